@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(byname VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Serves plain C++ objects over gRPC and JSON-RPC")
+
+option(BYNAME_EXAMPLES "Build byname-demo and the other examples" ${PROJECT_IS_TOP_LEVEL})
+option(BYNAME_GRPC "Build what needs grpc++: the client, the command and GrpcHost" ON)
+option(BYNAME_TESTS "Build the tests and benchmarks" OFF)
+
+include(GNUInstallDirs)
+include(deploy/cmake/byname-dependencies.cmake)
+include(deploy/cmake/targets.cmake)
+
+add_subdirectory(reflection)
+add_subdirectory(proto)
+
+if(BYNAME_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(deploy/cmake/package.cmake)

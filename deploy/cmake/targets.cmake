@@ -1,0 +1,23 @@
+# How every byname target is declared.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_compile_options(-Wall -Wextra)
+
+# Makes byname::<name> from the current folder's src/ and include/, and installs it.
+function(byname_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  add_library(byname_${name} STATIC ${sources})
+  add_library(byname::${name} ALIAS byname_${name})
+  set_target_properties(byname_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(byname_${name} PUBLIC cxx_std_20)
+  target_include_directories(byname_${name}
+    PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+           "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+    PRIVATE src)
+  install(TARGETS byname_${name} EXPORT byname-targets)
+  install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+endfunction()

@@ -1,0 +1,57 @@
+find_package(GTest REQUIRED)
+find_program(BYNAME_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(BYNAME_GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+# Everything that must exist before the linter can read the sources.
+add_custom_target(generated_sources)
+
+# One GoogleTest program from the current folder's *_test.cpp files. They are compiled together and
+# unoptimised, which keeps the build quick: so names in them must not clash.
+function(byname_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${name} PRIVATE -O0)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+# One ctest entry that runs pytest on files or folders. BYNAME_BUILD tells it where programs are.
+function(byname_pytest name)
+  add_test(NAME ${name} COMMAND "${BYNAME_PYTHON}" -B -m pytest -q -p no:cacheprovider ${ARGN}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+                       ENVIRONMENT "BYNAME_BUILD=${PROJECT_BINARY_DIR}")
+endfunction()
+
+# A library of protoc's messages and grpc++ stubs for .proto files that lie under `root`.
+function(byname_stubs name root)
+  set(out "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  set(sources "")
+  foreach(file IN LISTS ARGN)
+    string(REGEX REPLACE "\\.proto$" "" stem "${out}/${file}")
+    list(APPEND sources "${stem}.pb.cc" "${stem}.grpc.pb.cc")
+  endforeach()
+  list(TRANSFORM ARGN PREPEND "${root}/" OUTPUT_VARIABLE inputs)
+  file(MAKE_DIRECTORY "${out}")
+  add_custom_command(OUTPUT ${sources} DEPENDS ${inputs}
+    COMMAND protobuf::protoc -I "${root}" --cpp_out "${out}" --grpc_out "${out}"
+            "--plugin=protoc-gen-grpc=${BYNAME_GRPC_PLUGIN}" ${inputs})
+  add_custom_target(${name}_sources DEPENDS ${sources})
+  add_dependencies(generated_sources ${name}_sources)
+  add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
+  add_dependencies(${name} ${name}_sources)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(${name} PRIVATE -w)
+  target_include_directories(${name} SYSTEM PUBLIC "${out}")
+  target_link_libraries(${name} PUBLIC PkgConfig::byname_grpcpp protobuf::libprotobuf)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()

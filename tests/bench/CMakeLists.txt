@@ -1,0 +1,18 @@
+find_package(benchmark REQUIRED)
+
+# `./dev bench` builds this; the default build leaves it out.
+add_custom_target(benchmarks)
+
+# A program for a benchmark suite, from <name>.cpp in the current folder.
+function(byname_benchmark name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(benchmarks ${name})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH suite)
+  add_subdirectory("${suite}")
+endforeach()
