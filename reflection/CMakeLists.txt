@@ -1,0 +1,2 @@
+byname_library(reflection)
+target_link_libraries(byname_reflection PUBLIC Boost::headers PRIVATE fmt::fmt)

@@ -1,0 +1,7 @@
+#pragma once
+
+// Types, values and classes, with no registry or server: link byname::reflection.
+
+#include <byname/reflection/class.hpp>
+#include <byname/reflection/runtime_types.hpp>
+#include <byname/reflection/value.hpp>

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <boost/mp11/algorithm.hpp>
+#include <byname/reflection/extras.hpp>
+#include <byname/reflection/thunk.hpp>
+
+// Fills in a `Method` from a callable and its extras, and checks what the compiler can see.
+
+namespace byname::detail {
+
+template <class Extra>
+inline constexpr bool is_arg = false;
+template <Use use, class Default>
+inline constexpr bool is_arg<Arg<use, Default>> = true;
+template <class Extra>
+inline constexpr bool is_output = false;
+template <Use use, class Default>
+inline constexpr bool is_output<Arg<use, Default>> = use != Use::in;
+
+void add_parameter(Method& method, Use use, bool only_read, Type type);
+void name_parameter(Method& method, std::size_t position, Use use, const FieldOptions& options);
+void set_default(Method& method, std::size_t position, std::shared_ptr<const void> value);
+/// Numbers the parameters that got no name, and settles which are required.
+void finish_method(Method& method);
+
+void apply_extra(Method& method, std::string_view doc);
+void apply_extra(Method& method, const Role& role);
+inline void apply_extra(Method& method, Concurrent /*tag*/) { method.concurrent = true; }
+inline void apply_extra(Method& method, Nonblocking /*tag*/) { method.nonblocking = true; }
+inline void apply_extra(Method& method, ReturnsBytes /*tag*/) { method.returns_bytes = true; }
+
+/// The default as a `T`, or null if it does not fit. The source is kept too, for views of it.
+template <class T, class Default>
+std::shared_ptr<const void> make_default(const Default& source) {
+  static_assert(std::is_constructible_v<T, const Default&> &&
+                    !(std::is_integral_v<T> && std::is_floating_point_v<Default>),
+                "byname: this default cannot be converted to its parameter's type");
+  struct Held {
+    explicit Held(const Default& from) : source(from), value(static_cast<T>(source)) {}
+    Default source;
+    T value;
+  };
+  const std::shared_ptr<const Held> held(new Held(source));
+  if constexpr (std::is_integral_v<T> && std::is_integral_v<Default>) {
+    if (std::cmp_not_equal(+held->value, +source)) return nullptr;
+  }
+  return {held, std::addressof(held->value)};
+}
+
+/// The position among `P` of the parameter that extra number `index` names.
+template <std::size_t parameters, std::size_t extras>
+constexpr std::size_t named_position(const std::array<Use, parameters>& uses,
+                                     const std::array<bool, extras>& args, std::size_t index) {
+  std::size_t earlier = 0;
+  for (std::size_t i = 0; i < index; ++i) earlier += args[i] ? 1 : 0;
+  for (std::size_t position = 0; position < parameters; ++position) {
+    if (uses[position] == Use::in && earlier-- == 0) return position;
+  }
+  return parameters;
+}
+
+template <std::size_t position, class Parameters, class Extra>
+void apply_at(Method& method, const Extra& extra) {
+  static_assert(
+      requires { apply_extra(method, extra); },
+      "byname: def takes args, a doc string, concurrent, nonblocking, returns_bytes and "
+      "role(...) after the method");
+  apply_extra(method, extra);
+}
+
+template <std::size_t position, class Parameters, Use use, class Default>
+void apply_at(Method& method, const Arg<use, Default>& arg) {
+  using Traits = ParameterTraits<boost::mp11::mp_at_c<Parameters, position>>;
+  static_assert(use == Use::in || Traits::needs_marking,
+                "byname: out and inout mark a non-const reference or a pointer");
+  name_parameter(method, position, use, arg.options);
+  if constexpr (!std::is_same_v<Default, NoDefault>) {
+    set_default(method, position, make_default<typename Traits::Plain>(arg.default_value));
+  }
+}
+
+template <class R, class... P>
+constexpr void check_streams() {
+  constexpr int contexts = (0 + ... + (ParameterTraits<P>::use == Use::context));
+  constexpr int sinks = (0 + ... + (ParameterTraits<P>::use == Use::sink));
+  constexpr int sources = (0 + ... + (ParameterTraits<P>::use == Use::source));
+  constexpr int writers = (0 + ... + (ParameterTraits<P>::use == Use::writer));
+  static_assert(sinks + writers <= 1 && sources <= 1,
+                "byname: a method has at most one stream in each direction");
+  static_assert(Returns<R>::coroutine || sinks + sources == 0,
+                "byname: Sink and Source need a method that returns boost::asio::awaitable; a "
+                "blocking method streams through Writer<T>&");
+  static_assert(!Returns<R>::coroutine || writers == 0,
+                "byname: Writer<T> blocks; a coroutine streams through Sink<T>");
+  static_assert(sinks + writers == 0 || std::is_void_v<typename Returns<R>::Value>,
+                "byname: a method that streams its replies cannot also return a value");
+  static_assert(sources == 0 || contexts + sinks + sources == sizeof...(P),
+                "byname: a method that reads a Source takes no other arguments; put them in the "
+                "stream's items");
+}
+
+template <class T, class F, class R, class... P, std::size_t... E, class... Extras>
+void define(Method& method, F function, Types<P...> /*parameters*/,
+            std::index_sequence<E...> /*indices*/, const Extras&... extras) {
+  constexpr int named = (0 + ... + (ParameterTraits<P>::use == Use::in));
+  constexpr int args = (0 + ... + is_arg<Extras>);
+  static_assert(sizeof...(P) <= max_parameters, "byname: a method has at most 64 parameters");
+  static_assert(args == 0 || args == named,
+                "byname: give one arg(...) for each parameter, or none at all. Context, Sink, "
+                "Source and Writer take no arg");
+  static_assert((0 + ... + ParameterTraits<P>::needs_marking) <= (0 + ... + is_output<Extras>),
+                "byname: a non-const reference or a raw pointer must be marked byname::out(...) "
+                "or byname::inout(...)");
+  check_streams<R, P...>();
+
+  using Code = Thunks<T, F, R, Types<P...>, std::index_sequence_for<P...>>;
+  (add_parameter(method, ParameterTraits<P>::use, ParameterTraits<P>::only_read,
+                 type_of<typename ParameterTraits<P>::Item>()),
+   ...);
+  method.result = type_of<typename Returns<R>::Value>();
+  method.coroutine = Returns<R>::coroutine;
+  method.thunk = &Code::thunk;
+  if constexpr ((std::is_same_v<Extras, Concurrent> || ...) && Returns<R>::plain &&
+                (ParameterTraits<P>::only_read && ...)) {
+    Direct<R, P...>* const direct = &Code::template call<Passed<P>...>;
+    method.direct = reinterpret_cast<void (*)()>(direct);
+    method.direct_signature = &typeid(Direct<R, P...>);
+  }
+  // Not a shared_ptr<F>: its control block would be compiled again for each callable.
+  void (*const discard)(const void*) = [](const void* held) { delete static_cast<const F*>(held); };
+  const void* const held = new F(std::move(function));
+  method.callable = std::shared_ptr<const void>(held, discard);
+
+  if constexpr (args == 0 || args == named) {
+    [[maybe_unused]] constexpr std::array<Use, sizeof...(P)> uses{ParameterTraits<P>::use...};
+    [[maybe_unused]] constexpr std::array<bool, sizeof...(Extras)> names{is_arg<Extras>...};
+    (apply_at<named_position(uses, names, E), Types<P...>>(method, extras), ...);
+  }
+  finish_method(method);
+}
+
+}  // namespace byname::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <byname/reflection/builders.hpp>
+#include <byname/reflection/context.hpp>
+#include <exception>
+#include <typeinfo>
+
+namespace byname {
+
+/// What a C++ parameter is for. Those up to `inout` are named, and travel.
+enum class Use : std::uint8_t { in, out, inout, context, sink, source, writer };
+constexpr bool travels(Use use) { return use <= Use::inout; }
+inline constexpr std::size_t max_parameters = 64;
+
+struct Parameter {
+  Use use = Use::in;
+  /// The method only reads it, so a caller's own value can stand in for a copy.
+  bool only_read = false;
+  /// Its name, number and default. For a stream, only the item's type is set.
+  Field field;
+};
+
+/// Everything that a thunk needs for one call.
+struct Invocation {
+  void* object = nullptr;
+  /// An address for each C++ parameter. A stream's is room for a pointer.
+  void* const* slots = nullptr;
+  /// A live value to assign the result to. A method that returns a reference repoints it.
+  void* result = nullptr;
+  Context* context = nullptr;
+  detail::Stream* stream = nullptr;
+  /// Set by a result hook.
+  Status status;
+};
+
+using Thunk = void (*)(const void* callable, Invocation& invocation);
+/// The status for the exception, or success if it is not the translator's kind.
+using Translator = Status (*)(const std::exception_ptr& thrown, Code code);
+
+/// One registered method: a record and a thunk. Immutable once its class is exposed.
+struct Method {
+  std::string name;
+  std::string doc;
+  std::vector<Parameter> parameters;
+  /// After any result hook and `co_await`; the kind `none` for void.
+  Type result;
+  bool returns_bytes = false;
+  bool concurrent = false;
+  bool nonblocking = false;
+  bool coroutine = false;
+  /// A caller needs every one of these.
+  std::vector<std::string> roles;
+  std::vector<std::pair<Translator, Code>> translators;
+
+  std::shared_ptr<const void> callable;
+  Thunk thunk = nullptr;
+  /// For a concurrent method with plain parameters: a function of `direct_signature` that calls it
+  /// with its arguments in registers.
+  void (*direct)() = nullptr;
+  const std::type_info* direct_signature = nullptr;
+  /// Applied in order, these lead from the exposed object to the base that the thunk expects.
+  std::vector<void* (*)(void*)> upcasts;
+  /// A mistake that only running `def` could show, reported by `expose`.
+  std::string mistake;
+
+  /// The first parameter with this use, or null.
+  const Parameter* find(Use use) const;
+};
+
+/// The part of `Class<T>` that does not depend on `T`.
+class ClassInfo {
+ public:
+  /// Each with the class's roles and translators added.
+  std::vector<Method> methods() const;
+  const std::string& doc() const { return doc_; }
+
+ protected:
+  ClassInfo();
+  ClassInfo(const ClassInfo&);
+  ClassInfo& operator=(const ClassInfo&);
+  ~ClassInfo();
+
+  Method& add_method(std::string_view name);
+  void add_inherited(const ClassInfo& base, void* (*upcast)(void*));
+
+  std::string doc_;
+  std::vector<std::string> roles_;
+  std::vector<std::pair<Translator, Code>> translators_;
+
+ private:
+  std::vector<Method> own_;
+  std::vector<Method> inherited_;
+};
+
+}  // namespace byname

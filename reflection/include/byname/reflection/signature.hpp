@@ -1,0 +1,34 @@
+#pragma once
+
+#include <byname/reflection/status.hpp>
+#include <byname/reflection/type.hpp>
+
+namespace byname {
+
+/// A method as the network sees it.
+struct Signature {
+  std::string service;
+  std::string method;
+  std::string doc;
+  /// A struct with a field for each argument; or, if `client_streams`, the type of an item.
+  Type request;
+  /// The result; or, if `server_streams`, an item; or, if `has_outputs`, a struct of the result
+  /// (as `result = 1`, unless void) and the outputs.
+  Type reply;
+  bool client_streams = false;
+  bool server_streams = false;
+  bool has_outputs = false;
+
+  std::string full_name() const { return service + '.' + method; }
+};
+
+/// A type's shape on the wire, free of any compiler's spelling; docs/protocols.md has the grammar.
+std::string canonical_text(Type type);
+std::string canonical_text(const Signature& signature);
+/// The 64-bit FNV-1a hash of the canonical text. Clients keep these: never change either.
+std::uint64_t handle_id(const Signature& signature);
+
+/// Whether every part of `type` can cross the wire and mean the same on each transport.
+Status check_wire_type(Type type);
+
+}  // namespace byname

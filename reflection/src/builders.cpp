@@ -1,0 +1,70 @@
+#include <byname/reflection/builders.hpp>
+#include <byname/reflection/method.hpp>
+#include <byname/reflection/names.hpp>
+#include <byname/reflection/runtime_types.hpp>
+
+namespace byname {
+
+Field FieldOptions::make_field(Type type) const {
+  Field field;
+  field.name = name;
+  field.type = type;
+  field.wire_type = binary ? as_binary(type) : type;
+  field.doc = doc;
+  field.former_names = former_names;
+  field.number = pinned ? number : number_from_name(former_names.empty() ? name : former_names[0]);
+  field.implicit_presence = field.number < first_hashed_number;
+  return field;
+}
+
+Member::Member(std::string name, Type type, std::size_t offset, bool read_only)
+    : type_(type), offset_(offset), read_only_(read_only) {
+  options.name = std::move(name);
+}
+
+Member& Member::tag(std::string key, std::string value) {
+  tags_.emplace_back(std::move(key), std::move(value));
+  return *this;
+}
+
+StructBuilder::StructBuilder(TypeData& data) : data_(data) { data_.kind = Kind::structure; }
+
+StructBuilder::~StructBuilder() = default;
+
+void StructBuilder::methods(const ClassInfo& methods) {
+  data_.methods = std::make_shared<const std::vector<Method>>(methods.methods());
+}
+
+Member& StructBuilder::field(std::string_view name) {
+  for (const auto& member : members_) {
+    if (member->options.name == name) return *member;
+  }
+  throw std::invalid_argument("its description amends " + quoted(name) + ", which is no member");
+}
+
+Member& StructBuilder::add(std::string name, Type type, std::size_t offset, bool read_only) {
+  // Describing a member again renames it.
+  for (const auto& member : members_) {
+    if (member->offset_ == offset && member->type_ == type) {
+      member->options.name = std::move(name);
+      return *member;
+    }
+  }
+  return *members_.emplace_back(std::make_unique<Member>(std::move(name), type, offset, read_only));
+}
+
+void StructBuilder::finish() {
+  for (const auto& member : members_) {
+    Field& field = data_.fields.emplace_back(member->options.make_field(member->type_));
+    field.offset = member->offset_;
+    field.read_only = member->read_only_;
+    field.tags = member->tags_;
+    if (member->options.binary && field.wire_type == field.type &&
+        field.type.kind() != Kind::bytes) {
+      data_.mistake = "member " + quoted(field.name) + " is marked bytes() but holds no string";
+    }
+  }
+  data_.index_fields();
+}
+
+}  // namespace byname

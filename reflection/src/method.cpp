@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <byname/reflection/define.hpp>
+#include <byname/reflection/names.hpp>
+
+namespace byname {
+
+const Parameter* Method::find(Use use) const {
+  const auto found = std::ranges::find(parameters, use, &Parameter::use);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+ClassInfo::ClassInfo() = default;
+ClassInfo::ClassInfo(const ClassInfo&) = default;
+ClassInfo& ClassInfo::operator=(const ClassInfo&) = default;
+ClassInfo::~ClassInfo() = default;
+
+std::vector<Method> ClassInfo::methods() const {
+  std::vector<Method> all;
+  for (const Method& method : inherited_) {
+    if (std::ranges::count(own_, method.name, &Method::name) == 0) all.push_back(method);
+  }
+  all.insert(all.end(), own_.begin(), own_.end());
+  for (Method& method : all) {
+    method.roles.insert(method.roles.end(), roles_.begin(), roles_.end());
+    method.translators.insert(method.translators.end(), translators_.begin(), translators_.end());
+  }
+  return all;
+}
+
+Method& ClassInfo::add_method(std::string_view name) {
+  Method& method = own_.emplace_back();
+  method.name = name;
+  return method;
+}
+
+void ClassInfo::add_inherited(const ClassInfo& base, void* (*upcast)(void*)) {
+  for (Method& method : base.methods()) {
+    method.upcasts.insert(method.upcasts.begin(), upcast);
+    inherited_.push_back(std::move(method));
+  }
+}
+
+namespace detail {
+namespace {
+
+/// Whether the wire has a way to say "none" or "empty" that looks the same as leaving it out.
+bool may_be_absent(Type type) {
+  const Type wire = type.wire();
+  return wire.kind() == Kind::optional || wire.kind() == Kind::map ||
+         (wire.kind() == Kind::list && wire.length() == 0);
+}
+
+}  // namespace
+
+void add_parameter(Method& method, Use use, bool only_read, Type type) {
+  Parameter& parameter = method.parameters.emplace_back();
+  parameter.use = use;
+  parameter.only_read = only_read;
+  parameter.field.type = parameter.field.wire_type = type;
+}
+
+void name_parameter(Method& method, std::size_t position, Use use, const FieldOptions& options) {
+  Parameter& parameter = method.parameters[position];
+  parameter.use = use;
+  parameter.field = options.make_field(parameter.field.type);
+  const Field& field = parameter.field;
+  if (options.name.empty()) method.mistake = "a parameter has an empty name";
+  if (options.binary && field.wire_type == field.type && field.type.kind() != Kind::bytes) {
+    method.mistake = "parameter " + quoted(field.name) + " is marked bytes() but holds no string";
+  }
+}
+
+void set_default(Method& method, std::size_t position, std::shared_ptr<const void> value) {
+  Field& field = method.parameters[position].field;
+  if (value == nullptr) {
+    method.mistake = "the default of " + quoted(field.name) + " does not fit " + field.type.name();
+  }
+  field.default_value = std::move(value);
+  field.implicit_presence = false;
+}
+
+void finish_method(Method& method) {
+  std::uint32_t count = 0;
+  for (Parameter& parameter : method.parameters) {
+    if (!travels(parameter.use)) continue;
+    Field& field = parameter.field;
+    ++count;
+    if (field.name.empty()) {
+      field.name = "arg" + std::to_string(count);
+      field.number = count;
+    }
+    field.required = !field.default_value && !field.implicit_presence && !may_be_absent(field.type);
+  }
+}
+
+void apply_extra(Method& method, std::string_view doc) { method.doc = doc; }
+
+void apply_extra(Method& method, const Role& role) { method.roles.push_back(role.name); }
+
+}  // namespace detail
+}  // namespace byname

@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <byname/reflection/signature.hpp>
+#include <map>
+
+namespace byname {
+namespace {
+
+class CanonicalWriter {
+ public:
+  std::string text;
+
+  void write(Type type) {
+    type = type.wire();
+    if (type.kind() == Kind::structure) {
+      // A struct is spelled once; later uses, recursive ones too, give its place in the text.
+      const auto [entry, is_new] = structs_.try_emplace(&type.data(), structs_.size() + 1);
+      if (!is_new) {
+        text += '#' + std::to_string(entry->second);
+        return;
+      }
+    }
+    text += type.data().is_flags ? "flags" : kind_name(type.kind());
+    switch (type.kind()) {
+      case Kind::enumeration: write_enumerators(type); break;
+      case Kind::structure:
+      case Kind::tuple:
+      case Kind::variant: write_fields(type); break;
+      case Kind::list:
+      case Kind::map:
+      case Kind::optional: write_contents(type); break;
+      default: break;
+    }
+  }
+
+ private:
+  void write_enumerators(Type type) {
+    text += '(';
+    for (const Enumerator& value : type.enumerators()) {
+      if (text.back() != '(') text += ',';
+      text += value.name + '=' + std::to_string(value.value);
+    }
+    text += ')';
+  }
+
+  void write_fields(Type type) {
+    text += '(';
+    for (const Field& field : type.fields()) {
+      if (text.back() != '(') text += ',';
+      if (type.kind() == Kind::structure) {
+        text += field.name + '=' + std::to_string(field.number) + ':';
+      }
+      write(field.wire_type);
+    }
+    text += ')';
+  }
+
+  void write_contents(Type type) {
+    text += '(';
+    if (type.key()) {
+      write(type.key());
+      text += ',';
+    }
+    write(type.element());
+    if (type.length() > 0) text += ',' + std::to_string(type.length());
+    text += ')';
+  }
+
+  std::map<const TypeData*, std::size_t> structs_;
+};
+
+}  // namespace
+
+std::string canonical_text(Type type) {
+  CanonicalWriter writer;
+  writer.write(type);
+  return writer.text;
+}
+
+std::string canonical_text(const Signature& signature) {
+  return signature.full_name() + (signature.client_streams ? " stream " : " ") +
+         canonical_text(signature.request) + (signature.server_streams ? " stream " : " ") +
+         canonical_text(signature.reply);
+}
+
+std::uint64_t handle_id(const Signature& signature) {
+  std::uint64_t hash = 14695981039346656037U;
+  for (const char c : canonical_text(signature)) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
+  }
+  return hash;
+}
+
+}  // namespace byname

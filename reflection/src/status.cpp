@@ -1,0 +1,44 @@
+#include <array>
+#include <byname/reflection/status.hpp>
+
+namespace byname {
+
+std::string_view code_name(Code code) {
+  static constexpr std::array<std::string_view, code_count> names{"OK",
+                                                                  "CANCELLED",
+                                                                  "UNKNOWN",
+                                                                  "INVALID_ARGUMENT",
+                                                                  "DEADLINE_EXCEEDED",
+                                                                  "NOT_FOUND",
+                                                                  "ALREADY_EXISTS",
+                                                                  "PERMISSION_DENIED",
+                                                                  "RESOURCE_EXHAUSTED",
+                                                                  "FAILED_PRECONDITION",
+                                                                  "ABORTED",
+                                                                  "OUT_OF_RANGE",
+                                                                  "UNIMPLEMENTED",
+                                                                  "INTERNAL",
+                                                                  "UNAVAILABLE",
+                                                                  "DATA_LOSS",
+                                                                  "UNAUTHENTICATED"};
+  const auto index = static_cast<std::size_t>(code);
+  return index < names.size() ? names[index] : "UNKNOWN";
+}
+
+Status::Status(Code code, std::string message) {
+  if (code > Code::unauthenticated) code = Code::unknown;
+  if (code != Code::ok) failure_.reset(new Failure{code, std::move(message)});
+}
+
+Status::Status(const Status& other) : Status(other.code(), std::string(other.message())) {}
+
+Status& Status::operator=(const Status& other) {
+  if (this != &other) *this = Status(other);
+  return *this;
+}
+
+void Status::Discard::operator()(Failure* failure) const noexcept { delete failure; }
+
+void Status::raise() const { throw Error(failure_->code, failure_->message); }
+
+}  // namespace byname
