@@ -1,0 +1,131 @@
+#pragma once
+
+#include <byname/reflection/signature.hpp>
+#include <byname/reflection/type_of.hpp>
+
+// The messages of byname/v1/dispatcher.proto, which documents them, as plain structs for byname's
+// own codec. Those of a call hold views, so that carrying one copies nothing.
+
+namespace byname::v1 {
+
+/// Metadata that any method's own gRPC path understands.
+inline constexpr std::string_view format_key = "byname-format";  ///< "json": messages are JSON
+inline constexpr std::string_view id_key = "byname-id";  ///< in decimal: refuse another signature
+inline constexpr std::string_view not_started_key = "byname-not-started";  ///< a trailer
+
+struct EnumeratorInfo {
+  std::string name;
+  std::int64_t value = 0;
+  std::string doc;
+};
+
+struct FieldInfo {
+  std::string name;
+  std::uint32_t number = 0;
+  std::uint32_t type = 0;
+  std::string doc;
+  bool required = false;
+  std::string default_json;
+  std::vector<std::string> former_names;
+};
+
+struct TypeInfo {
+  std::string kind;
+  std::string name;
+  std::string doc;
+  std::uint32_t element = 0;
+  std::uint32_t key = 0;
+  std::uint64_t length = 0;
+  std::vector<FieldInfo> fields;
+  std::vector<EnumeratorInfo> enumerators;
+};
+
+struct MethodInfo {
+  std::string name;
+  std::uint64_t id = 0;
+  std::string doc;
+  std::string signature;
+  bool client_streaming = false;
+  bool server_streaming = false;
+  bool has_outputs = false;
+  std::vector<TypeInfo> types;
+  std::uint32_t request_type = 0;
+  std::uint32_t reply_type = 0;
+};
+
+struct ServiceInfo {
+  std::string name;
+  std::string doc;
+  std::vector<MethodInfo> methods;
+  bool built_in = false;
+};
+
+struct ListRequest {
+  std::string prefix;
+  bool with_types = false;
+};
+
+struct ListReply {
+  std::vector<ServiceInfo> services;
+};
+
+struct ResolveRequest {
+  std::string name;
+  bool with_descriptors = false;
+};
+
+struct ResolveReply {
+  MethodInfo method;
+  std::vector<std::string> descriptors;
+};
+
+struct MetadataEntry {
+  std::string_view key;
+  std::string_view value;
+};
+
+struct CallRequest {
+  std::uint64_t tag = 0;
+  std::string_view name;
+  std::uint64_t id = 0;
+  std::string_view protobuf;
+  std::optional<std::string_view> json;
+  std::uint64_t timeout_micros = 0;
+  std::vector<MetadataEntry> metadata;
+};
+
+struct CallReply {
+  std::uint64_t tag = 0;
+  std::int32_t code = 0;
+  std::string_view message;
+  bool not_started = false;
+  std::string_view protobuf;
+  std::optional<std::string_view> json;
+  std::vector<MetadataEntry> metadata;
+};
+
+struct PipeRequest {
+  std::vector<CallRequest> calls;
+  std::vector<std::uint64_t> cancel;
+};
+
+struct PipeReply {
+  std::vector<CallReply> replies;
+  bool draining = false;
+};
+
+/// A signature as data, with conversions followed to what travels.
+MethodInfo describe_method(const Signature& signature);
+
+template <class T>
+concept Message = detail::OneOf<T, EnumeratorInfo, FieldInfo, TypeInfo, MethodInfo, ServiceInfo,
+                                ListRequest, ListReply, ResolveRequest, ResolveReply, MetadataEntry,
+                                CallRequest, CallReply, PipeRequest, PipeReply>;
+
+}  // namespace byname::v1
+
+template <byname::v1::Message T>
+struct byname::Describe<T> {
+  /// Compiled once, in dispatcher.cpp.
+  static void describe(Struct<T>& message);
+};
