@@ -1,5 +1,5 @@
 byname_library(proto)
 target_link_libraries(byname_proto
   PUBLIC byname::reflection
-  PRIVATE fmt::fmt protobuf::libprotobuf simdjson::simdjson)
+  PRIVATE fmt::fmt OpenSSL::Crypto protobuf::libprotobuf simdjson::simdjson)
 install(DIRECTORY byname DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")

@@ -1,0 +1,390 @@
+#include "json/decoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <byname/reflection/names.hpp>
+#include <byname/reflection/scalars.hpp>
+
+#include "absent_fields.hpp"
+#include "json/base64.hpp"
+#include "json/document.hpp"
+#include "json/scalar_text.hpp"
+#include "json/shapes.hpp"
+#include "temporary.hpp"
+
+namespace byname::json {
+namespace {
+
+/// About what the heap takes for a node of a map or set, beyond its contents.
+constexpr std::size_t node_overhead = 48;
+constexpr std::size_t longest_shown_number = 40;
+
+void* past(void* address, std::size_t bytes) { return static_cast<std::byte*>(address) + bytes; }
+
+/// Which of a struct's fields were given. It allocates only past the 64th.
+class GivenFields {
+ public:
+  bool has(std::size_t index) const {
+    return index < 64 ? (first_ >> index & 1U) != 0 : index < rest_.size() && rest_[index] != 0;
+  }
+  /// False if it was there already.
+  bool add(std::size_t index) {
+    if (has(index)) return false;
+    if (index < 64) {
+      first_ |= std::uint64_t{1} << index;
+    } else {
+      rest_.resize(std::max(rest_.size(), index + 1));
+      rest_[index] = 1;
+    }
+    ++count_;
+    return true;
+  }
+  std::size_t count() const { return count_; }
+
+ private:
+  std::uint64_t first_ = 0;
+  std::size_t count_ = 0;
+  std::vector<char> rest_;
+};
+
+const Field* find_by_any_name(Type type, std::string_view name) {
+  if (const Field* field = type.find_field(name)) return field;
+  for (const Field& field : type.fields()) {
+    if (std::ranges::count(field.former_names, name) > 0) return &field;
+  }
+  return nullptr;
+}
+
+/// Every function that takes a `value` replaces what it held, and returns false on a failure.
+class Decoder {
+ public:
+  Decoder(std::string_view input, Decoding& decoding)
+      : decoding_(decoding), document_(input, path_) {}
+
+  Status run(Type type, void* value) {
+    const auto read_root = [&](Item& item) {
+      return type.data().is_overlay ? read_arguments(type, item, value) : read(type, item, value);
+    };
+    return document_.read(read_root) ? Status() : path_.status();
+  }
+
+ private:
+  bool read(Type type, Item& item, void* value) {
+    switch (type.kind()) {
+      case Kind::none: return Document::is_null(item) || mismatch(type, item);
+      case Kind::structure: return read_struct(type, item, value);
+      case Kind::tuple: return read_tuple(type, item, value);
+      case Kind::list: return read_list(type, item, value);
+      case Kind::map: return read_map(type, item, value);
+      case Kind::optional: return read_optional(type, item, value);
+      case Kind::variant: return read_variant(type, item, value);
+      case Kind::converted: {
+        const detail::Temporary wire(type.element());
+        return read(type.element(), item, wire.address()) &&
+               path_.from_wire(type, wire.address(), value);
+      }
+      default: return read_scalar(type, item, value);
+    }
+  }
+
+  bool read_scalar(Type type, Item& item, void* value) {
+    const Kind kind = type.kind();
+    const char lead = Document::lead(item);
+    if (lead == '"' && kind != Kind::boolean) {
+      std::string_view text;
+      return document_.string(item, text) && read_text(type, text, value);
+    }
+    std::int64_t integer = 0;
+    if (is_integer(kind) && item.get_int64().get(integer) == simdjson::SUCCESS) {
+      return store_integer(kind, value, integer) || mismatch(type, item);
+    }
+    if (kind == Kind::float64 &&
+        item.get_double().get(*static_cast<double*>(value)) == simdjson::SUCCESS) {
+      return true;
+    }
+    if (lead == '[' && type.data().is_flags) return read_flags(type, item, value);
+    const bool is_number = lead == '-' || (lead >= '0' && lead <= '9');
+    const bool may_be_bare =
+        is_number ? kind <= Kind::float64 || kind == Kind::enumeration : kind == Kind::boolean;
+    const std::string_view token = Document::token(item);
+    return (may_be_bare && token != "-Infinity" && store_scalar_text(type, token, value)) ||
+           mismatch(type, item);
+  }
+
+  /// From the contents of a string or a key.
+  bool read_text(Type type, std::string_view text, void* value) {
+    switch (type.kind()) {
+      case Kind::string:
+        if (!charge(text.size())) return false;
+        type.access<TextAccess>().assign(
+            value, type.data().is_view ? document_.lasting(text, decoding_.scratch) : text);
+        return true;
+      case Kind::bytes: return read_bytes(type, text, value);
+      case Kind::converted: {
+        const detail::Temporary wire(type.element());
+        return read_text(type.element(), text, wire.address()) &&
+               path_.from_wire(type, wire.address(), value);
+      }
+      default: return store_scalar_text(type, text, value) || mismatch(type, text);
+    }
+  }
+
+  bool read_bytes(Type type, std::string_view text, void* value) {
+    const std::size_t room = base64_room(text);
+    if (!charge(room)) return false;
+    Scratch passing;
+    Scratch& scratch = type.data().is_view ? decoding_.scratch : passing;
+    const auto bytes = read_base64(text, static_cast<char*>(scratch.allocate(room)));
+    if (!bytes) return mismatch(type, text);
+    type.access<TextAccess>().assign(value, *bytes);
+    return true;
+  }
+
+  bool read_flags(Type type, Item& item, void* value) {
+    std::int64_t bits = 0;
+    const bool read_all = each_index(item, [&](Item& flag, std::size_t /*index*/) {
+      if (Document::lead(flag) == '[') return mismatch(type, flag);
+      if (!read_scalar(type, flag, value)) return false;
+      bits |= load_integer(type.element().kind(), value);
+      return true;
+    });
+    return read_all && store_enumerator(type, value, bits);
+  }
+
+  bool read_arguments(Type type, Item& item, void* value) {
+    if (Document::is_null(item)) return settle(type, {}, value);
+    if (Document::lead(item) != '[') return read_struct(type, item, value);
+    const std::span<const Field> fields = type.fields();
+    GivenFields given;
+    const bool read_all = document_.each_element(item, [&](Item& argument) {
+      if (given.count() == fields.size()) {
+        if (!decoding_.refuse_unknown) return document_.skip(argument);
+        return path_.fail(fmt::format("too many arguments: expected at most {}", fields.size()));
+      }
+      const Field& field = fields[given.count()];
+      given.add(given.count());
+      return read_field(field, argument, value);
+    });
+    return read_all && settle(type, given, value);
+  }
+
+  bool read_struct(Type type, Item& item, void* value) {
+    if (Document::lead(item) != '{') return mismatch(type, item);
+    const std::span<const Field> fields = type.fields();
+    GivenFields given;
+    std::size_t index = 0;
+    const bool read_all = document_.each_member(item, [&](Member& member) {
+      // Keys mostly come in the declared order, which spares unescaping and hashing them.
+      if (index == fields.size() ||
+          !member.key().unsafe_is_equal(std::string_view(fields[index].name))) {
+        std::string_view key;
+        if (!document_.key(member, key)) return false;
+        const Field* field = find_by_any_name(type, key);
+        if (field == nullptr) {
+          return decoding_.refuse_unknown ? unknown_key(type, key) : document_.skip(member.value());
+        }
+        index = field - fields.data();
+      }
+      if (!given.add(index)) return repeated_key(byname::quoted(fields[index].name));
+      return read_field(fields[index++], member.value(), value);
+    });
+    return read_all && settle(type, given, value);
+  }
+
+  bool read_field(const Field& field, Item& item, void* owner) {
+    return read(field.wire_type, item, past(owner, field.offset)) || path_.in_field(field.name);
+  }
+
+  bool settle(Type type, const GivenFields& given, void* value) {
+    const std::span<const Field> fields = type.fields();
+    if (given.count() == fields.size()) return true;
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (detail::needs_settling(fields[i]) && !given.has(i) &&
+          !detail::settle_absent(fields[i], value, path_)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool read_tuple(Type type, Item& item, void* value) {
+    const std::span<const Field> parts = type.fields();
+    return read_exactly(parts.size(), type, item, [&](Item& part, std::size_t i) {
+      return read(parts[i].wire_type, part, past(value, parts[i].offset));
+    });
+  }
+
+  bool read_list(Type type, Item& item, void* value) {
+    const auto& list = type.access<ListAccess>();
+    const ListAccess::Style style = list.style();
+    const Type element = type.element();
+    const std::size_t size = element.size();
+    if (style == ListAccess::Style::array) {
+      return read_exactly(list.size(value), type, item, [&](Item& part, std::size_t i) {
+        return read(element, part, const_cast<void*>(list.at(value, i)));
+      });
+    }
+    list.clear(value);
+    // Go and Java write an empty list or map as null.
+    if (Document::lead(item) != '[') return Document::is_null(item) || mismatch(type, item);
+    if (style == ListAccess::Style::view) return read_span(type, item, value);
+    return each_index(item, [&](Item& part, std::size_t i) {
+      if (style == ListAccess::Style::vector) {
+        return charge(size) && read(element, part, past(list.resize(value, i + 1), i * size));
+      }
+      const detail::Temporary next(element);
+      if (!charge(size + node_overhead) || !read(element, part, next.address())) return false;
+      list.insert(value, next.address());
+      return true;
+    });
+  }
+
+  bool read_span(Type type, Item& item, void* value) {
+    const Type element = type.element();
+    std::size_t count = 0;
+    if (!document_.check(item.count_elements().get(count)) || !charge(count * element.size())) {
+      return false;
+    }
+    void* first = decoding_.scratch.make(element, count);
+    type.access<ListAccess>().point(value, first, count);
+    return read_exactly(count, type, item, [&](Item& part, std::size_t i) {
+      return read(element, part, past(first, i * element.size()));
+    });
+  }
+
+  bool read_map(Type type, Item& item, void* value) {
+    const auto& map = type.access<MapAccess>();
+    map.clear(value);
+    if (Document::is_null(item)) return true;
+    if (!has_text_keys(type)) return read_pairs(type, item, value);
+    if (Document::lead(item) != '{') return mismatch(type, item);
+    return document_.each_member(item, [&](Member& member) {
+      const detail::Temporary key(type.key());
+      std::string_view text;
+      if (!document_.key(member, text) || !read_text(type.key(), text, key.address())) return false;
+      void* entry = add_entry(type, value, key.address(), [text] { return quoted(text); });
+      // The key has moved into the map, so the path shows its text.
+      return entry != nullptr && (read(type.element(), member.value(), entry) ||
+                                  path_.in_key(type_of<std::string_view>(), &text, 0));
+    });
+  }
+
+  bool read_pairs(Type type, Item& item, void* value) {
+    if (Document::lead(item) != '[') return mismatch(type, item);
+    return each_index(item, [&](Item& pair, std::size_t /*index*/) {
+      const detail::Temporary key(type.key());
+      return read_exactly(2, type, pair, [&](Item& part, std::size_t i) {
+        if (i == 0) return read(type.key(), part, key.address());
+        void* entry = add_entry(type, value, key.address(), [] { return "of this pair"; });
+        return entry != nullptr && read(type.element(), part, entry);
+      });
+    });
+  }
+
+  /// The new entry's value, or null.
+  void* add_entry(Type type, void* value, void* key, auto show_key) {
+    if (!charge(type.key().size() + type.element().size() + node_overhead)) return nullptr;
+    const auto& map = type.access<MapAccess>();
+    const std::size_t before = map.size(value);
+    void* entry = map.insert(value, key);
+    return map.size(value) > before || repeated_key(show_key()) ? entry : nullptr;
+  }
+
+  bool read_optional(Type type, Item& item, void* value) {
+    const auto& optional = type.access<OptionalAccess>();
+    if (Document::is_null(item)) {
+      optional.reset(value);
+      return true;
+    }
+    const auto read_held = [&](Item& held, std::size_t /*index*/) {
+      return (!type.data().is_pointer || charge(type.element().size())) &&
+             read(type.element(), held, optional.emplace(value));
+    };
+    return wraps_value(type) ? read_exactly(1, type, item, read_held) : read_held(item, 0);
+  }
+
+  bool read_variant(Type type, Item& item, void* value) {
+    if (Document::lead(item) != '{') return mismatch(type, item);
+    const Field* chosen = nullptr;
+    const bool read_all = document_.each_member(item, [&](Member& member) {
+      std::string_view key;
+      if (!document_.key(member, key)) return false;
+      if (chosen != nullptr) return path_.expected(expectation(type), "several keys");
+      chosen = type.find_field(key);
+      if (chosen == nullptr) return mismatch(type, key);
+      void* held = type.access<VariantAccess>().emplace(value, chosen - type.fields().data());
+      return read(chosen->wire_type, member.value(), held) || path_.in_field(chosen->name);
+    });
+    return read_all && (chosen != nullptr || path_.expected(expectation(type), "{}"));
+  }
+
+  bool each_index(Item& array, auto visit) {
+    std::size_t index = 0;
+    return document_.each_element(array, [&](Item& element) {
+      ++index;
+      return visit(element, index - 1) || path_.in_index(index - 1);
+    });
+  }
+
+  /// An array of a fixed length.
+  bool read_exactly(std::size_t length, Type type, Item& item,
+                    FunctionRef<bool(Item&, std::size_t)> visit) {
+    if (Document::lead(item) != '[') return mismatch(type, item);
+    std::size_t count = 0;
+    const bool read_all = each_index(item, [&](Item& element, std::size_t index) {
+      ++count;
+      return index < length ? visit(element, index) : document_.skip(element);
+    });
+    return read_all && (count == length ||
+                        path_.expected(fmt::format("an array of {} for {}", length, type.name()),
+                                       fmt::format("an array of {}", count)));
+  }
+
+  bool charge(std::size_t bytes) {
+    decoding_.value_bytes += bytes;
+    return decoding_.value_bytes <= decoding_.max_value_bytes ||
+           path_.too_large(decoding_.max_value_bytes);
+  }
+
+  [[gnu::cold]] bool mismatch(Type type, Item& item) {
+    const char lead = Document::lead(item);
+    if (lead == '{' || lead == '[') {
+      return path_.expected(expectation(type), lead == '{' ? "an object" : "an array");
+    }
+    std::string_view text;
+    if (lead == '"') return document_.string(item, text) && mismatch(type, text);
+    text = Document::token(item);
+    if (!document_.check_word(text)) return false;
+    return path_.expected(expectation(type),
+                          fmt::format("{:.{}}{}", text, longest_shown_number,
+                                      text.size() > longest_shown_number ? "..." : ""));
+  }
+
+  [[gnu::cold]] bool mismatch(Type type, std::string_view text) {
+    return path_.expected(expectation(type), quoted(text) + nearest_name(type, text));
+  }
+
+  [[gnu::cold]] bool unknown_key(Type type, std::string_view key) {
+    return path_.fail(fmt::format("unknown {} {}{}", type.data().is_overlay ? "argument" : "field",
+                                  quoted(key), nearest_name(type, key)));
+  }
+
+  [[gnu::cold]] bool repeated_key(std::string_view shown) {
+    return path_.fail(fmt::format("the key {} is given twice", shown));
+  }
+
+  Decoding& decoding_;
+  detail::ValuePath path_{Code::invalid_argument};
+  Document document_;
+};
+
+}  // namespace
+
+Status decode(Type type, std::string_view input, void* value, Decoding& decoding) {
+  const bool may_be_empty = type.data().is_overlay || type.kind() == Kind::none;
+  return Decoder(may_be_empty && trimmed(input).empty() ? "null" : input, decoding)
+      .run(type, value);
+}
+
+}  // namespace byname::json

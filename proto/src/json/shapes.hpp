@@ -1,0 +1,22 @@
+#pragma once
+
+#include <byname/reflection/type.hpp>
+
+// The choices of JSON shape that the decoder, the encoder and the schemas must agree on.
+
+namespace byname::json {
+
+/// Whether a map is an object. Any other map is an array of [key, value] pairs.
+inline bool has_text_keys(Type map) {
+  const Type key = map.key().wire();
+  return key.kind() == Kind::string || key.kind() == Kind::boolean || is_integer(key.kind()) ||
+         (key.kind() == Kind::enumeration && !key.data().is_flags);
+}
+
+/// Whether an optional's value is written as [value], because that value may itself be `null`.
+inline bool wraps_value(Type optional) {
+  const Kind held = optional.element().wire().kind();
+  return held == Kind::optional || held == Kind::none;
+}
+
+}  // namespace byname::json

@@ -1,0 +1,1 @@
+byname_test(json_test byname::proto)
