@@ -16,20 +16,11 @@ namespace {
 constexpr std::uint32_t largest_number = (1U << 29U) - 1;
 constexpr std::uint32_t first_reserved_number = 19000;
 
-/// Protobuf takes names that differ only in case and underscores for the same.
-std::string folded(std::string_view name) {
-  std::string result;
-  for (const char c : name) {
-    if (c != '_') result += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  }
-  return result;
-}
-
 class Names {
  public:
   std::string add(const std::string& name) {
     if (!is_identifier(name)) return quoted(name) + " is not an identifier";
-    const auto [entry, is_new] = seen_.try_emplace(folded(name), name);
+    const auto [entry, is_new] = seen_.try_emplace(detail::folded(name), name);
     if (is_new) return {};
     if (entry->second == name) return quoted(name) + " is defined twice";
     return fmt::format("{} and {} are the same name to protobuf; rename one", quoted(entry->second),
@@ -96,7 +87,11 @@ std::string check_fields(Type type) {
       }
     }
   }
-  return check_defaults(type);
+  try {
+    return check_defaults(type);
+  } catch (const std::exception& error) {
+    return std::string("making its initial value threw: ") + error.what();
+  }
 }
 
 std::string check_enumerators(Type type) {
@@ -105,7 +100,8 @@ std::string check_enumerators(Type type) {
   Names names;
   for (const Enumerator& value : type.enumerators()) {
     if (std::string mistake = names.add(value.name); !mistake.empty()) return mistake;
-    if (!type.data().is_flags && !std::in_range<std::int32_t>(value.value)) {
+    const bool wrapped = value.value < 0 && is_unsigned(type.element().kind());
+    if (!type.data().is_flags && (wrapped || !std::in_range<std::int32_t>(value.value))) {
       return quoted(value.name) + " does not fit the 32 bits of a protobuf enum";
     }
   }
@@ -119,6 +115,10 @@ std::string check_one(Type type) {
     return "its wire name " + quoted(data.wire_name) + " is not identifiers joined by dots";
   }
   if (!data.is_overlay && data.construct == nullptr) return "it has no default constructor";
+  if (data.kind == Kind::list && data.length == 0 &&
+      type.access<ListAccess>().style() == ListAccess::Style::array) {
+    return "it is an array with no elements";
+  }
   if (data.kind == Kind::enumeration) return check_enumerators(type);
   return data.kind == Kind::structure ? check_fields(type) : std::string();
 }

@@ -3,6 +3,8 @@
 #include <byname/reflection/value.hpp>
 #include <cmath>
 
+#include "type_walk.hpp"
+
 namespace byname {
 namespace {
 
@@ -20,41 +22,54 @@ int order_floats(const void* left, const void* right) {
   return std::isnan(a) || std::isnan(b) ? order(std::isnan(a), std::isnan(b)) : order(a, b);
 }
 
-/// A list's elements, or a map's keys and values in turn, in an order that depends on content only.
-std::vector<const void*> flatten(Type type, const void* container) {
-  static constexpr std::array<bool, 2> truths{false, true};
-  std::vector<const void*> parts;
-  const auto sort_by = [&parts](Type key) {
-    std::ranges::sort(parts, [key](auto* a, auto* b) { return compare_values(key, a, b) < 0; });
-  };
-  if (type.kind() == Kind::list) {
-    const auto& access = type.access<ListAccess>();
-    const bool bits = type.element().kind() == Kind::boolean;
-    access.for_each(container, [&](const void* element) {
-      return parts.push_back(bits ? &truths[detail::load<bool>(element) ? 1 : 0] : element), true;
+/// A list's element and null, or a map's key and value.
+using Entry = std::pair<const void*, const void*>;
+
+int compare_entries(Type type, Entry left, Entry right) {
+  if (type.kind() == Kind::list) return compare_values(type.element(), left.first, right.first);
+  const int keys = compare_values(type.key(), left.first, right.first);
+  return keys != 0 ? keys : compare_values(type.element(), left.second, right.second);
+}
+
+/// In an order that depends on content only.
+std::vector<Entry> entries_of(Type type, const void* container) {
+  std::vector<Entry> entries;
+  bool keyed = true;
+  if (type.kind() == Kind::map) {
+    type.access<MapAccess>().for_each(container, [&](const void* key, const void* value) {
+      return entries.emplace_back(key, value), true;
     });
-    const bool is_set =
-        access.style() == ListAccess::Style::container && !bits && !access.mutable_elements();
-    if (is_set) sort_by(type.element());
-    return parts;
+  } else {
+    const bool bits = type.element().kind() == Kind::boolean;
+    keyed = !bits && !type.access<ListAccess>().mutable_elements();
+    type.access<ListAccess>().for_each(container, [&](const void* element) {
+      return entries.emplace_back(bits ? detail::lasting_bool(element) : element, nullptr), true;
+    });
   }
-  const auto& access = type.access<MapAccess>();
-  access.for_each(container,
-                  [&](const void* key, const void*) { return parts.push_back(key), true; });
-  sort_by(type.key());
-  std::vector<const void*> entries;
-  for (const void* key : parts) entries.insert(entries.end(), {key, access.find(container, key)});
+  if (keyed) {
+    std::ranges::sort(entries,
+                      [type](Entry a, Entry b) { return compare_entries(type, a, b) < 0; });
+  }
   return entries;
 }
 
 int compare_containers(Type type, const void* left, const void* right) {
-  const std::vector<const void*> a = flatten(type, left);
-  const std::vector<const void*> b = flatten(type, right);
+  const std::vector<Entry> a = entries_of(type, left);
+  const std::vector<Entry> b = entries_of(type, right);
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-    const Type part = type.kind() == Kind::map && i % 2 == 0 ? type.key() : type.element();
-    if (const int result = compare_values(part, a[i], b[i]); result != 0) return result;
+    if (const int result = compare_entries(type, a[i], b[i]); result != 0) return result;
   }
   return order(a.size(), b.size());
+}
+
+int compare_lists(Type type, const void* left, const void* right) {
+  const auto& access = type.access<ListAccess>();
+  if (access.style() == ListAccess::Style::container) return compare_containers(type, left, right);
+  for (std::size_t i = 0; i < std::min(access.size(left), access.size(right)); ++i) {
+    const int result = compare_values(type.element(), access.at(left, i), access.at(right, i));
+    if (result != 0) return result;
+  }
+  return order(access.size(left), access.size(right));
 }
 
 int compare_fields(Type type, const void* left, const void* right) {
@@ -85,7 +100,7 @@ int compare_values(Type type, const void* left, const void* right) {
     case Kind::enumeration:
     case Kind::timestamp:
     case Kind::duration: return compare_values(type.element(), left, right);
-    case Kind::list:
+    case Kind::list: return compare_lists(type, left, right);
     case Kind::map: return compare_containers(type, left, right);
     case Kind::optional: {
       const void* a = type.access<OptionalAccess>().get(left);

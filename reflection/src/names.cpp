@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "type_walk.hpp"
+
 namespace byname {
 namespace {
 
@@ -35,6 +37,14 @@ std::size_t distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+std::string detail::folded(std::string_view name) {
+  std::string result;
+  for (const char c : name) {
+    if (c != '_') result += lower(c);
+  }
+  return result;
+}
 
 bool is_identifier(std::string_view name) {
   return !name.empty() && is_letter(name.front()) &&

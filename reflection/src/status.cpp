@@ -37,8 +37,8 @@ Status& Status::operator=(const Status& other) {
   return *this;
 }
 
-void Status::Discard::operator()(Failure* failure) const noexcept { delete failure; }
+void Status::discard(Failure* failure) noexcept { delete failure; }
 
-void Status::raise() const { throw Error(failure_->code, failure_->message); }
+void Status::raise(const Failure& failure) { throw Error(failure.code, failure.message); }
 
 }  // namespace byname

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <array>
-#include <boost/container_hash/hash.hpp>
 #include <byname/reflection/method.hpp>
+#include <byname/reflection/scalars.hpp>
 #include <byname/reflection/type.hpp>
+#include <memory_resource>
 #include <unordered_set>
 
 #include "type_walk.hpp"
@@ -10,7 +11,31 @@
 namespace byname {
 namespace {
 
-std::size_t hash_name(std::string_view name) { return boost::hash_range(name.begin(), name.end()); }
+/// A name's first and last bytes: all of it, up to 16. Comparing and hashing these takes no loop.
+[[gnu::always_inline]] inline std::pair<std::uint64_t, std::uint64_t> ends_of(
+    std::string_view name) {
+  const auto words = [name]<class Word>(Word /*tag*/) -> std::pair<std::uint64_t, std::uint64_t> {
+    return {detail::load<Word>(name.data()),
+            detail::load<Word>(name.data() + name.size() - sizeof(Word))};
+  };
+  if (name.size() >= 8) return words(std::uint64_t());
+  if (name.size() >= 4) return words(std::uint32_t());
+  if (name.size() >= 2) return words(std::uint16_t());
+  return {name.empty() ? 0 : name[0], 0};
+}
+constexpr std::size_t longest_within_ends = 16;
+
+[[gnu::always_inline]] inline std::size_t hash_name(std::string_view name) {
+  if (name.size() > longest_within_ends) return std::hash<std::string_view>()(name);
+  const auto [first, last] = ends_of(name);
+  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15U;
+  return (std::rotr(first * odd, 32) ^ last ^ last >> 32U) * odd >> 32U;
+}
+
+[[gnu::always_inline]] inline bool same_name(std::string_view a, std::string_view b) {
+  return a.size() == b.size() &&
+         (a.size() > longest_within_ends ? a == b : ends_of(a) == ends_of(b));
+}
 
 bool same_types(const Method& a, const Method& b) {
   return a.result == b.result &&
@@ -22,8 +47,11 @@ bool same_types(const Method& a, const Method& b) {
 }  // namespace
 
 bool detail::any_within(Type root, FunctionRef<bool(Type)> matches) {
-  std::unordered_set<const TypeData*> seen;
-  std::vector<Type> pending{root};
+  // Room for most walks, so that copying and comparing values need not allocate for their checks.
+  std::array<std::byte, 4096> room;
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  std::pmr::unordered_set<const TypeData*> seen(&memory);
+  std::pmr::vector<Type> pending({root}, &memory);
   while (!pending.empty()) {
     const Type type = pending.back();
     pending.pop_back();
@@ -66,7 +94,7 @@ const Field* Type::find_field(std::string_view name) const {
   for (std::size_t at = hash_name(name);; ++at) {
     const std::uint32_t entry = table[at & (table.size() - 1)];
     if (entry == 0) return nullptr;
-    if (data_->fields[entry - 1].name == name) return &data_->fields[entry - 1];
+    if (same_name(data_->fields[entry - 1].name, name)) return &data_->fields[entry - 1];
   }
 }
 
@@ -81,17 +109,13 @@ const Method* Type::find_method(std::string_view name) const {
 }
 
 bool Type::implements(Type other) const {
-  return std::ranges::all_of(other.methods(), [this](const Method& wanted) {
-    const Method* own = find_method(wanted.name);
-    return own != nullptr && same_types(*own, wanted);
-  });
+  return other && std::ranges::all_of(other.methods(), [this](const Method& wanted) {
+           const Method* own = find_method(wanted.name);
+           return own != nullptr && same_types(*own, wanted);
+         });
 }
 
-bool Type::comparable() const {
-  return !detail::any_within(*this, [](Type type) {
-    return type.kind() == Kind::structure && type.fields().empty() && type.size() > 1;
-  });
-}
+bool Type::comparable() const { return !detail::any_within(*this, &detail::is_opaque); }
 
 bool Type::borrows() const {
   return detail::any_within(*this, [](Type type) { return type.data().is_view; });

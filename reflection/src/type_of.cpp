@@ -33,7 +33,8 @@ void name_parts(TypeData& data) {
     names.push_back(data.kind == Kind::tuple ? "item" : alternative_name(part.type));
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const bool numbered = data.kind == Kind::tuple || std::ranges::count(names, names[i]) > 1;
+    const auto clashes = [&](const std::string& name) { return folded(name) == folded(names[i]); };
+    const bool numbered = data.kind == Kind::tuple || std::ranges::count_if(names, clashes) > 1;
     data.fields[i].name = numbered ? fmt::format("{}_{}", names[i], i + 1) : names[i];
   }
   data.index_fields();
@@ -88,10 +89,11 @@ std::string readable_name(const std::type_info& type) {
   return name;
 }
 
-void add_part(TypeData& data, Type type, std::size_t offset) {
+void add_part(TypeData& data, Type type, std::size_t offset, bool read_only) {
   Field& part = data.fields.emplace_back();
   part.type = part.wire_type = type;
   part.offset = offset;
+  part.read_only = read_only;
   part.number = static_cast<std::uint32_t>(data.fields.size());
 }
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "type_walk.hpp"
+
 namespace byname {
 namespace {
 
@@ -13,55 +15,31 @@ std::string_view name_of(Value value) {
   return value.valid() ? std::string_view(value.type().name()) : "an empty Value";
 }
 
-[[gnu::cold]] Status wrong_kind(std::string_view asked, Value value) {
-  return {Code::invalid_argument, fmt::format("{} asked of {}", asked, name_of(value))};
-}
-
-[[gnu::cold]] Status not_settable(std::string_view asked, Value value) {
-  return {Code::failed_precondition,
-          fmt::format("{} asked of {} {}", asked,
-                      (value.flags() & Value::read_only) != 0 ? "a read-only" : "an unsettable",
-                      name_of(value))};
-}
-
-Status check_set(std::string_view asked, Value value, bool right_kind) {
-  if (!right_kind) return wrong_kind(asked, value);
-  return value.can_set() ? Status() : not_settable(asked, value);
+Status refusal(std::string_view asked, Value value, std::string_view reason) {
+  return {Code::invalid_argument, fmt::format("{} asked of {}: {}", asked, name_of(value), reason)};
 }
 
 Status check_type(std::string_view asked, Value owner, Type expected, Value given) {
   if (given.type() == expected) return {};
-  return {Code::invalid_argument, fmt::format("{} asked of {}: expected {}, got {}", asked,
-                                              name_of(owner), expected.name(), name_of(given))};
+  const bool namesake = name_of(given) == expected.name();
+  return refusal(asked, owner,
+                 fmt::format("expected {}, got {}", expected.name(),
+                             namesake ? "another C++ type of that name" : name_of(given)));
 }
 
-bool is_text(Kind kind) { return kind == Kind::string || kind == Kind::bytes; }
-
-Kind integer_kind(Value value) {
-  return value.kind() == Kind::enumeration ? value.type().element().kind() : value.kind();
-}
-
-template <class T>
-Result<T> get_integer(std::string_view asked, Value value) {
-  const Kind kind = integer_kind(value);
-  if (!is_integer(kind)) return wrong_kind(asked, value);
-  const std::int64_t bits = load_integer(kind, value.address());
-  if (bits < 0 && is_signed(kind) != std::is_signed_v<T>) {
-    return Status(Code::out_of_range,
-                  fmt::format("{} asked of a {} that does not fit", asked, name_of(value)));
-  }
-  return static_cast<T>(bits);
-}
-
-template <class T>
-Status set_integer(std::string_view asked, Value value, T number) {
-  if (Status s = check_set(asked, value, is_integer(integer_kind(value))); !s.ok()) return s;
-  if (value.kind() == Kind::enumeration
-          ? store_enumerator(value.type(), value.address(), static_cast<std::int64_t>(number))
-          : store_integer(value.kind(), value.address(), number)) {
-    return {};
-  }
-  return {Code::out_of_range, fmt::format("{}({}) asked of {}", asked, number, name_of(value))};
+/// Whether `given` is an `expected` of which `copy_of` can make a true copy.
+Status check_copy(std::string_view asked, Value owner, Type expected, Value given) {
+  Status status = check_type(asked, owner, expected, given);
+  if (!status.ok()) return status;
+  detail::any_within(expected, [&](Type part) {
+    if (part.data().construct == nullptr) {
+      status = refusal(asked, owner, part.name() + " has no default constructor");
+    } else if (detail::is_opaque(part)) {
+      status = refusal(asked, owner, part.name() + " describes no members");
+    }
+    return !status.ok();
+  });
+  return status;
 }
 
 Box copy_of(Value value) {
@@ -72,11 +50,53 @@ Box copy_of(Value value) {
 
 }  // namespace
 
-Value Value::part(Type type, const void* address, bool changeable) const {
-  unsigned flags = flags_;
-  // As in C++, what a pointer or a span leads to is not const because the pointer is.
-  if (type_.data().is_pointer || type_.data().is_view) flags |= settable | indirect;
-  return {type, const_cast<void*>(address), flags | (changeable ? 0U : read_only)};
+Status Value::wrong_kind(std::string_view asked, Value value) {
+  return {Code::invalid_argument, fmt::format("{} asked of {}", asked, name_of(value))};
+}
+
+Status Value::cannot_set(std::string_view asked, Value value, bool right_kind) {
+  if (!right_kind) return wrong_kind(asked, value);
+  return {Code::failed_precondition,
+          fmt::format("{} asked of {} {}", asked,
+                      (value.flags() & read_only) != 0 ? "a read-only" : "an unsettable",
+                      name_of(value))};
+}
+
+Status Value::no_integer(std::string_view asked, Value value) {
+  if (!is_integer(value.integer_kind())) return wrong_kind(asked, value);
+  return {Code::out_of_range,
+          fmt::format("{} asked of a {} that does not fit", asked, name_of(value))};
+}
+
+Status Value::no_elem(Value value) {
+  if (value.kind() != Kind::optional && value.kind() != Kind::variant) {
+    return wrong_kind("elem", value);
+  }
+  return {Code::failed_precondition, "elem asked of an empty " + value.type().name()};
+}
+
+Status Value::no_field(Value value, std::size_t index) {
+  if (!value.has_fields()) return wrong_kind("field", value);
+  return {Code::out_of_range, fmt::format("field {} asked of {}, which has {}", index,
+                                          name_of(value), value.type().fields().size())};
+}
+
+Status Value::no_field(Value value, std::string_view name) {
+  if (!value.has_fields()) return wrong_kind("field", value);
+  std::vector<std::string_view> known;
+  for (const Field& field : value.type().fields()) known.emplace_back(field.name);
+  return {Code::not_found, fmt::format("field {} asked of {}, which has none by that name{}",
+                                       quoted(name), name_of(value), suggestion(name, known))};
+}
+
+template <class T>
+Status Value::set_integer(std::string_view asked, T number) const {
+  const Kind held = integer_kind();
+  if (!is_integer(held) || !can_set()) return cannot_set(asked, *this, is_integer(held));
+  const bool allowed =
+      kind() != Kind::enumeration || is_declared(type(), static_cast<std::int64_t>(number));
+  if (allowed && store_integer(held, address_, number)) return {};
+  return {Code::out_of_range, fmt::format("{}({}) asked of {}", asked, number, name_of(*this))};
 }
 
 Result<bool> Value::get_bool() const {
@@ -84,44 +104,37 @@ Result<bool> Value::get_bool() const {
   return detail::load<bool>(address_);
 }
 
-Result<std::int64_t> Value::get_int() const { return get_integer<std::int64_t>("get_int", *this); }
-
-Result<std::uint64_t> Value::get_uint() const {
-  return get_integer<std::uint64_t>("get_uint", *this);
-}
-
 Result<double> Value::get_float() const {
   if (!is_float(kind())) return wrong_kind("get_float", *this);
   return kind() == Kind::float32 ? detail::load<float>(address_) : detail::load<double>(address_);
 }
 
-Result<std::string_view> Value::get_string() const {
-  if (!is_text(kind())) return wrong_kind("get_string", *this);
-  return type_.access<TextAccess>().view(address_);
-}
-
 Status Value::set(Value other) const {
-  const bool assignable =
-      valid() && type_.data().move != nullptr && type_.data().construct != nullptr;
-  if (Status s = check_set("set", *this, assignable); !s.ok()) return s;
-  if (Status s = check_type("set", *this, type_, other); !s.ok()) return s;
-  // Through a copy, because `other` may lie inside this value.
-  type_.data().move(type_.data(), address_, copy_of(other).address());
+  const bool assignable = valid() && type().data().move != nullptr;
+  if (!assignable || !can_set()) return cannot_set("set", *this, assignable);
+  if (Status s = check_copy("set", *this, type(), other); !s.ok()) return s;
+  if (is_text() || type().data().trivial) {
+    copy_value(type(), address_, other.address_);
+  } else {
+    // Through a copy, because `other` may lie inside this value.
+    copy_value(type(), address_, copy_of(other).address());
+  }
   return {};
 }
 
 Status Value::set_bool(bool value) const {
-  if (Status s = check_set("set_bool", *this, kind() == Kind::boolean); !s.ok()) return s;
+  if (kind() != Kind::boolean || !can_set())
+    return cannot_set("set_bool", *this, kind() == Kind::boolean);
   *static_cast<bool*>(address_) = value;
   return {};
 }
 
-Status Value::set_int(std::int64_t value) const { return set_integer("set_int", *this, value); }
+Status Value::set_int(std::int64_t value) const { return set_integer("set_int", value); }
 
-Status Value::set_uint(std::uint64_t value) const { return set_integer("set_uint", *this, value); }
+Status Value::set_uint(std::uint64_t value) const { return set_integer("set_uint", value); }
 
 Status Value::set_float(double value) const {
-  if (Status s = check_set("set_float", *this, is_float(kind())); !s.ok()) return s;
+  if (!is_float(kind()) || !can_set()) return cannot_set("set_float", *this, is_float(kind()));
   if (kind() == Kind::float64) {
     *static_cast<double*>(address_) = value;
   } else if (std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max()) {
@@ -132,110 +145,73 @@ Status Value::set_float(double value) const {
   return {};
 }
 
-Status Value::set_string(std::string_view text) const {
-  if (Status s = check_set("set_string", *this, is_text(kind())); !s.ok()) return s;
-  type_.access<TextAccess>().assign(address_, text);
-  return {};
-}
-
-bool Value::is_nil() const {
-  return kind() == Kind::optional && type_.access<OptionalAccess>().get(address_) == nullptr;
-}
-
-Result<Value> Value::elem() const {
-  if (kind() == Kind::optional) {
-    if (const void* held = type_.access<OptionalAccess>().get(address_)) {
-      return part(type_.element(), held, !type_.data().points_to_const);
-    }
-  } else if (kind() == Kind::variant) {
-    const auto& access = type_.access<VariantAccess>();
-    if (const void* held = access.get(address_)) {
-      return part(type_.fields()[access.index(address_)].type, held, true);
-    }
-  } else {
-    return wrong_kind("elem", *this);
-  }
-  return Status(Code::failed_precondition, "elem asked of an empty " + type_.name());
-}
-
 Result<Value> Value::emplace() const {
-  if (Status s = check_set("emplace", *this, kind() == Kind::optional); !s.ok()) return s;
-  return part(type_.element(), type_.access<OptionalAccess>().emplace(address_), true);
-}
-
-Status Value::no_field(std::size_t index) const {
-  if (!has_fields()) return wrong_kind("field", *this);
-  return {Code::out_of_range, fmt::format("field {} asked of {}, which has {}", index, type_.name(),
-                                          type_.fields().size())};
-}
-
-Status Value::no_field(std::string_view name) const {
-  if (!has_fields()) return wrong_kind("field", *this);
-  std::vector<std::string_view> known;
-  for (const Field& field : type_.fields()) known.emplace_back(field.name);
-  return {Code::not_found, fmt::format("field {} asked of {}, which has none by that name{}",
-                                       quoted(name), type_.name(), suggestion(name, known))};
+  if (kind() != Kind::optional || !can_set())
+    return cannot_set("emplace", *this, kind() == Kind::optional);
+  return part(type().element(), type().access<OptionalAccess>().emplace(address_), true);
 }
 
 Result<std::size_t> Value::size() const {
-  if (has_fields()) return type_.fields().size();
-  if (is_text(kind())) return type_.access<TextAccess>().view(address_).size();
-  if (kind() == Kind::list) return type_.access<ListAccess>().size(address_);
-  if (kind() == Kind::map) return type_.access<MapAccess>().size(address_);
+  if (has_fields()) return type().fields().size();
+  if (is_text()) return type().access<TextAccess>().view(address_).size();
+  if (kind() == Kind::list) return type().access<ListAccess>().size(address_);
+  if (kind() == Kind::map) return type().access<MapAccess>().size(address_);
   return wrong_kind("size", *this);
 }
 
 Result<Value> Value::index(std::size_t position) const {
   if (kind() != Kind::list) return wrong_kind("index", *this);
-  const auto& access = type_.access<ListAccess>();
+  const auto& access = type().access<ListAccess>();
   if (const std::size_t size = access.size(address_); position >= size) {
     return Status(Code::out_of_range,
-                  fmt::format("index {} asked of a {} of size {}", position, type_.name(), size));
+                  fmt::format("index {} asked of a {} of size {}", position, type().name(), size));
   }
   const void* element = access.at(address_, position);
   if (element == nullptr) {
-    return Status(Code::unimplemented, "index asked of a " + type_.name() +
-                                           " whose elements have no address; use for_each");
+    // The bits of a vector<bool> have no address, so a constant stands in.
+    access.for_each(address_, [&](const void* bit) {
+      return element = detail::lasting_bool(bit), position-- > 0;
+    });
   }
-  return part(type_.element(), element, access.mutable_elements());
+  return part(type().element(), element, access.mutable_elements());
 }
 
 Status Value::append(Value element) const {
-  const bool grows = kind() == Kind::list && !type_.data().is_view &&
-                     type_.access<ListAccess>().style() != ListAccess::Style::array;
-  if (Status s = check_set("append", *this, grows); !s.ok()) return s;
-  if (Status s = check_type("append", *this, type_.element(), element); !s.ok()) return s;
-  type_.access<ListAccess>().insert(address_, copy_of(element).address());
+  const bool grows = kind() == Kind::list && !type().data().is_view &&
+                     type().access<ListAccess>().style() != ListAccess::Style::array;
+  if (!grows || !can_set()) return cannot_set("append", *this, grows);
+  if (Status s = check_copy("append", *this, type().element(), element); !s.ok()) return s;
+  type().access<ListAccess>().insert(address_, copy_of(element).address());
   return {};
 }
 
 Result<Value> Value::find(Value key) const {
   if (kind() != Kind::map) return wrong_kind("find", *this);
-  if (Status s = check_type("find", *this, type_.key(), key); !s.ok()) return s;
-  const void* found = type_.access<MapAccess>().find(address_, key.address_);
-  if (found == nullptr) return Status(Code::not_found, "no such key in this " + type_.name());
-  return part(type_.element(), found, true);
+  if (Status s = check_type("find", *this, type().key(), key); !s.ok()) return s;
+  const void* found = type().access<MapAccess>().find(address_, key.address_);
+  if (found == nullptr) return Status(Code::not_found, "no such key in this " + type().name());
+  return part(type().element(), found, true);
 }
 
 Status Value::insert(Value key, Value value) const {
-  if (Status s = check_set("insert", *this, kind() == Kind::map); !s.ok()) return s;
-  if (Status s = check_type("insert", *this, type_.key(), key); !s.ok()) return s;
-  if (Status s = check_type("insert", *this, type_.element(), value); !s.ok()) return s;
+  if (kind() != Kind::map || !can_set()) return cannot_set("insert", *this, kind() == Kind::map);
+  if (Status s = check_copy("insert", *this, type().key(), key); !s.ok()) return s;
+  if (Status s = check_copy("insert", *this, type().element(), value); !s.ok()) return s;
   const Box copy = copy_of(value);
-  void* slot = type_.access<MapAccess>().insert(address_, copy_of(key).address());
-  copy_value(value.type_, slot, copy.address());
+  void* slot = type().access<MapAccess>().insert(address_, copy_of(key).address());
+  copy_value(value.type(), slot, copy.address());
   return {};
 }
 
 Status Value::for_each(FunctionRef<void(Value, Value)> visit) const {
   if (kind() == Kind::list) {
-    const auto& access = type_.access<ListAccess>();
+    const auto& access = type().access<ListAccess>();
     access.for_each(address_, [&](const void* element) {
-      return visit({}, part(type_.element(), element, access.mutable_elements())), true;
+      return visit({}, part(type().element(), element, access.mutable_elements())), true;
     });
   } else if (kind() == Kind::map) {
-    type_.access<MapAccess>().for_each(address_, [&](const void* key, const void* value) {
-      return visit(part(type_.key(), key, false), part(type_.element(), value, true)), true;
+    type().access<MapAccess>().for_each(address_, [&](const void* key, const void* value) {
+      return visit(part(type().key(), key, false), part(type().element(), value, true)), true;
     });
   } else {
     return wrong_kind("for_each", *this);
@@ -244,9 +220,9 @@ Status Value::for_each(FunctionRef<void(Value, Value)> visit) const {
 }
 
 Result<bool> Value::equals(Value other) const {
-  if (!valid() || !type_.comparable()) return wrong_kind("equals", *this);
-  if (Status s = check_type("equals", *this, type_, other); !s.ok()) return s;
-  return compare_values(type_, address_, other.address_) == 0;
+  if (!valid() || !type().comparable()) return wrong_kind("equals", *this);
+  if (Status s = check_type("equals", *this, type(), other); !s.ok()) return s;
+  return compare_values(type(), address_, other.address_) == 0;
 }
 
 }  // namespace byname

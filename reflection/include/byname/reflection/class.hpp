@@ -90,6 +90,9 @@ class Class : public ClassInfo {
   template <class F, class... P>
   static auto without_object(detail::Types<P...> parameters) {
     if constexpr (std::is_void_v<T> || std::is_member_function_pointer_v<F>) {
+      static_assert(!std::is_member_function_pointer_v<F> ||
+                        std::is_invocable_v<F, std::add_pointer_t<T>, P...>,
+                    "byname: this member function belongs to neither the class nor a public base");
       return parameters;
     } else {
       using First = boost::mp11::mp_front<detail::Types<P..., void>>;

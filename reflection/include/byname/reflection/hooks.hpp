@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <byname/reflection/status.hpp>
 #include <cstddef>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 // Templates that a program specialises to teach byname about its own, or someone else's, types.
@@ -54,15 +57,33 @@ template <Converted T>
 using WireOf = std::remove_cvref_t<decltype(Convert<T>::to_wire(std::declval<const T&>()))>;
 
 template <class T>
-concept HasInitialValue = std::is_default_constructible_v<T> || Converted<T>;
+inline constexpr bool starts_from_parts = false;
+template <class T>
+concept HasInitialValue =
+    std::is_default_constructible_v<T> || Converted<T> || starts_from_parts<T>;
+template <class A, class B>
+inline constexpr bool starts_from_parts<std::pair<A, B>> = HasInitialValue<A> && HasInitialValue<B>;
+template <class... T>
+inline constexpr bool starts_from_parts<std::tuple<T...>> = (HasInitialValue<T> && ...);
+template <class T, std::size_t size>
+inline constexpr bool starts_from_parts<std::array<T, size>> = HasInitialValue<T>;
+template <class First, class... Rest>
+inline constexpr bool starts_from_parts<std::variant<First, Rest...>> = HasInitialValue<First>;
 
-/// A converted type with no default constructor starts as the conversion of an initial wire value.
+/// A converted type with no default constructor starts as the conversion of an initial wire value,
+/// also inside a tuple, an array or a variant.
 template <HasInitialValue T>
 T initial_value() {
   if constexpr (std::is_default_constructible_v<T>) {
     return T();
-  } else {
+  } else if constexpr (Converted<T>) {
     return Convert<T>::from_wire(initial_value<WireOf<T>>());
+  } else if constexpr (requires { std::variant_size<T>::value; }) {
+    return T(std::in_place_index<0>, initial_value<std::variant_alternative_t<0, T>>());
+  } else {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return T{initial_value<std::tuple_element_t<I, T>>()...};
+    }(std::make_index_sequence<std::tuple_size_v<T>>());
   }
 }
 

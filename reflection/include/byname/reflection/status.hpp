@@ -53,7 +53,7 @@ class [[nodiscard]] Status {
 
   /// Throws `Error` unless this is a success.
   void check() const {
-    if (!ok()) raise();
+    if (!ok()) raise(*failure_);
   }
 
  private:
@@ -62,9 +62,11 @@ class [[nodiscard]] Status {
     std::string message;
   };
   struct Discard {
-    void operator()(Failure* failure) const noexcept;
+    void operator()(Failure* failure) const noexcept { discard(failure); }
   };
-  [[noreturn]] void raise() const;
+  // Static, so that a status can stay in a register.
+  static void discard(Failure* failure) noexcept;
+  [[noreturn]] static void raise(const Failure& failure);
 
   std::unique_ptr<Failure, Discard> failure_;
 };

@@ -23,7 +23,7 @@ inline constinit TypeSlot type_slot;
 const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&));
 std::string readable_name(const std::type_info& type);
 /// Adds a tuple's element or a variant's alternative.
-void add_part(TypeData& data, Type type, std::size_t offset);
+void add_part(TypeData& data, Type type, std::size_t offset, bool read_only = false);
 
 template <class T, template <class...> class Template>
 inline constexpr bool is_instance = false;
@@ -101,10 +101,11 @@ void fill_list(TypeData& data) {
 template <class T, std::size_t... I>
 void fill_tuple(TypeData& data, std::index_sequence<I...> /*indices*/) {
   data.kind = Kind::tuple;
-  const T sample{};
+  const T sample = initial_value<T>();
   [[maybe_unused]] const auto base = reinterpret_cast<std::uintptr_t>(&sample);
   (add_part(data, type_of<std::tuple_element_t<I, T>>(),
-            reinterpret_cast<std::uintptr_t>(std::addressof(std::get<I>(sample))) - base),
+            reinterpret_cast<std::uintptr_t>(std::addressof(std::get<I>(sample))) - base,
+            std::is_const_v<std::tuple_element_t<I, T>>),
    ...);
 }
 
@@ -202,6 +203,8 @@ template <class T>
 Type type_of() {
   if constexpr (std::is_void_v<T>) {
     return type_of<std::monostate>();
+  } else if constexpr (std::is_const_v<T>) {
+    return type_of<std::remove_const_t<T>>();
   } else {
     const TypeData* data = detail::type_slot<T>.ready.load(std::memory_order_acquire);
     if (data == nullptr) [[unlikely]] {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <byname/reflection/scalars.hpp>
 #include <byname/reflection/status.hpp>
 #include <byname/reflection/type_of.hpp>
 
 namespace byname {
 
-/// A typed view of a value that lives elsewhere and must outlive it. It never boxes, and allocates
-/// only to report bad use: a returned error that says what was asked of which type.
+/// A typed view of a value that lives elsewhere and must outlive it. It never boxes: walking and
+/// reading allocate nothing. Bad use is a returned error that says what was asked of which type.
 class Value {
  public:
   static constexpr unsigned settable = 1;
@@ -18,7 +19,7 @@ class Value {
   /// No value. It stands for an argument left out, or a result that is not wanted.
   Value() = default;
   Value(Type type, void* address, unsigned flags = settable)
-      : type_(type), address_(address), flags_(flags) {}
+      : bits_(std::bit_cast<std::uintptr_t>(type) | flags), address_(address) {}
 
   /// Settable only when made from a non-const lvalue.
   template <class T>
@@ -28,17 +29,17 @@ class Value {
             std::is_same_v<T, Plain&> ? settable : 0U};
   }
 
-  bool valid() const { return static_cast<bool>(type_); }
-  Type type() const { return type_; }
-  Kind kind() const { return valid() ? type_.kind() : Kind::none; }
+  bool valid() const { return static_cast<bool>(type()); }
+  Type type() const { return std::bit_cast<Type>(bits_ & ~flag_bits); }
+  Kind kind() const { return valid() ? type().kind() : Kind::none; }
   void* address() const { return address_; }
-  unsigned flags() const { return flags_; }
-  bool can_set() const { return (flags_ & (settable | read_only)) == settable; }
+  unsigned flags() const { return bits_ & flag_bits; }
+  bool can_set() const { return (flags() & (settable | read_only)) == settable; }
 
   /// The value itself, if its type is exactly `T`; otherwise null.
   template <class T>
   const T* get_if() const {
-    return type_ == type_of<T>() ? static_cast<const T*>(address_) : nullptr;
+    return type() == type_of<T>() ? static_cast<const T*>(address_) : nullptr;
   }
 
   Result<bool> get_bool() const;
@@ -49,7 +50,7 @@ class Value {
   /// A string's or bytes' contents, valid until the value changes.
   Result<std::string_view> get_string() const;
 
-  /// Copies a value of the same type, deeply.
+  /// Copies the described parts of a value of the same type, deeply.
   Status set(Value other) const;
   Status set_bool(bool value) const;
   Status set_int(std::int64_t value) const;
@@ -66,17 +67,8 @@ class Value {
   Result<Value> emplace() const;
 
   /// A struct's member or a tuple's element.
-  Result<Value> field(std::size_t index) const {
-    if (!has_fields() || index >= type_.fields().size()) [[unlikely]]
-      return no_field(index);
-    return member(type_.fields()[index]);
-  }
-  Result<Value> field(std::string_view name) const {
-    const Field* found = has_fields() ? type_.find_field(name) : nullptr;
-    if (found == nullptr) [[unlikely]]
-      return no_field(name);
-    return member(*found);
-  }
+  Result<Value> field(std::size_t index) const;
+  Result<Value> field(std::string_view name) const;
 
   /// Of a list, map, string or bytes; a struct's or tuple's count of fields.
   Result<std::size_t> size() const;
@@ -95,17 +87,41 @@ class Value {
 
  private:
   bool has_fields() const { return kind() == Kind::structure || kind() == Kind::tuple; }
+  bool is_text() const { return kind() == Kind::string || kind() == Kind::bytes; }
+  bool is_std_string() const {
+    return &type().data() == detail::type_slot<std::string>.ready.load(std::memory_order_relaxed);
+  }
   Value member(const Field& field) const {
     return {field.type, static_cast<std::byte*>(address_) + field.offset,
-            flags_ | (field.read_only ? read_only : 0U)};
+            flags() | (field.read_only ? read_only : 0U)};
   }
-  Value part(Type type, const void* address, bool changeable) const;
-  Status no_field(std::size_t index) const;
-  Status no_field(std::string_view name) const;
+  Value part(Type part_type, const void* address, bool changeable) const {
+    // As in C++, what a pointer or a span leads to is not const because the pointer is.
+    const bool leads_out = type().data().is_pointer || type().data().is_view;
+    return {part_type, const_cast<void*>(address),
+            flags() | (leads_out ? settable | indirect : 0U) | (changeable ? 0U : read_only)};
+  }
 
-  Type type_;
+  // Static, so that a value stays in registers on the quick paths.
+  [[gnu::cold]] static Status wrong_kind(std::string_view asked, Value value);
+  [[gnu::cold]] static Status cannot_set(std::string_view asked, Value value, bool right_kind);
+  [[gnu::cold]] static Status no_field(Value value, std::size_t index);
+  [[gnu::cold]] static Status no_field(Value value, std::string_view name);
+  [[gnu::cold]] static Status no_elem(Value value);
+  [[gnu::cold]] static Status no_integer(std::string_view asked, Value value);
+  Kind integer_kind() const {
+    return kind() == Kind::enumeration ? type().element().kind() : kind();
+  }
+  template <class T>
+  Result<T> get_integer(std::string_view asked) const;
+  template <class T>
+  Status set_integer(std::string_view asked, T number) const;
+
+  static constexpr std::uintptr_t flag_bits = settable | read_only | indirect;
+  static_assert(alignof(TypeData) > flag_bits);
+  /// The type's pointer with the flags in its low bits, so that a value is two words.
+  std::uintptr_t bits_ = 0;
   void* address_ = nullptr;
-  unsigned flags_ = 0;
 };
 
 /// Owns one value of any type, on the heap.
@@ -137,3 +153,5 @@ void copy_value(Type type, void* to, const void* from);
 int compare_values(Type type, const void* left, const void* right);
 
 }  // namespace byname
+
+#include <byname/reflection/value_inline.hpp>
