@@ -1,0 +1,296 @@
+#include "protobuf/decoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <byname/reflection/names.hpp>
+
+#include "absent_fields.hpp"
+#include "utf8.hpp"
+
+namespace byname::pb {
+namespace {
+
+/// Reads as zero, or as empty, in every wire type.
+constexpr std::array<char, 8> zero_value{};
+
+}  // namespace
+
+template <class T>
+const char* Decoder::read_integer(const Node& node, const char* at, const char* end, void* value) {
+  const auto [next, bits] = read_varint(at, end);
+  if (next == nullptr) return malformed();
+  if constexpr (std::is_same_v<T, bool>) {
+    return store(value, bits != 0), next;
+  } else {
+    using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+    const bool fits = detail::store_if_fits<T>(value, static_cast<Wide>(bits));
+    return fits ? next : out_of_range(node.type, bits);
+  }
+}
+
+template <class T>
+const char* Decoder::read_fixed(const char* at, const char* end, void* value) {
+  if (static_cast<std::size_t>(end - at) < sizeof(T)) return malformed();
+  std::memcpy(value, at, sizeof(T));
+  return at + sizeof(T);
+}
+
+template <Op op>
+const char* Decoder::read_text(const Node& node, const char* at, const char* end, void* value) {
+  const Payload payload = read_payload(at, end);
+  if (payload.first == nullptr) return malformed();
+  const std::string_view text(payload.first, payload.size());
+  if (node.is_utf8 && !detail::is_utf8(text)) return path_.expected("UTF-8", quoted(text)), nullptr;
+  if constexpr (op == Op::std_string_view) {
+    *static_cast<std::string_view*>(value) = text;
+  } else if constexpr (op == Op::std_string) {
+    if (!charge(text.size())) return nullptr;
+    static_cast<std::string*>(value)->assign(text);
+  } else {
+    if (!node.type.data().is_view && !charge(text.size())) return nullptr;
+    node.type.access<TextAccess>().assign(value, text);
+  }
+  return payload.end;
+}
+
+[[gnu::always_inline]] inline const char* Decoder::read_inline(Op op, const Node& node,
+                                                               const char* at, const char* end,
+                                                               void* value) {
+  switch (op) {
+    case Op::boolean: return read_integer<bool>(node, at, end, value);
+    case Op::int8: return read_integer<std::int8_t>(node, at, end, value);
+    case Op::int16: return read_integer<std::int16_t>(node, at, end, value);
+    case Op::int32: return read_integer<std::int32_t>(node, at, end, value);
+    case Op::int64: return read_integer<std::int64_t>(node, at, end, value);
+    case Op::uint8: return read_integer<std::uint8_t>(node, at, end, value);
+    case Op::uint16: return read_integer<std::uint16_t>(node, at, end, value);
+    case Op::uint32: return read_integer<std::uint32_t>(node, at, end, value);
+    case Op::uint64: return read_integer<std::uint64_t>(node, at, end, value);
+    case Op::float32: return read_fixed<float>(at, end, value);
+    case Op::float64: return read_fixed<double>(at, end, value);
+    case Op::enumeration: {
+      const auto [next, bits] = read_varint(at, end);
+      if (next == nullptr) return malformed();
+      const auto number = static_cast<std::int64_t>(bits);
+      if (!node.declares(number)) return out_of_range(node.type, bits);
+      const Kind kind = node.type.element().kind();
+      is_signed(kind) ? store_integer(kind, value, number) : store_integer(kind, value, bits);
+      return next;
+    }
+    case Op::std_string: return read_text<Op::std_string>(node, at, end, value);
+    case Op::std_string_view: return read_text<Op::std_string_view>(node, at, end, value);
+    case Op::message:
+      return read_nested(at, end, [&](Payload body) { return read_message(node, body, value); });
+    default: return read_indirect(node, at, end, value);
+  }
+}
+
+const char* Decoder::read_value(const Node& node, const char* at, const char* end, void* value) {
+  return read_inline(node.op, node, at, end, value);
+}
+
+const char* Decoder::read_indirect(const Node& node, const char* at, const char* end, void* value) {
+  switch (node.op) {
+    case Op::text: return read_text<Op::text>(node, at, end, value);
+    case Op::optional:
+      if (!charge(node.heap_cost)) return nullptr;
+      return read_value(*node.element, at, end, node.type.access<OptionalAccess>().emplace(value));
+    case Op::converted: {
+      const auto read = [&](void* wire) {
+        at = read_value(*node.element, at, end, wire);
+        return at != nullptr;
+      };
+      return read_converted(node, value, read) ? at : nullptr;
+    }
+    default:
+      return read_nested(at, end, [&](Payload body) { return read_body(node, body, value); });
+  }
+}
+
+const char* Decoder::read_packed(const Node& node, Payload values, std::byte* first,
+                                 std::size_t& index) {
+  const std::size_t size = node.type.size();
+  std::byte* element = first + index * size;
+  if (node.op == Op::float32 || node.op == Op::float64) {
+    if (values.size() > 0) std::memcpy(element, values.first, values.size());
+    index += values.size() / size;
+    return values.end;
+  }
+  const Op op = node.op;
+  const char* at = values.first;
+  std::size_t count = index;
+  for (; at != values.end; element += size, ++count) {
+    at = read_inline(op, node, at, values.end, element);
+    if (at == nullptr) break;
+  }
+  index = count;
+  return at;
+}
+
+Decoder::Found Decoder::find_slot(const Node& message, const char* at, const char* end) {
+  const auto [value, tag] = read_short_varint(at, end);
+  const std::uint32_t number = number_in(tag);
+  const WireType wire = wire_type_in(tag);
+  const std::span<const Slot> slots = message.fields();
+  const auto slot = std::ranges::lower_bound(slots, number, {}, &Slot::number);
+  const bool is_known = slot != slots.end() && slot->number == number;
+  if (is_known) {
+    if (wire == slot->wire) return {&*slot, value};
+    const Node* list = slot->node;
+    while (list->op == Op::converted) list = list->element;
+    if (list->op == Op::list && wire == list->element->wire) return {&*slot, value};
+  }
+  const char* next = skip_record(at, end, depth_);
+  if (next == nullptr) return {nullptr, malformed()};
+  if (is_known) return wrong_wire_type(*slot, wire), Found{};
+  if (decoding_.refuse_unknown && number >= first_hashed_number) {
+    return unknown_field(message, number), Found{};
+  }
+  return {nullptr, next};
+}
+
+bool Decoder::scan(const Node& message, Payload body, void* value, Run* runs) {
+  const char* const end = body.end;
+  // Senders write fields in number order, so the next slot is nearly always the right one.
+  const Slot* slot = message.slots.data();
+  std::uint64_t seen = 0;
+  for (const char* at = body.first; at != end;) {
+    const char* const record = at;
+    if (slot->matches(at, end)) [[likely]] {
+      at += slot->tag_size;
+    } else {
+      const Found found = find_slot(message, at, end);
+      if (found.at == nullptr) return false;
+      at = found.at;
+      if (found.slot == nullptr) continue;
+      slot = found.slot;
+    }
+    if (slot->deferred) {
+      Run& run = runs[slot->run];
+      if (run.count == 0) run.first = record;
+      at = skip_value(wire_type_in(load<std::uint8_t>(record)), at, end);
+      std::size_t count = 1;
+      for (; at != nullptr && slot->matches(at, end); ++count) {
+        at = skip_value(slot->wire, at + slot->tag_size, end);
+      }
+      if (at == nullptr) return malformed(), path_.in_field(slot->name);
+      run.end = at;
+      run.count += count;
+    } else {
+      at = read_inline(slot->op, *slot->node, at, end,
+                       static_cast<std::byte*>(value) + slot->offset);
+      if (at == nullptr) return path_.in_field(slot->name);
+      seen |= slot->bit;
+    }
+    ++slot;
+  }
+  return seen == message.must_see || settle_unseen(message, seen, value);
+}
+
+bool Decoder::settle_unseen(const Node& message, std::uint64_t seen, void* value) {
+  // Bits are in declaration order, so the first missing argument is the one reported.
+  for (std::uint64_t unseen = message.must_see & ~seen; unseen != 0; unseen &= unseen - 1) {
+    const auto slot = std::ranges::find(message.slots, unseen & -unseen, &Slot::bit);
+    if (!detail::settle_absent(*slot->field, value, path_)) return false;
+  }
+  return true;
+}
+
+bool Decoder::read_message(const Node& message, Payload body, void* value) {
+  return message.deferred.empty() ? scan(message, body, value, nullptr)
+                                  : read_in_two_steps(message, body, value);
+}
+
+bool Decoder::read_in_two_steps(const Node& message, Payload body, void* value) {
+  boost::container::small_vector<Run, 12> runs(message.deferred.size());
+  if (!scan(message, body, value, runs.data())) return false;
+  for (const Slot* slot : message.deferred) {
+    const Run& run = runs[slot->run];
+    if (run.count == 0 && !slot->unnamed) {
+      if (detail::needs_settling(*slot->field) &&
+          !detail::settle_absent(*slot->field, value, path_)) {
+        return false;
+      }
+      continue;
+    }
+    void* member = static_cast<std::byte*>(value) + slot->offset;
+    if (slot->prefilled) make_blank(*slot->node, member);
+    if (!read_field(*slot, *slot->node, run, member)) return path_.in_field(slot->name);
+  }
+  return true;
+}
+
+bool Decoder::read_field(const Slot& slot, const Node& node, const Run& run, void* value) {
+  switch (node.op) {
+    case Op::list: return read_list(slot, node, run, value);
+    case Op::map: return read_map(slot, node, run, value);
+    case Op::optional:
+      if (run.count == 0) return true;
+      return charge(node.heap_cost) &&
+             read_field(slot, *node.element, run,
+                        node.type.access<OptionalAccess>().emplace(value));
+    case Op::converted:
+      return read_converted(node, value,
+                            [&](void* wire) { return read_field(slot, *node.element, run, wire); });
+    default: break;
+  }
+  if (run.count == 0) {
+    return read_value(node, zero_value.data(), zero_value.data() + 8, value) != nullptr;
+  }
+  if (run.count > 1 && node.op >= Op::message) return read_merged(slot, node, run, value);
+  return for_each_record(
+      slot, run, [&](WireType, const char* at) { return read_value(node, at, run.end, value); });
+}
+
+/// Protobuf defines a merge as reading the bodies one after another.
+bool Decoder::read_merged(const Slot& slot, const Node& node, const Run& run, void* value) {
+  const auto room = static_cast<std::size_t>(run.end - run.first) + longest_varint;
+  if (!charge(room)) return false;
+  char* const first = static_cast<char*>(decoding_.scratch.allocate(room)) + longest_varint;
+  char* end = first;
+  const bool copied = for_each_record(slot, run, [&](WireType, const char* at) -> const char* {
+    const Payload body = read_payload(at, run.end);
+    // A record that one body leaves open must not be closed by the next.
+    for (at = body.first; at != body.end;) {
+      at = skip_record(at, body.end, depth_);
+      if (at == nullptr) return malformed();
+    }
+    end = std::copy(body.first, body.end, end);
+    return body.end;
+  });
+  const auto size = static_cast<std::size_t>(end - first);
+  char* const length = first - varint_size(size);
+  write_varint_bytewise(length, size);
+  return copied && read_value(node, length, end, value) != nullptr;
+}
+
+bool Decoder::read_time(const Node& node, Payload body, void* value) {
+  TimeParts parts;
+  return read_message(*node.element, body, &parts) &&
+         (store_time(node.type, value, parts) ||
+          path_.expected(fmt::format("a {} within the range and precision of its type",
+                                     kind_name(node.type.kind())),
+                         fmt::format("{} seconds and {} nanos", parts.seconds, parts.nanos)));
+}
+
+bool Decoder::read_body(const Node& node, Payload body, void* value) {
+  switch (node.op) {
+    case Op::variant: return read_variant(node, body, value);
+    case Op::time: return read_time(node, body, value);
+    case Op::converted:
+      return read_converted(node, value,
+                            [&](void* wire) { return read_body(*node.element, body, wire); });
+    default: return read_message(node, body, value);
+  }
+}
+
+Status Decoder::decode(const Node& root, std::string_view input, void* value) {
+  const Payload body{input.data(), input.data() + input.size()};
+  const bool ok =
+      root.op == Op::message ? read_message(root, body, value) : read_body(root, body, value);
+  return ok ? Status() : path_.status();
+}
+
+}  // namespace byname::pb

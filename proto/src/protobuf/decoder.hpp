@@ -1,0 +1,119 @@
+#pragma once
+
+#include <byname/proto/codec.hpp>
+
+#include "protobuf/plan.hpp"
+#include "temporary.hpp"
+#include "value_path.hpp"
+
+namespace byname::pb {
+
+/// One decode. A message is read in two steps: `scan` stores scalars and notes where the records of
+/// every other field lie; then each of those is read whole. So a list is sized once, a conversion
+/// runs once, and records may come in any order.
+///
+/// A function that fails returns false or null, with the cause in `path_`.
+class Decoder {
+ public:
+  explicit Decoder(Decoding& decoding) : decoding_(decoding) {}
+
+  Status decode(const Node& root, std::string_view input, void* value);
+
+ private:
+  /// From a field's first record to the end of its last; other fields' may lie between.
+  struct Run {
+    const char* first = nullptr;
+    const char* end = nullptr;
+    std::size_t count = 0;
+  };
+  /// A record's slot and its value; or, for one that was skipped, no slot and the next record.
+  struct Found {
+    const Slot* slot;
+    const char* at;
+  };
+
+  // Messages and values: decoder.cpp.
+  bool read_body(const Node& node, Payload body, void* value);
+  bool read_message(const Node& message, Payload body, void* value);
+  bool read_in_two_steps(const Node& message, Payload body, void* value);
+  bool scan(const Node& message, Payload body, void* value, Run* runs);
+  Found find_slot(const Node& message, const char* at, const char* end);
+  bool settle_unseen(const Node& message, std::uint64_t seen, void* value);
+  bool read_field(const Slot& slot, const Node& node, const Run& run, void* value);
+  bool read_merged(const Slot& slot, const Node& node, const Run& run, void* value);
+  const char* read_value(const Node& node, const char* at, const char* end, void* value);
+  const char* read_inline(Op op, const Node& node, const char* at, const char* end, void* value);
+  const char* read_indirect(const Node& node, const char* at, const char* end, void* value);
+  const char* read_packed(const Node& node, Payload values, std::byte* first, std::size_t& index);
+  template <class T>
+  const char* read_integer(const Node& node, const char* at, const char* end, void* value);
+  template <class T>
+  const char* read_fixed(const char* at, const char* end, void* value);
+  template <Op op>
+  const char* read_text(const Node& node, const char* at, const char* end, void* value);
+  bool read_time(const Node& node, Payload body, void* value);
+
+  // Lists, maps and variants: decode_containers.cpp.
+  bool read_list(const Slot& slot, const Node& node, const Run& run, void* list);
+  bool count_elements(const Slot& slot, const Node& node, const Run& run, std::size_t& count);
+  std::byte* make_elements(const Node& node, std::size_t count, void* list);
+  bool insert_elements(const Slot& slot, const Node& node, const Run& run, void* list);
+  bool read_map(const Slot& slot, const Node& node, const Run& run, void* map);
+  bool read_entry(const Node& node, Payload body, std::size_t index, void* map);
+  bool read_variant(const Node& node, Payload body, void* variant);
+
+  /// Calls `read(wire type, value)`, which returns the value's end, for each of the slot's records.
+  template <class Read>
+  bool for_each_record(const Slot& slot, const Run& run, Read read) {
+    for (const char* at = run.first; at != run.end;) {
+      if (slot.matches(at, run.end)) [[likely]] {
+        at = read(slot.wire, at + slot.tag_size);
+      } else if (const auto [next, tag] = read_short_varint(at, run.end);
+                 number_in(tag) == slot.number) {
+        at = read(wire_type_in(tag), next);
+      } else {
+        at = skip_record(at, run.end, max_nesting);
+      }
+      if (at == nullptr) return false;
+    }
+    return true;
+  }
+
+  /// Runs `read` on a message's body, one level deeper.
+  template <class Read>
+  const char* read_nested(const char* at, const char* end, Read read) {
+    const Payload body = read_payload(at, end);
+    if (body.first == nullptr) return malformed();
+    if (depth_ == 0) return path_.too_deep(), nullptr;
+    --depth_;
+    const bool ok = read(body);
+    ++depth_;
+    return ok ? body.end : nullptr;
+  }
+
+  /// Runs `read` on a wire value, and converts that.
+  template <class Read>
+  bool read_converted(const Node& node, void* value, Read read) {
+    const detail::Temporary wire(node.type.element());
+    return read(wire.address()) && path_.from_wire(node.type, wire.address(), value);
+  }
+
+  bool charge(std::size_t bytes) {
+    decoding_.value_bytes += bytes;
+    return decoding_.value_bytes <= decoding_.max_value_bytes ||
+           path_.too_large(decoding_.max_value_bytes);
+  }
+
+  // Failures: decode_faults.cpp.
+  [[gnu::cold]] std::nullptr_t malformed();
+  [[gnu::cold]] std::nullptr_t out_of_range(Type type, std::uint64_t bits);
+  [[gnu::cold]] void unknown_field(const Node& message, std::uint32_t number);
+  [[gnu::cold]] void wrong_wire_type(const Slot& slot, WireType wire);
+
+  Decoding& decoding_;
+  /// Levels still allowed.
+  int depth_ = max_nesting;
+  detail::ValuePath path_{Code::invalid_argument};
+};
+
+}  // namespace byname::pb

@@ -1,0 +1,322 @@
+#include "protobuf/encoder.hpp"
+
+#include <fmt/format.h>
+
+#include <byname/reflection/names.hpp>
+
+#include "protobuf/wire_shape.hpp"
+#include "temporary.hpp"
+#include "utf8.hpp"
+#include "value_path.hpp"
+
+namespace byname::pb {
+namespace {
+
+/// Room for a tag and a scalar or a length, which are written with whole-word stores.
+constexpr std::size_t record_room = 24;
+/// Protobuf's own limit. It also ends a value whose shared pointers multiply it without a cycle.
+constexpr std::size_t largest_message = INT32_MAX;
+
+/// Each function writes at `at` and returns the position after, or null with the cause in `path_`.
+/// Those that write a value expect the room that `write_tag` leaves.
+class Encoder {
+ public:
+  explicit Encoder(Output& output)
+      : output_(output), start_(output.size()), limit_(output.data() + output.capacity()) {}
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+  ~Encoder() { output_.set_size(start_ + written_); }
+
+  Status encode(const Node& root, const void* value) {
+    char* at = room(output_.data() + start_, record_room);
+    at = root.op == Op::message ? write_fields(root, value, at) : write_body(root, value, at);
+    if (at == nullptr) return path_.status();
+    written_ = offset(at) - start_;
+    return {};
+  }
+
+ private:
+  std::size_t offset(const char* at) const { return static_cast<std::size_t>(at - output_.data()); }
+
+  char* room(char* at, std::size_t count) {
+    if (static_cast<std::size_t>(limit_ - at) < count) [[unlikely]]
+      return grow(at, count);
+    if (at == nullptr) __builtin_unreachable();
+    return at;
+  }
+
+  [[gnu::noinline]] char* grow(char* at, std::size_t count) {
+    if (offset(at) - start_ + count > largest_message) {
+      return path_.fail(Code::resource_exhausted, "the message would be over 2 GiB"), nullptr;
+    }
+    output_.set_size(offset(at));
+    at = output_.reserve(count);
+    limit_ = output_.data() + output_.capacity();
+    return at;
+  }
+
+  char* write_tag(const Slot& slot, char* at) {
+    at = room(at, record_room);
+    if (at == nullptr) return nullptr;
+    const std::size_t size = slot.tag_size;
+    store(at, slot.tag_bytes);
+    return at + size;
+  }
+
+  /// Leaves one byte for the length of what `write` adds, and moves that along if it needs more.
+  template <class Write>
+  char* write_sized(char* at, Write write) {
+    const std::size_t mark = offset(at);
+    at = write(at + 1);
+    if (at == nullptr) return nullptr;
+    const std::size_t size = offset(at) - mark - 1;
+    if (size >= 0x80) return widen_length(at, size);
+    *(at - size - 1) = static_cast<char>(size);
+    return at;
+  }
+
+  char* widen_length(char* at, std::size_t size) {
+    const std::size_t extra = varint_size(size) - 1;
+    at = room(at, extra);
+    if (at == nullptr) return nullptr;
+    std::memmove(at - size + extra, at - size, size);
+    write_varint_bytewise(at - size - 1, size);
+    return at + extra;
+  }
+
+  template <class Write>
+  char* write_nested(char* at, Write write) {
+    if (depth_ == 0) return path_.too_deep(), nullptr;
+    --depth_;
+    at = write_sized(at, write);
+    ++depth_;
+    return at;
+  }
+
+  template <class Write>
+  char* write_converted(const Node& node, const void* value, Write write) {
+    const detail::Temporary wire(node.type.element());
+    return path_.to_wire(node.type, value, wire.address()) ? write(wire.address()) : nullptr;
+  }
+
+  template <class T>
+  static char* write_integer(const void* value, char* at) {
+    using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+    return write_varint(at, static_cast<std::uint64_t>(Wide{load<T>(value)}));
+  }
+
+  char* write_bytes(std::string_view bytes, char* at) {
+    at = room(at, longest_varint + bytes.size());
+    if (at == nullptr) return nullptr;
+    at = write_varint_bytewise(at, bytes.size());
+    if (!bytes.empty()) std::memcpy(at, bytes.data(), bytes.size());
+    return at + bytes.size();
+  }
+
+  char* write_text(const Node& node, std::string_view text, char* at) {
+    if (node.is_utf8 && !detail::is_utf8(text)) {
+      return path_.expected("UTF-8", quoted(text)), nullptr;
+    }
+    return write_bytes(text, at);
+  }
+
+  [[gnu::always_inline]] char* write_inline(Op op, const Node& node, const void* value, char* at) {
+    switch (op) {
+      case Op::boolean: return *at = load<char>(value), at + 1;
+      case Op::int8: return write_integer<std::int8_t>(value, at);
+      case Op::int16: return write_integer<std::int16_t>(value, at);
+      case Op::int32: return write_integer<std::int32_t>(value, at);
+      case Op::int64: return write_integer<std::int64_t>(value, at);
+      case Op::uint8: return write_integer<std::uint8_t>(value, at);
+      case Op::uint16: return write_integer<std::uint16_t>(value, at);
+      case Op::uint32: return write_integer<std::uint32_t>(value, at);
+      case Op::uint64: return write_integer<std::uint64_t>(value, at);
+      case Op::float32: return std::memcpy(at, value, 4), at + 4;
+      case Op::float64: return std::memcpy(at, value, 8), at + 8;
+      case Op::enumeration: {
+        const std::int64_t number = load_integer(node.type.element().kind(), value);
+        if (node.declares(number)) return write_varint(at, static_cast<std::uint64_t>(number));
+        return undeclared(node, number);
+      }
+      case Op::std_string: return write_text(node, *static_cast<const std::string*>(value), at);
+      case Op::std_string_view:
+        return write_text(node, *static_cast<const std::string_view*>(value), at);
+      case Op::message:
+        return write_nested(at, [&](char* body) { return write_fields(node, value, body); });
+      default: return write_indirect(node, value, at);
+    }
+  }
+
+  [[gnu::cold]] char* undeclared(const Node& node, std::int64_t number) {
+    return path_.expected(node.type.name(), std::to_string(number)), nullptr;
+  }
+
+  [[gnu::noinline]] char* write_value(const Node& node, const void* value, char* at) {
+    return write_inline(node.op, node, value, at);
+  }
+
+  [[gnu::noinline]] char* write_indirect(const Node& node, const void* value, char* at) {
+    if (node.op == Op::text)
+      return write_text(node, node.type.access<TextAccess>().view(value), at);
+    if (node.op == Op::converted) {
+      return write_converted(
+          node, value, [&](const void* wire) { return write_value(*node.element, wire, at); });
+    }
+    return write_nested(at, [&](char* body) { return write_body(node, value, body); });
+  }
+
+  char* write_record(const Slot& slot, const Node& node, const void* value, char* at) {
+    at = write_tag(slot, at);
+    return at == nullptr ? nullptr : write_value(node, value, at);
+  }
+
+  static bool is_left_out(const Slot& slot, const void* value) {
+    switch (slot.op) {
+      case Op::boolean: return !load<bool>(value);
+      case Op::int32:
+      case Op::uint32: return load<std::uint32_t>(value) == 0;
+      case Op::int64:
+      case Op::uint64: return load<std::uint64_t>(value) == 0;
+      case Op::std_string_view: return static_cast<const std::string_view*>(value)->empty();
+      default: return is_zero(slot.node->type, value);
+    }
+  }
+
+  char* write_fields(const Node& message, const void* value, char* at) {
+    for (const Slot& slot : message.fields()) {
+      const void* member = static_cast<const std::byte*>(value) + slot.offset;
+      if (slot.omits_zero && is_left_out(slot, member)) continue;
+      if (const Op op = slot.op; op >= Op::converted) {
+        at = write_field(slot, *slot.node, member, at);
+      } else if (at = write_tag(slot, at); at != nullptr) {
+        at = write_inline(op, *slot.node, member, at);
+      }
+      if (at == nullptr) return path_.in_field(slot.name), nullptr;
+    }
+    return at;
+  }
+
+  [[gnu::noinline]] char* write_field(const Slot& slot, const Node& node, const void* value,
+                                      char* at) {
+    switch (node.op) {
+      case Op::list: return write_list(slot, node, value, at);
+      case Op::map: return write_map(slot, node, value, at);
+      case Op::optional: {
+        const void* held = node.type.access<OptionalAccess>().get(value);
+        return held == nullptr ? at : write_record(slot, *node.element, held, at);
+      }
+      case Op::converted:
+        return write_converted(node, value, [&](const void* wire) {
+          return write_field(slot, *node.element, wire, at);
+        });
+      default: return write_record(slot, node, value, at);
+    }
+  }
+
+  /// Calls `write(element, at)` for each of a list's `count` elements.
+  template <class Write>
+  char* write_elements(const Node& node, const void* list, std::size_t count, char* at,
+                       Write write) {
+    const auto& access = node.type.access<ListAccess>();
+    if (node.style == ListAccess::Style::container) {
+      std::size_t index = 0;
+      access.for_each(list, [&, end = &at](const void* element) {
+        *end = write(element, *end);
+        return *end != nullptr ? (++index, true) : path_.in_index(index);
+      });
+      return at;
+    }
+    const auto* first = static_cast<const std::byte*>(access.at(list, 0));
+    const std::size_t size = node.type.element().size();
+    char* end = at;
+    for (std::size_t i = 0; i < count; ++i) {
+      end = write(first + i * size, end);
+      if (end == nullptr) return path_.in_index(i), nullptr;
+    }
+    return end;
+  }
+
+  char* write_list(const Slot& slot, const Node& node, const void* list, char* at) {
+    const auto& access = node.type.access<ListAccess>();
+    const std::size_t count = access.size(list);
+    if (count == 0) return at;
+    const Node& element = *node.element;
+    if (!node.is_packed()) {
+      return write_elements(node, list, count, at, [&](const void* value, char* end) {
+        return write_record(slot, element, value, end);
+      });
+    }
+    at = write_tag(slot, at);
+    if (at == nullptr) return nullptr;
+    const Op op = element.op;
+    if ((op == Op::float32 || op == Op::float64) && node.style != ListAccess::Style::container) {
+      const auto* first = static_cast<const char*>(access.at(list, 0));
+      return write_bytes({first, count * element.type.size()}, at);
+    }
+    return write_sized(at, [&](char* body) {
+      return write_elements(node, list, count, body, [&, op](const void* value, char* end) {
+        end = room(end, longest_varint);
+        return end == nullptr ? nullptr : write_inline(op, element, value, end);
+      });
+    });
+  }
+
+  char* write_map(const Slot& slot, const Node& node, const void* map, char* at) {
+    const Slot& key_slot = node.element->slots[0];
+    const Slot& value_slot = node.element->slots[1];
+    std::size_t index = 0;
+    node.type.access<MapAccess>().for_each(map, [&](const void* key, const void* value) {
+      const auto write_entry = [&](char* end) {
+        end = write_record(key_slot, *key_slot.node, key, end);
+        return end == nullptr ? nullptr : write_record(value_slot, *value_slot.node, value, end);
+      };
+      at = write_tag(slot, at);
+      if (at != nullptr) at = write_nested(at, write_entry);
+      return at != nullptr ? (++index, true) : path_.in_key(node.type.key(), key, index);
+    });
+    return at;
+  }
+
+  char* write_variant(const Node& node, const void* variant, char* at) {
+    const auto& access = node.type.access<VariantAccess>();
+    const std::size_t index = access.index(variant);
+    if (index >= node.fields().size()) return path_.fail("the variant holds no value"), nullptr;
+    const Slot& slot = node.slots[index];
+    at = write_record(slot, *slot.node, access.get(variant), at);
+    if (at == nullptr) path_.in_field(slot.name);
+    return at;
+  }
+
+  char* write_body(const Node& node, const void* value, char* at) {
+    switch (node.op) {
+      case Op::variant: return write_variant(node, value, at);
+      case Op::time:
+        if (const auto parts = load_time(node.type, value)) {
+          return write_fields(*node.element, &*parts, at);
+        }
+        path_.fail(fmt::format("the {} is outside protobuf's range", kind_name(node.type.kind())));
+        return nullptr;
+      case Op::converted:
+        return write_converted(
+            node, value, [&](const void* wire) { return write_body(*node.element, wire, at); });
+      default: return write_fields(node, value, at);
+    }
+  }
+
+  Output& output_;
+  std::size_t start_;
+  /// Stays 0 unless the whole message is written, also when a hook throws.
+  std::size_t written_ = 0;
+  char* limit_;
+  /// Levels still allowed.
+  int depth_ = max_nesting;
+  detail::ValuePath path_{Code::internal};
+};
+
+}  // namespace
+
+Status encode_message(const Node& root, const void* value, Output& output) {
+  return Encoder(output).encode(root, value);
+}
+
+}  // namespace byname::pb

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <byname/reflection/type.hpp>
+
+#include "protobuf/wire.hpp"
+
+// The tables that drive the decoder and the encoder, compiled once from a type.
+
+namespace byname::pb {
+
+enum class Op : std::uint8_t {
+  boolean,
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
+  enumeration,
+  std_string,
+  std_string_view,
+  text,     ///< any other string or bytes, through its accessor
+  message,  ///< a struct, a tuple, void or a wrapper
+  variant,
+  time,  ///< `element` is the message of its `TimeParts`
+  converted,
+  optional,
+  list,
+  map,  ///< `element` is the message of an entry
+};
+
+struct Node;
+
+/// One field of a message.
+struct Slot {
+  /// The tag as it is written, and the bytes of a 32-bit load that it covers. No load matches the
+  /// initial values, so a slot with a longer tag, or the one that ends a message, is never guessed.
+  std::uint32_t guess = 1;
+  std::uint32_t guess_mask = 0;
+  std::uint64_t tag_bytes = 0;
+  std::uint8_t tag_size = 0;
+  /// The node's, repeated to save a load.
+  Op op = Op::message;
+  WireType wire = WireType::length;
+  bool omits_zero = false;
+  /// It is read once all its records are known, from run number `run`.
+  bool deferred = false;
+  /// It has no name, so no default: if absent, it is read as zero or empty.
+  bool unnamed = false;
+  /// Its owner gives it contents that `make_blank` must remove.
+  bool prefilled = false;
+  std::uint32_t number = 0;
+  std::uint32_t run = 0;
+  std::size_t offset = 0;
+  const Node* node = nullptr;
+  /// For a field that is not deferred and needs settling: its bit in `Node::must_see`.
+  std::uint64_t bit = 0;
+  /// Null in wrappers and map entries.
+  const Field* field = nullptr;
+  std::string_view name;
+
+  bool matches(const char* at, const char* end) const {
+    return end - at >= 4 && (load<std::uint32_t>(at) & guess_mask) == guess;
+  }
+};
+
+/// How one type travels.
+struct Node {
+  Op op = Op::message;
+  /// Of its records; a list that can be packed is.
+  WireType wire = WireType::length;
+  bool is_utf8 = false;
+  ListAccess::Style style = ListAccess::Style::container;
+  Type type;
+  const Node* element = nullptr;
+  /// About the heap that an element, an entry or a pointer's target takes.
+  std::size_t heap_cost = 0;
+  /// Which of 0 to 63 an enumeration declares.
+  std::uint64_t small_values = 0;
+  /// In number order, then one that no tag matches.
+  std::vector<Slot> slots;
+  /// In run order.
+  std::vector<const Slot*> deferred;
+  std::uint64_t must_see = 0;
+
+  std::span<const Slot> fields() const { return {slots.data(), slots.size() - 1}; }
+  bool is_packed() const { return element->wire != WireType::length; }
+  bool declares(std::int64_t value) const {
+    const auto bit = static_cast<std::uint64_t>(value);
+    return bit < 64 ? (small_values >> bit & 1U) != 0 : is_declared(type, value);
+  }
+};
+
+class Plan {
+ public:
+  explicit Plan(Type type);
+
+  /// A message, or a conversion to one.
+  const Node& root() const { return *root_; }
+
+ private:
+  std::vector<std::unique_ptr<Node>> nodes_;
+  const Node* root_;
+};
+
+/// Empties the parts of a value that a sender expresses by leaving them out: lists, maps, optionals
+/// and plain proto3 fields. Returns whether any held something.
+bool make_blank(const Node& node, void* value);
+
+}  // namespace byname::pb

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <bit>
+#include <byname/reflection/scalars.hpp>
+
+// Protobuf's varints and records. A reader returns the position after what it read, or null if the
+// bytes before `end` do not hold it.
+
+namespace byname::pb {
+
+static_assert(std::endian::native == std::endian::little, "byname: big-endian is not supported");
+
+using detail::load;
+
+template <class T>
+void store(void* address, T value) {
+  std::memcpy(address, &value, sizeof value);
+}
+
+enum class WireType : std::uint8_t { varint, fixed64, length, group, group_end, fixed32 };
+
+constexpr WireType wire_type_in(std::uint64_t tag) { return static_cast<WireType>(tag & 7U); }
+constexpr std::uint32_t number_in(std::uint64_t tag) {
+  return static_cast<std::uint32_t>(tag >> 3U);
+}
+
+inline constexpr std::size_t longest_varint = 10;
+inline constexpr std::uint64_t continuation_bits = 0x8080808080808080U;
+
+struct Varint {
+  const char* next;
+  std::uint64_t value;
+};
+
+Varint read_varint_bytewise(const char* at, const char* end);
+
+inline Varint read_varint(const char* at, const char* end) {
+  if (at != end && load<std::int8_t>(at) >= 0) return {at + 1, load<std::uint8_t>(at)};
+  if (end - at >= 8) {
+    auto bits = load<std::uint64_t>(at);
+    if (const std::uint64_t stops = ~bits & continuation_bits; stops != 0) {
+      bits &= (stops - 1) ^ stops;
+      bits = (bits & 0x007f007f007f007fU) | (bits & 0x7f007f007f007f00U) >> 1U;
+      bits = (bits & 0x00003fff00003fffU) | (bits & 0x3fff00003fff0000U) >> 2U;
+      bits = (bits & 0x000000000fffffffU) | (bits & 0x0fffffff00000000U) >> 4U;
+      return {at + std::countr_zero(stops) / 8 + 1, bits};
+    }
+  }
+  return read_varint_bytewise(at, end);
+}
+
+/// A tag or a length, which has 32 bits and at most five bytes.
+inline Varint read_short_varint(const char* at, const char* end) {
+  if (at != end && load<std::int8_t>(at) >= 0) return {at + 1, load<std::uint8_t>(at)};
+  const Varint read = read_varint_bytewise(at, end - at > 5 ? at + 5 : end);
+  return read.value <= UINT32_MAX ? read : Varint{};
+}
+
+/// The bytes after a length. `first` is null if they are not all there.
+struct Payload {
+  const char* first;
+  const char* end;
+
+  std::size_t size() const { return static_cast<std::size_t>(end - first); }
+};
+
+inline Payload read_payload(const char* at, const char* end) {
+  const auto [first, size] = read_short_varint(at, end);
+  if (first == nullptr || size > static_cast<std::size_t>(end - first)) return {};
+  return {first, first + size};
+}
+
+/// Passes the value of any record but a group.
+inline const char* skip_value(WireType wire, const char* at, const char* end) {
+  if (wire == WireType::length) return read_payload(at, end).end;
+  if (wire == WireType::varint) return read_varint(at, end).next;
+  if (wire == WireType::fixed64) return end - at >= 8 ? at + 8 : nullptr;
+  return wire == WireType::fixed32 && end - at >= 4 ? at + 4 : nullptr;
+}
+
+/// Passes a record's tag and value, with groups nested at most `depth` deep.
+const char* skip_record(const char* at, const char* end, int depth);
+
+/// How many varints end within the payload.
+std::size_t count_varints(Payload payload);
+
+constexpr std::size_t varint_size(std::uint64_t value) {
+  return (std::bit_width(value | 1U) * 9 + 64) / 64;
+}
+
+/// Writes no byte past the varint's own.
+inline char* write_varint_bytewise(char* at, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7U) *at++ = static_cast<char>(value | 0x80U);
+  *at = static_cast<char>(value);
+  return at + 1;
+}
+
+/// May overwrite all of `longest_varint` bytes.
+inline char* write_varint(char* at, std::uint64_t value) {
+  if (value < 0x80) return *at = static_cast<char>(value), at + 1;
+  std::uint64_t bits = (value & 0x000000000fffffffU) | (value & 0x00fffffff0000000U) << 4U;
+  bits = (bits & 0x00003fff00003fffU) | (bits & 0x0fffc0000fffc000U) << 2U;
+  bits = (bits & 0x007f007f007f007fU) | (bits & 0x3f803f803f803f80U) << 1U;
+  if (value >> 56U != 0) {
+    store(at, bits | continuation_bits);
+    return write_varint_bytewise(at + 8, value >> 56U);
+  }
+  const auto spare_bits = static_cast<unsigned>(std::countl_zero(bits)) & ~7U;
+  store(at, bits | continuation_bits >> (spare_bits + 8));
+  return at + 8 - spare_bits / 8;
+}
+
+}  // namespace byname::pb

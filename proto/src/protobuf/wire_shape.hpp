@@ -1,0 +1,56 @@
+#pragma once
+
+#include <byname/reflection/value.hpp>
+
+// The shape that each type takes in protobuf. The codec and the descriptors both ask here, and
+// every function follows conversions.
+
+namespace byname::pb {
+
+/// With the numbers that descriptor.proto gives them.
+enum class FieldType : std::uint8_t {
+  float64 = 1,
+  float32 = 2,
+  int64 = 3,
+  uint64 = 4,
+  int32 = 5,
+  boolean = 8,
+  string = 9,
+  message = 11,
+  bytes = 12,
+  uint32 = 13,
+  enumeration = 14,
+};
+
+/// Of a value that stands alone in one record; `message` for one that needs a wrapper.
+FieldType field_type_of(Type type);
+
+/// Lists, maps and optionals are labels on a field. As an element, a map's key or value, an
+/// optional's content or an alternative, they travel in field 1 of a wrapper message.
+bool needs_wrapper(Type type);
+
+/// A request or reply of any other type is a message with the one field `result = 1`.
+bool is_whole_message(Type type);
+inline constexpr std::string_view result_name = "result";
+
+/// Maps with other keys are declared as repeated entries, which have the same bytes.
+bool is_map_key(Type type);
+
+/// The values that a struct's fields have when they are absent.
+class InitialValues {
+ public:
+  explicit InitialValues(Type owner);
+
+  /// Null for an overlay's field with no default. The caller may change a member.
+  void* of(const Field& field) const;
+  /// Whether the field is plain proto3: zero is left out, and absent means zero.
+  bool omits_zero(const Field& field) const;
+
+ private:
+  std::optional<Box> sample_;
+};
+
+/// Whether a scalar or text is one that proto3 leaves out. -0.0 is not.
+bool is_zero(Type type, const void* value);
+
+}  // namespace byname::pb
