@@ -1,19 +1,13 @@
 #include <fmt/format.h>
 
-#include <byname/proto/codec.hpp>
 #include <byname/proto/dispatcher.hpp>
 #include <byname/reflection/value.hpp>
 #include <map>
 
+#include "default_json.hpp"
+
 namespace byname::v1 {
 namespace {
-
-/// Empty for a value that cannot travel, such as an enumeration that starts at no enumerator.
-std::string to_json(Type type, const void* value) {
-  StringOutput json;
-  if (value == nullptr || !json_codec(type)->encode(value, json).ok()) return {};
-  return json.take();
-}
 
 class TypeTable {
  public:
@@ -52,7 +46,7 @@ class TypeTable {
       const void* initial = sample ? static_cast<std::byte*>(sample->address()) + field.offset
                                    : field.default_value.get();
       info.fields.push_back({field.name, field.number, add(field.wire_type), field.doc,
-                             field.required, to_json(field.wire_type, initial),
+                             field.required, detail::default_json(field.wire_type, initial),
                              field.former_names});
     }
     return info;

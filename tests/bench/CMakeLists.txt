@@ -11,6 +11,9 @@ function(byname_benchmark name)
   add_dependencies(benchmarks ${name})
 endfunction()
 
+# The generated code of the peers that carry the structs of workloads.hpp.
+byname_stubs(workloads_stubs "${CMAKE_CURRENT_SOURCE_DIR}" workloads.proto)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH suite)
