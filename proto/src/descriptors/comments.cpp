@@ -42,13 +42,13 @@ std::string field_comment(const Field& field, const void* initial) {
 
 std::string as_comment(std::string_view text) {
   const bool is_valid = detail::is_utf8(text);
-  std::string comment = " ";
+  std::string comment;
   for (const char c : text.substr(0, text.find_last_not_of("\r\n") + 1)) {
     const auto byte = static_cast<unsigned char>(c);
-    if (c == '\n') {
-      comment += "\n ";
+    if (byte >= 0x80 && !is_valid) {
+      comment += '?';
     } else if (c != '\r') {
-      comment += byte < ' ' ? ' ' : (byte < 0x80 || is_valid ? c : '?');
+      comment += byte < ' ' && c != '\n' ? ' ' : c;
     }
   }
   return comment + '\n';

@@ -1,0 +1,106 @@
+#include <google/protobuf/util/message_differencer.h>
+
+#include "protobuf/message_filler.hpp"
+#include "protobuf/wire_checks.hpp"
+#include "support/random_value.hpp"
+#include "support/type_zoo.hpp"
+
+namespace byname::testing {
+namespace {
+
+std::string differences(const gpb::Message& a, const gpb::Message& b) {
+  gpb::util::DefaultFieldComparator fields;
+  fields.set_treat_nan_as_equal(true);
+  std::string report;
+  {
+    gpb::util::MessageDifferencer differencer;
+    differencer.set_field_comparator(&fields);
+    differencer.ReportDifferencesToString(&report);
+    differencer.Compare(a, b);
+  }
+  return report;
+}
+
+/// `layout` makes the values; it is `type` unless that is an overlay.
+void expect_agreement(Type type, Type layout, RandomValues& random, int rounds) {
+  SCOPED_TRACE(type.name());
+  ASSERT_EQ(outcome(check_wire_type(type)), "OK");
+  Reference reference(type);
+  const auto codec = protobuf_codec(type);
+  for (int round = 0; round < rounds; ++round) {
+    const Box value = random.make(layout);
+    const auto expected = reference.make();
+    fill_message(type, value.address(), *expected);
+
+    StringOutput ours;
+    ASSERT_EQ(outcome(codec->encode(value.address(), ours)), "OK");
+    const auto parsed = reference.make();
+    ASSERT_TRUE(parsed->ParseFromString(std::string(ours.view())));
+    ASSERT_EQ(differences(*expected, *parsed), "");
+    const std::string theirs = expected->SerializeAsString();
+    ASSERT_EQ(ours.size(), theirs.size());
+
+    Scratch scratch;
+    Decoding decoding{scratch};
+    const Box back(layout);
+    ASSERT_EQ(outcome(codec->decode(theirs, back.address(), decoding)), "OK");
+    ASSERT_EQ(compare_values(layout, value.address(), back.address()), 0)
+        << expected->DebugString();
+  }
+}
+
+TEST(Libprotobuf, AgreesOnRandomValuesOfEveryType) {
+  RandomValues random(1);
+  for (const Type type : zoo::all_types()) expect_agreement(type, type, random, 60);
+}
+
+TEST(Libprotobuf, AgreesOnRandomRunTimeTypes) {
+  RandomValues random(2);
+  const std::vector<Type> leaves = zoo::all_types();
+  for (int i = 0; i < 200; ++i) {
+    const Type type = random.make_type(leaves, 4);
+    expect_agreement(type, type, random, 5);
+  }
+}
+
+TEST(Libprotobuf, AgreesOnRandomSignatures) {
+  RandomValues random(3);
+  const std::vector<Type> leaves = zoo::all_types();
+  for (int i = 0; i < 150; ++i) {
+    const Type frame = *struct_of("Frame", random.make_fields(leaves, 2));
+    std::vector<Field> parameters(frame.fields().begin(), frame.fields().end());
+    for (Field& parameter : parameters)
+      parameter.required = !is_label(parameter.type.wire().kind());
+    const auto request = overlay_struct("arguments", parameters);
+    expect_agreement(Type(request.get()), frame, random, 5);
+  }
+}
+
+TEST(Libprotobuf, AgreesOnWhatTwoMessagesInARowMergeInto) {
+  RandomValues random(4);
+  for (const Type type : zoo::all_types()) {
+    Reference reference(type);
+    const auto codec = protobuf_codec(type);
+    for (int round = 0; round < 20; ++round) {
+      StringOutput both;
+      codec->encode(random.make(type).address(), both).check();
+      codec->encode(random.make(type).address(), both).check();
+      const auto merged = reference.make();
+      ASSERT_TRUE(merged->ParseFromString(std::string(both.view())));
+      const std::string canonical = merged->SerializeAsString();
+
+      Scratch scratch;
+      Decoding decoding{scratch};
+      const Box ours(type);
+      const Box theirs(type);
+      const Status status = codec->decode(both.view(), ours.address(), decoding);
+      // A merge can make an array too long, or mix the signs of a duration.
+      ASSERT_EQ(outcome(status), outcome(codec->decode(canonical, theirs.address(), decoding)));
+      if (!status.ok()) continue;
+      ASSERT_EQ(compare_values(type, ours.address(), theirs.address()), 0) << type.name();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace byname::testing
