@@ -61,6 +61,16 @@ bool Decoder::read_list(const Slot& slot, const Node& node, const Run& run, void
   const Node& element = *node.element;
   const std::size_t size = element.type.size();
   std::byte* const first = make_elements(node, count, list);
+  if (element.op == Op::message) {
+    const auto read = [&, value = first](WireType, const char* at) mutable {
+      at = read_nested(at, run.end,
+                       [&](Payload body) { return read_message(element, body, value); });
+      if (at == nullptr) path_.in_index(static_cast<std::size_t>(value - first) / size);
+      value += size;
+      return at;
+    };
+    return for_each_record(slot, run, read);
+  }
   std::size_t index = 0;
   const auto read = [&](WireType wire, const char* at) {
     if (wire != element.wire) return read_packed(element, read_payload(at, run.end), first, index);
@@ -104,7 +114,7 @@ bool Decoder::read_entry(const Node& node, Payload body, std::size_t index, void
   const Slot& value_slot = node.element->slots[1];
   std::array<Run, 2> runs;
   const detail::Temporary key(node.type.key());
-  if (!scan(*node.element, body, nullptr, runs.data()) ||
+  if (!scan(*node.element, {&key_slot, body.first}, body.end, nullptr, runs.data()) ||
       !read_field(key_slot, *key_slot.node, runs[0], key.address())) {
     return path_.in_field("key"), path_.in_index(index);
   }
@@ -122,7 +132,7 @@ bool Decoder::read_variant(const Node& node, Payload body, void* variant) {
     return read_field(*chosen, *chosen->node, run, held) || path_.in_field(chosen->name);
   };
   for (const char* at = body.first; at != body.end;) {
-    const Found found = find_slot(node, at, body.end);
+    const ReadCursor found = find_slot(node, at, body.end);
     if (found.at == nullptr) return false;
     const char* const record = std::exchange(at, found.at);
     if (found.slot == nullptr) continue;
@@ -132,7 +142,7 @@ bool Decoder::read_variant(const Node& node, Payload body, void* variant) {
       // Charging for a replaced alternative bounds the time that many changes can take.
       if (chosen != nullptr && !(charge(node.type.size()) && read_chosen())) return false;
       chosen = found.slot;
-      run = {record, at, 0};
+      run = {record, found.at};
     }
     run.end = at;
     ++run.count;

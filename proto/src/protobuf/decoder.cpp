@@ -21,13 +21,7 @@ template <class T>
 const char* Decoder::read_integer(const Node& node, const char* at, const char* end, void* value) {
   const auto [next, bits] = read_varint(at, end);
   if (next == nullptr) return malformed();
-  if constexpr (std::is_same_v<T, bool>) {
-    return store(value, bits != 0), next;
-  } else {
-    using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
-    const bool fits = detail::store_if_fits<T>(value, static_cast<Wide>(bits));
-    return fits ? next : out_of_range(node.type, bits);
-  }
+  return store_bits<T>(value, bits) ? next : out_of_range(node.type, bits);
 }
 
 template <class T>
@@ -47,7 +41,7 @@ const char* Decoder::read_text(const Node& node, const char* at, const char* end
     *static_cast<std::string_view*>(value) = text;
   } else if constexpr (op == Op::std_string) {
     if (!charge(text.size())) return nullptr;
-    static_cast<std::string*>(value)->assign(text);
+    *static_cast<std::string*>(value) = std::string(text);
   } else {
     if (!node.type.data().is_view && !charge(text.size())) return nullptr;
     node.type.access<TextAccess>().assign(value, text);
@@ -129,7 +123,7 @@ const char* Decoder::read_packed(const Node& node, Payload values, std::byte* fi
   return at;
 }
 
-Decoder::Found Decoder::find_slot(const Node& message, const char* at, const char* end) {
+ReadCursor Decoder::find_slot(const Node& message, const char* at, const char* end) {
   const auto [value, tag] = read_short_varint(at, end);
   const std::uint32_t number = number_in(tag);
   const WireType wire = wire_type_in(tag);
@@ -144,32 +138,40 @@ Decoder::Found Decoder::find_slot(const Node& message, const char* at, const cha
   }
   const char* next = skip_record(at, end, depth_);
   if (next == nullptr) return {nullptr, malformed()};
-  if (is_known) return wrong_wire_type(*slot, wire), Found{};
+  if (is_known) return wrong_wire_type(*slot, wire), ReadCursor{};
   if (decoding_.refuse_unknown && number >= first_hashed_number) {
-    return unknown_field(message, number), Found{};
+    return unknown_field(message, number), ReadCursor{};
   }
   return {nullptr, next};
 }
 
-bool Decoder::scan(const Node& message, Payload body, void* value, Run* runs) {
-  const char* const end = body.end;
-  // Senders write fields in number order, so the next slot is nearly always the right one.
-  const Slot* slot = message.slots.data();
-  std::uint64_t seen = 0;
-  for (const char* at = body.first; at != end;) {
+bool Decoder::scan(const Node& message, ReadCursor cursor, const char* end, void* value,
+                   Run* runs) {
+  auto [slot, at] = cursor;
+  std::uint64_t seen = slot->earlier_bits;
+  while (at != end) {
     const char* const record = at;
-    if (slot->matches(at, end)) [[likely]] {
-      at += slot->tag_size;
-    } else {
-      const Found found = find_slot(message, at, end);
+    // Senders write fields in number order, so the right slot is nearly always just ahead.
+    while (!slot->ends_message() && !slot->matches(at, end)) ++slot;
+    if (slot->ends_message()) {
+      const ReadCursor found = find_slot(message, at, end);
       if (found.at == nullptr) return false;
       at = found.at;
       if (found.slot == nullptr) continue;
       slot = found.slot;
+    } else if (!slot->deferred) {
+      const ReadCursor reached = slot->read(slot, at, end, static_cast<std::byte*>(value));
+      seen |= slot->earlier_bits ^ reached.slot->earlier_bits;
+      slot = reached.slot;
+      at = reached.at;
+      if (at != record) continue;
+      at += slot->tag_size;
+    } else {
+      at += slot->tag_size;
     }
     if (slot->deferred) {
       Run& run = runs[slot->run];
-      if (run.count == 0) run.first = record;
+      if (run.count == 0) run = {record, at};
       at = skip_value(wire_type_in(load<std::uint8_t>(record)), at, end);
       std::size_t count = 1;
       for (; at != nullptr && slot->matches(at, end); ++count) {
@@ -179,8 +181,7 @@ bool Decoder::scan(const Node& message, Payload body, void* value, Run* runs) {
       run.end = at;
       run.count += count;
     } else {
-      at = read_inline(slot->op, *slot->node, at, end,
-                       static_cast<std::byte*>(value) + slot->offset);
+      at = read_value(*slot->node, at, end, static_cast<std::byte*>(value) + slot->offset);
       if (at == nullptr) return path_.in_field(slot->name);
       seen |= slot->bit;
     }
@@ -198,14 +199,9 @@ bool Decoder::settle_unseen(const Node& message, std::uint64_t seen, void* value
   return true;
 }
 
-bool Decoder::read_message(const Node& message, Payload body, void* value) {
-  return message.deferred.empty() ? scan(message, body, value, nullptr)
-                                  : read_in_two_steps(message, body, value);
-}
-
-bool Decoder::read_in_two_steps(const Node& message, Payload body, void* value) {
+bool Decoder::read_rest(const Node& message, ReadCursor cursor, const char* end, void* value) {
   boost::container::small_vector<Run, 12> runs(message.deferred.size());
-  if (!scan(message, body, value, runs.data())) return false;
+  if (!scan(message, cursor, end, value, runs.data())) return false;
   for (const Slot* slot : message.deferred) {
     const Run& run = runs[slot->run];
     if (run.count == 0 && !slot->unnamed) {
@@ -240,6 +236,7 @@ bool Decoder::read_field(const Slot& slot, const Node& node, const Run& run, voi
     return read_value(node, zero_value.data(), zero_value.data() + 8, value) != nullptr;
   }
   if (run.count > 1 && node.op >= Op::message) return read_merged(slot, node, run, value);
+  if (run.count == 1) return read_value(node, run.first_value, run.end, value) != nullptr;
   return for_each_record(
       slot, run, [&](WireType, const char* at) { return read_value(node, at, run.end, value); });
 }
@@ -286,11 +283,15 @@ bool Decoder::read_body(const Node& node, Payload body, void* value) {
   }
 }
 
-Status Decoder::decode(const Node& root, std::string_view input, void* value) {
-  const Payload body{input.data(), input.data() + input.size()};
-  const bool ok =
-      root.op == Op::message ? read_message(root, body, value) : read_body(root, body, value);
-  return ok ? Status() : path_.status();
+Status Decoder::decode_converted(const Node& root, Payload body, void* value, Decoding& decoding) {
+  Decoder decoder(decoding);
+  return decoder.read_body(root, body, value) ? Status() : decoder.path_.status();
+}
+
+Status Decoder::decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
+                            Decoding& decoding) {
+  Decoder decoder(decoding);
+  return decoder.read_rest(root, cursor, end, value) ? Status() : decoder.path_.status();
 }
 
 }  // namespace byname::pb

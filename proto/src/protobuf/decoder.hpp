@@ -8,36 +8,54 @@
 
 namespace byname::pb {
 
-/// One decode. A message is read in two steps: `scan` stores scalars and notes where the records of
-/// every other field lie; then each of those is read whole. So a list is sized once, a conversion
-/// runs once, and records may come in any order.
+/// One decode. A message is read in two passes: `scan` stores scalars and notes where the records
+/// of every other field lie; then each of those is read whole. So a list is sized once, a
+/// conversion runs once, and records may come in any order.
 ///
 /// A function that fails returns false or null, with the cause in `path_`.
 class Decoder {
  public:
-  explicit Decoder(Decoding& decoding) : decoding_(decoding) {}
-
-  Status decode(const Node& root, std::string_view input, void* value);
+  static Status decode(const Node& root, std::string_view input, void* value, Decoding& decoding) {
+    const Payload body{input.data(), input.data() + input.size()};
+    if (root.op != Op::message) return decode_converted(root, body, value, decoding);
+    const ReadCursor cursor = run_steps(root, body, value);
+    if (is_complete(cursor, body)) return {};
+    return decode_rest(root, cursor, body.end, value, decoding);
+  }
 
  private:
   /// From a field's first record to the end of its last; other fields' may lie between.
   struct Run {
     const char* first = nullptr;
+    /// After the first record's tag.
+    const char* first_value = nullptr;
     const char* end = nullptr;
     std::size_t count = 0;
   };
-  /// A record's slot and its value; or, for one that was skipped, no slot and the next record.
-  struct Found {
-    const Slot* slot;
-    const char* at;
-  };
+
+  explicit Decoder(Decoding& decoding) : decoding_(decoding) {}
+  static Status decode_converted(const Node& root, Payload body, void* value, Decoding& decoding);
+  static Status decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
+                            Decoding& decoding);
+
+  static ReadCursor run_steps(const Node& message, Payload body, void* value) {
+    const Slot* first = message.slots.data();
+    return first->read(first, body.first, body.end, static_cast<std::byte*>(value));
+  }
+  static bool is_complete(ReadCursor cursor, Payload body) {
+    return cursor.at == body.end && cursor.slot->ends_message();
+  }
+  bool read_message(const Node& message, Payload body, void* value) {
+    const ReadCursor cursor = run_steps(message, body, value);
+    return is_complete(cursor, body) || read_rest(message, cursor, body.end, value);
+  }
 
   // Messages and values: decoder.cpp.
   bool read_body(const Node& node, Payload body, void* value);
-  bool read_message(const Node& message, Payload body, void* value);
-  bool read_in_two_steps(const Node& message, Payload body, void* value);
-  bool scan(const Node& message, Payload body, void* value, Run* runs);
-  Found find_slot(const Node& message, const char* at, const char* end);
+  bool read_rest(const Node& message, ReadCursor cursor, const char* end, void* value);
+  bool scan(const Node& message, ReadCursor cursor, const char* end, void* value, Run* runs);
+  /// A record's slot and its value; or, for one that was skipped, no slot and the next record.
+  ReadCursor find_slot(const Node& message, const char* at, const char* end);
   bool settle_unseen(const Node& message, std::uint64_t seen, void* value);
   bool read_field(const Slot& slot, const Node& node, const Run& run, void* value);
   bool read_merged(const Slot& slot, const Node& node, const Run& run, void* value);
@@ -81,7 +99,7 @@ class Decoder {
 
   /// Runs `read` on a message's body, one level deeper.
   template <class Read>
-  const char* read_nested(const char* at, const char* end, Read read) {
+  [[gnu::always_inline]] const char* read_nested(const char* at, const char* end, Read read) {
     const Payload body = read_payload(at, end);
     if (body.first == nullptr) return malformed();
     if (depth_ == 0) return path_.too_deep(), nullptr;

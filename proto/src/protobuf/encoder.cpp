@@ -12,8 +12,6 @@
 namespace byname::pb {
 namespace {
 
-/// Room for a tag and a scalar or a length, which are written with whole-word stores.
-constexpr std::size_t record_room = 24;
 /// Protobuf's own limit. It also ends a value whose shared pointers multiply it without a cycle.
 constexpr std::size_t largest_message = INT32_MAX;
 
@@ -27,9 +25,9 @@ class Encoder {
   Encoder& operator=(const Encoder&) = delete;
   ~Encoder() { output_.set_size(start_ + written_); }
 
-  Status encode(const Node& root, const void* value) {
-    char* at = room(output_.data() + start_, record_room);
-    at = root.op == Op::message ? write_fields(root, value, at) : write_body(root, value, at);
+  Status finish(const Node& root, const void* value, WriteCursor cursor) {
+    char* at =
+        cursor.slot != nullptr ? write_rest(cursor, value) : write_body(root, value, cursor.at);
     if (at == nullptr) return path_.status();
     written_ = offset(at) - start_;
     return {};
@@ -65,7 +63,7 @@ class Encoder {
 
   /// Leaves one byte for the length of what `write` adds, and moves that along if it needs more.
   template <class Write>
-  char* write_sized(char* at, Write write) {
+  [[gnu::always_inline]] char* write_sized(char* at, Write write) {
     const std::size_t mark = offset(at);
     at = write(at + 1);
     if (at == nullptr) return nullptr;
@@ -75,7 +73,7 @@ class Encoder {
     return at;
   }
 
-  char* widen_length(char* at, std::size_t size) {
+  [[gnu::noinline]] char* widen_length(char* at, std::size_t size) {
     const std::size_t extra = varint_size(size) - 1;
     at = room(at, extra);
     if (at == nullptr) return nullptr;
@@ -85,7 +83,7 @@ class Encoder {
   }
 
   template <class Write>
-  char* write_nested(char* at, Write write) {
+  [[gnu::always_inline]] char* write_nested(char* at, Write write) {
     if (depth_ == 0) return path_.too_deep(), nullptr;
     --depth_;
     at = write_sized(at, write);
@@ -101,8 +99,7 @@ class Encoder {
 
   template <class T>
   static char* write_integer(const void* value, char* at) {
-    using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
-    return write_varint(at, static_cast<std::uint64_t>(Wide{load<T>(value)}));
+    return write_varint(at, load_bits<T>(value));
   }
 
   char* write_bytes(std::string_view bytes, char* at) {
@@ -118,6 +115,10 @@ class Encoder {
       return path_.expected("UTF-8", quoted(text)), nullptr;
     }
     return write_bytes(text, at);
+  }
+
+  [[gnu::always_inline]] char* write_message(const Node& node, const void* value, char* at) {
+    return write_nested(at, [&](char* body) { return write_fields(node, value, body); });
   }
 
   [[gnu::always_inline]] char* write_inline(Op op, const Node& node, const void* value, char* at) {
@@ -141,8 +142,7 @@ class Encoder {
       case Op::std_string: return write_text(node, *static_cast<const std::string*>(value), at);
       case Op::std_string_view:
         return write_text(node, *static_cast<const std::string_view*>(value), at);
-      case Op::message:
-        return write_nested(at, [&](char* body) { return write_fields(node, value, body); });
+      case Op::message: return write_message(node, value, at);
       default: return write_indirect(node, value, at);
     }
   }
@@ -170,34 +170,29 @@ class Encoder {
     return at == nullptr ? nullptr : write_value(node, value, at);
   }
 
-  static bool is_left_out(const Slot& slot, const void* value) {
-    switch (slot.op) {
-      case Op::boolean: return !load<bool>(value);
-      case Op::int32:
-      case Op::uint32: return load<std::uint32_t>(value) == 0;
-      case Op::int64:
-      case Op::uint64: return load<std::uint64_t>(value) == 0;
-      case Op::std_string_view: return static_cast<const std::string_view*>(value)->empty();
-      default: return is_zero(slot.node->type, value);
-    }
+  WriteCursor run_steps(const Slot* slot, const void* value, char* at) const {
+    return slot->write(slot, at, limit_, static_cast<const std::byte*>(value));
   }
 
   char* write_fields(const Node& message, const void* value, char* at) {
-    for (const Slot& slot : message.fields()) {
-      const void* member = static_cast<const std::byte*>(value) + slot.offset;
-      if (slot.omits_zero && is_left_out(slot, member)) continue;
-      if (const Op op = slot.op; op >= Op::converted) {
-        at = write_field(slot, *slot.node, member, at);
-      } else if (at = write_tag(slot, at); at != nullptr) {
-        at = write_inline(op, *slot.node, member, at);
-      }
-      if (at == nullptr) return path_.in_field(slot.name), nullptr;
-    }
-    return at;
+    const WriteCursor cursor = run_steps(message.slots.data(), value, at);
+    return cursor.slot->ends_message() ? cursor.at : write_rest(cursor, value);
   }
 
-  [[gnu::noinline]] char* write_field(const Slot& slot, const Node& node, const void* value,
-                                      char* at) {
+  [[gnu::noinline]] char* write_rest(WriteCursor cursor, const void* value) {
+    while (!cursor.slot->ends_message()) {
+      auto [slot, at] = cursor;
+      const void* member = static_cast<const std::byte*>(value) + slot->offset;
+      if (!slot->omits_zero || !is_zero(slot->node->type, member)) {
+        at = write_field(*slot, *slot->node, member, at);
+        if (at == nullptr) return path_.in_field(slot->name), nullptr;
+      }
+      cursor = run_steps(slot + 1, value, at);
+    }
+    return cursor.at;
+  }
+
+  char* write_field(const Slot& slot, const Node& node, const void* value, char* at) {
     switch (node.op) {
       case Op::list: return write_list(slot, node, value, at);
       case Op::map: return write_map(slot, node, value, at);
@@ -236,14 +231,18 @@ class Encoder {
     return end;
   }
 
-  char* write_list(const Slot& slot, const Node& node, const void* list, char* at) {
+  [[gnu::flatten, gnu::noinline]] char* write_list(const Slot& slot, const Node& node,
+                                                   const void* list, char* at) {
     const auto& access = node.type.access<ListAccess>();
     const std::size_t count = access.size(list);
     if (count == 0) return at;
     const Node& element = *node.element;
     if (!node.is_packed()) {
       return write_elements(node, list, count, at, [&](const void* value, char* end) {
-        return write_record(slot, element, value, end);
+        end = write_tag(slot, end);
+        if (end == nullptr) return end;
+        return element.op == Op::message ? write_message(element, value, end)
+                                         : write_value(element, value, end);
       });
     }
     at = write_tag(slot, at);
@@ -261,7 +260,7 @@ class Encoder {
     });
   }
 
-  char* write_map(const Slot& slot, const Node& node, const void* map, char* at) {
+  [[gnu::noinline]] char* write_map(const Slot& slot, const Node& node, const void* map, char* at) {
     const Slot& key_slot = node.element->slots[0];
     const Slot& value_slot = node.element->slots[1];
     std::size_t index = 0;
@@ -315,8 +314,8 @@ class Encoder {
 
 }  // namespace
 
-Status encode_message(const Node& root, const void* value, Output& output) {
-  return Encoder(output).encode(root, value);
+Status encode_rest(const Node& root, const void* value, WriteCursor cursor, Output& output) {
+  return Encoder(output).finish(root, value, cursor);
 }
 
 }  // namespace byname::pb

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "absent_fields.hpp"
+#include "protobuf/steps.hpp"
 #include "protobuf/wire_shape.hpp"
 #include "temporary.hpp"
 
@@ -61,7 +62,6 @@ Slot make_slot(std::uint32_t number, const Node* node, const Field* field = null
   Slot slot;
   slot.number = number;
   slot.node = node;
-  slot.op = node->op;
   slot.wire = node->wire;
   slot.field = field;
   if (field != nullptr) slot.name = field->name;
@@ -89,7 +89,10 @@ void set_slots(Node& message, std::vector<Slot> slots) {
   std::ranges::sort(slots, {}, &Slot::number);
   slots.emplace_back();
   message.slots = std::move(slots);
+  std::uint64_t bits = 0;
   for (Slot& slot : message.slots) {
+    set_steps(slot);
+    slot.earlier_bits = std::exchange(bits, bits | slot.bit);
     if (!slot.deferred) continue;
     slot.run = static_cast<std::uint32_t>(message.deferred.size());
     message.deferred.push_back(&slot);

@@ -34,17 +34,29 @@ enum class Op : std::uint8_t {
 };
 
 struct Node;
+struct Slot;
+
+/// The slot at which a run of steps stopped, and the position of its record.
+template <class Position>
+struct Cursor {
+  const Slot* slot;
+  Position at;
+};
+using ReadCursor = Cursor<const char*>;
+using WriteCursor = Cursor<char*>;
 
 /// One field of a message.
 struct Slot {
+  /// See steps.hpp.
+  ReadCursor (*read)(const Slot*, const char* at, const char* end, std::byte* owner) = nullptr;
+  WriteCursor (*write)(const Slot*, char* at, const char* limit, const std::byte* owner) = nullptr;
+  std::size_t offset = 0;
   /// The tag as it is written, and the bytes of a 32-bit load that it covers. No load matches the
   /// initial values, so a slot with a longer tag, or the one that ends a message, is never guessed.
   std::uint32_t guess = 1;
   std::uint32_t guess_mask = 0;
   std::uint64_t tag_bytes = 0;
   std::uint8_t tag_size = 0;
-  /// The node's, repeated to save a load.
-  Op op = Op::message;
   WireType wire = WireType::length;
   bool omits_zero = false;
   /// It is read once all its records are known, from run number `run`.
@@ -55,17 +67,21 @@ struct Slot {
   bool prefilled = false;
   std::uint32_t number = 0;
   std::uint32_t run = 0;
-  std::size_t offset = 0;
+  /// Null in the slot that ends a message.
   const Node* node = nullptr;
   /// For a field that is not deferred and needs settling: its bit in `Node::must_see`.
   std::uint64_t bit = 0;
+  std::uint64_t earlier_bits = 0;
   /// Null in wrappers and map entries.
   const Field* field = nullptr;
   std::string_view name;
 
   bool matches(const char* at, const char* end) const {
-    return end - at >= 4 && (load<std::uint32_t>(at) & guess_mask) == guess;
+    if (end - at >= 4) [[likely]]
+      return (load<std::uint32_t>(at) & guess_mask) == guess;
+    return end - at >= 2 && (load<std::uint16_t>(at) & guess_mask) == guess;
   }
+  bool ends_message() const { return node == nullptr; }
 };
 
 /// How one type travels.
@@ -89,9 +105,11 @@ struct Node {
 
   std::span<const Slot> fields() const { return {slots.data(), slots.size() - 1}; }
   bool is_packed() const { return element->wire != WireType::length; }
+  bool declares_small(std::uint64_t value) const {
+    return value < 64 && (small_values >> value & 1U) != 0;
+  }
   bool declares(std::int64_t value) const {
-    const auto bit = static_cast<std::uint64_t>(value);
-    return bit < 64 ? (small_values >> bit & 1U) != 0 : is_declared(type, value);
+    return declares_small(static_cast<std::uint64_t>(value)) || is_declared(type, value);
   }
 };
 

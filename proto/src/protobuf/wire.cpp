@@ -2,14 +2,9 @@
 
 namespace byname::pb {
 
-Varint read_varint_bytewise(const char* at, const char* end) {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0; at != end && shift < 7 * longest_varint; shift += 7) {
-    const std::uint64_t byte = load<std::uint8_t>(at++);
-    value |= (byte & 0x7fU) << shift;
-    if (byte < 0x80) return {at, value};
-  }
-  return {};
+Varint read_up_to_five_bytes(const char* at, const char* end) {
+  const Varint read = read_varint_bytewise(at, end - at > 5 ? at + 5 : end);
+  return read.value <= UINT32_MAX ? read : Varint{};
 }
 
 const char* skip_record(const char* at, const char* end, int depth) {

@@ -25,6 +25,8 @@ constexpr std::uint32_t number_in(std::uint64_t tag) {
 }
 
 inline constexpr std::size_t longest_varint = 10;
+/// For a tag and a scalar or a length, which are written with whole-word stores.
+inline constexpr std::size_t record_room = 24;
 inline constexpr std::uint64_t continuation_bits = 0x8080808080808080U;
 
 struct Varint {
@@ -32,28 +34,64 @@ struct Varint {
   std::uint64_t value;
 };
 
-Varint read_varint_bytewise(const char* at, const char* end);
+/// Goes on with a varint whose first `shift` bits are in `value`.
+inline Varint read_varint_bytewise(const char* at, const char* end, std::uint64_t value = 0,
+                                   unsigned shift = 0) {
+#pragma GCC unroll 10
+  for (; shift < 7 * longest_varint; shift += 7) {
+    if (at == end) break;
+    const std::uint64_t byte = load<std::uint8_t>(at++);
+    value |= (byte & 0x7fU) << shift;
+    if (byte < 0x80) return {at, value};
+  }
+  return {};
+}
+
+/// Joins the low seven bits of each byte.
+constexpr std::uint64_t pack_septets(std::uint64_t bits) {
+  bits = (bits & 0x007f007f007f007fU) | (bits & 0x7f007f007f007f00U) >> 1U;
+  bits = (bits & 0x00003fff00003fffU) | (bits & 0x3fff00003fff0000U) >> 2U;
+  return (bits & 0x000000000fffffffU) | (bits >> 32U) << 28U;
+}
 
 inline Varint read_varint(const char* at, const char* end) {
-  if (at != end && load<std::int8_t>(at) >= 0) return {at + 1, load<std::uint8_t>(at)};
-  if (end - at >= 8) {
-    auto bits = load<std::uint64_t>(at);
-    if (const std::uint64_t stops = ~bits & continuation_bits; stops != 0) {
-      bits &= (stops - 1) ^ stops;
-      bits = (bits & 0x007f007f007f007fU) | (bits & 0x7f007f007f007f00U) >> 1U;
-      bits = (bits & 0x00003fff00003fffU) | (bits & 0x3fff00003fff0000U) >> 2U;
-      bits = (bits & 0x000000000fffffffU) | (bits & 0x0fffffff00000000U) >> 4U;
-      return {at + std::countr_zero(stops) / 8 + 1, bits};
-    }
-  }
-  return read_varint_bytewise(at, end);
+  if (at != end && load<std::int8_t>(at) >= 0) [[likely]]
+    return {at + 1, load<std::uint8_t>(at)};
+  if (end - at < 8) return read_varint_bytewise(at, end);
+  const auto bits = load<std::uint64_t>(at);
+  if ((bits & 0x8000U) == 0) return {at + 2, (bits & 0x7fU) | (bits & 0x7f00U) >> 1U};
+  const std::uint64_t stops = ~bits & continuation_bits;
+  if (stops == 0) return read_varint_bytewise(at + 8, end, pack_septets(bits), 56);
+  return {at + static_cast<unsigned>(std::countr_zero(stops)) / 8 + 1,
+          pack_septets(bits & ((stops - 1) ^ stops))};
 }
+
+/// A signed integer travels sign-extended to 64 bits.
+template <class T>
+using Widened = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+
+template <class T>
+std::uint64_t load_bits(const void* value) {
+  return static_cast<std::uint64_t>(Widened<T>{load<T>(value)});
+}
+
+/// Returns false, and stores nothing, if a varint's bits are out of the range of `T`.
+template <class T>
+bool store_bits(void* value, std::uint64_t bits) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return store(value, bits != 0), true;
+  } else {
+    return detail::store_if_fits<T>(value, static_cast<Widened<T>>(bits));
+  }
+}
+
+Varint read_up_to_five_bytes(const char* at, const char* end);
 
 /// A tag or a length, which has 32 bits and at most five bytes.
 inline Varint read_short_varint(const char* at, const char* end) {
-  if (at != end && load<std::int8_t>(at) >= 0) return {at + 1, load<std::uint8_t>(at)};
-  const Varint read = read_varint_bytewise(at, end - at > 5 ? at + 5 : end);
-  return read.value <= UINT32_MAX ? read : Varint{};
+  if (at != end && load<std::int8_t>(at) >= 0) [[likely]]
+    return {at + 1, load<std::uint8_t>(at)};
+  return read_up_to_five_bytes(at, end);
 }
 
 /// The bytes after a length. `first` is null if they are not all there.
@@ -97,13 +135,19 @@ inline char* write_varint_bytewise(char* at, std::uint64_t value) {
 
 /// May overwrite all of `longest_varint` bytes.
 inline char* write_varint(char* at, std::uint64_t value) {
-  if (value < 0x80) return *at = static_cast<char>(value), at + 1;
+  if (value < 0x80) [[likely]]
+    return *at = static_cast<char>(value), at + 1;
+  if (value < 0x4000) {
+    return store(at, static_cast<std::uint16_t>(value + (value & 0x3f80U) + 0x80)), at + 2;
+  }
   std::uint64_t bits = (value & 0x000000000fffffffU) | (value & 0x00fffffff0000000U) << 4U;
   bits = (bits & 0x00003fff00003fffU) | (bits & 0x0fffc0000fffc000U) << 2U;
   bits = (bits & 0x007f007f007f007fU) | (bits & 0x3f803f803f803f80U) << 1U;
   if (value >> 56U != 0) {
     store(at, bits | continuation_bits);
-    return write_varint_bytewise(at + 8, value >> 56U);
+    // The top bit is both the ninth byte's continuation and the tenth byte.
+    store(at + 8, static_cast<std::uint16_t>(value >> 56U | 0x100U));
+    return at + 9 + (value >> 63U);
   }
   const auto spare_bits = static_cast<unsigned>(std::countl_zero(bits)) & ~7U;
   store(at, bits | continuation_bits >> (spare_bits + 8));

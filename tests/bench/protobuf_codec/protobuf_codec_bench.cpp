@@ -49,9 +49,10 @@ void measure_byname(const std::string& name, const Plain& sample) {
   const std::shared_ptr codec = byname::protobuf_codec(byname::type_of<Plain>());
   const auto output = std::make_shared<byname::StringOutput>();
   codec->encode(&sample, *output).check();
+  const auto scratch = std::make_shared<byname::Scratch>();
   const auto decodes = [=](std::string_view bytes, bool check) {
-    byname::Scratch scratch;
-    byname::Decoding decoding{scratch};
+    scratch->clear();
+    byname::Decoding decoding{*scratch};
     Plain value;
     return codec->decode(bytes, &value, decoding).ok() && holds(std::move(value), sample, check);
   };

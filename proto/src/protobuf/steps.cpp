@@ -1,0 +1,168 @@
+#include "protobuf/steps.hpp"
+
+#include "utf8.hpp"
+
+namespace byname::pb {
+namespace {
+
+/// Text up to this long is handled by a step, if it is ASCII.
+constexpr std::size_t longest_short_text = 64;
+
+// Each kind of value has `read` and `write`, which return the position after it, or null to give
+// up; and `is_zero`.
+
+template <class T>
+struct Integer {
+  static const char* read(const Slot& /*slot*/, const char* at, const char* end, void* value) {
+    const auto [next, bits] = read_varint(at, end);
+    return next != nullptr && store_bits<T>(value, bits) ? next : nullptr;
+  }
+  static char* write(const Slot& /*slot*/, const void* value, char* at, const char* /*limit*/) {
+    return write_varint(at, load_bits<T>(value));
+  }
+  static bool is_zero(const void* value) { return load<T>(value) == T{}; }
+};
+
+/// Its values from 0 to 63, in the unsigned integer `T` of its size.
+template <class T>
+struct Enumeration : Integer<T> {
+  static const char* read(const Slot& slot, const char* at, const char* end, void* value) {
+    if (at == end || !slot.node->declares_small(load<std::uint8_t>(at))) return nullptr;
+    return store<T>(value, load<std::uint8_t>(at)), at + 1;
+  }
+  static char* write(const Slot& slot, const void* value, char* at, const char* /*limit*/) {
+    if (!slot.node->declares_small(load<T>(value))) return nullptr;
+    return *at = static_cast<char>(load<T>(value)), at + 1;
+  }
+};
+
+/// A float, as the integer `T` of its size.
+template <class T>
+struct Fixed : Integer<T> {
+  static const char* read(const Slot& /*slot*/, const char* at, const char* end, void* value) {
+    if (static_cast<std::size_t>(end - at) < sizeof(T)) return nullptr;
+    return store(value, load<T>(at)), at + sizeof(T);
+  }
+  static char* write(const Slot& /*slot*/, const void* value, char* at, const char* /*limit*/) {
+    return store(at, load<T>(value)), at + sizeof(T);
+  }
+};
+
+/// memcpy, without the call that costs more than a few bytes do.
+[[gnu::always_inline]] inline void copy_short(char* to, const char* from, std::size_t size) {
+  if (size >= 8) {
+    store(to, load<std::uint64_t>(from));
+    for (std::size_t left = size; left > 8; left -= 8) {
+      store(to + left - 8, load<std::uint64_t>(from + left - 8));
+    }
+  } else if (size >= 4) {
+    store(to, load<std::uint32_t>(from));
+    store(to + size - 4, load<std::uint32_t>(from + size - 4));
+  } else if (size > 0) {
+    to[0] = from[0];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  }
+}
+
+template <class T>
+struct Text {
+  static const char* read(const Slot& slot, const char* at, const char* end, void* value) {
+    constexpr bool is_view = std::is_same_v<T, std::string_view>;
+    const std::size_t longest = is_view ? longest_short_text : std::string().capacity();
+    if (at == end) return nullptr;
+    const std::size_t size = load<std::uint8_t>(at++);
+    if (size > longest || size > static_cast<std::size_t>(end - at)) return nullptr;
+    if (!detail::is_ascii({at, size}) && slot.node->is_utf8) return nullptr;
+    auto* text = static_cast<T*>(value);
+    if constexpr (is_view) {
+      *text = {at, size};
+    } else {
+      // A string that holds no heap needs no destructor, and a constant size keeps this inline.
+      if (text->capacity() != longest) return nullptr;
+      char* const first = std::construct_at(text, longest, '\0')->data();
+      text->erase(size);
+      copy_short(first, at, size);
+    }
+    return at + size;
+  }
+  static char* write(const Slot& slot, const void* value, char* at, const char* limit) {
+    const std::string_view text = *static_cast<const T*>(value);
+    if (text.size() > longest_short_text || std::ssize(text) >= limit - at) return nullptr;
+    if (!detail::is_ascii(text) && slot.node->is_utf8) return nullptr;
+    *at++ = static_cast<char>(text.size());
+    copy_short(at, text.data(), text.size());
+    return at + text.size();
+  }
+  static bool is_zero(const void* value) { return static_cast<const T*>(value)->empty(); }
+};
+
+template <class Kind>
+[[gnu::flatten]] ReadCursor read_step(const Slot* slot, const char* at, const char* end,
+                                      std::byte* owner) {
+  if (!slot->matches(at, end)) [[unlikely]]
+    return {slot, at};
+  const char* next = Kind::read(*slot, at + slot->tag_size, end, owner + slot->offset);
+  if (next == nullptr) [[unlikely]]
+    return {slot, at};
+  ++slot;
+  if (next == end) return {slot, next};
+  return slot->read(slot, next, end, owner);
+}
+
+template <class Kind, bool omits_zero>
+[[gnu::flatten]] WriteCursor write_step(const Slot* slot, char* at, const char* limit,
+                                        const std::byte* owner) {
+  const void* value = owner + slot->offset;
+  if (!omits_zero || !Kind::is_zero(value)) {
+    if (static_cast<std::size_t>(limit - at) < record_room) [[unlikely]]
+      return {slot, at};
+    store(at, slot->tag_bytes);
+    char* next = Kind::write(*slot, value, at + slot->tag_size, limit);
+    if (next == nullptr) [[unlikely]]
+      return {slot, at};
+    at = next;
+  }
+  ++slot;
+  return slot->write(slot, at, limit, owner);
+}
+
+template <class Kind>
+void use(Slot& slot) {
+  if (!slot.deferred) slot.read = &read_step<Kind>;
+  slot.write = slot.omits_zero ? &write_step<Kind, true> : &write_step<Kind, false>;
+}
+
+}  // namespace
+
+void set_steps(Slot& slot) {
+  slot.read = [](const Slot* at_slot, const char* at, const char*, std::byte*) {
+    return ReadCursor{at_slot, at};
+  };
+  slot.write = [](const Slot* at_slot, char* at, const char*, const std::byte*) {
+    return WriteCursor{at_slot, at};
+  };
+  if (slot.node == nullptr) return;
+  switch (slot.node->op) {
+    case Op::boolean: return use<Integer<bool>>(slot);
+    case Op::int8: return use<Integer<std::int8_t>>(slot);
+    case Op::int16: return use<Integer<std::int16_t>>(slot);
+    case Op::int32: return use<Integer<std::int32_t>>(slot);
+    case Op::int64: return use<Integer<std::int64_t>>(slot);
+    case Op::uint8: return use<Integer<std::uint8_t>>(slot);
+    case Op::uint16: return use<Integer<std::uint16_t>>(slot);
+    case Op::uint32: return use<Integer<std::uint32_t>>(slot);
+    case Op::uint64: return use<Integer<std::uint64_t>>(slot);
+    case Op::float32: return use<Fixed<std::uint32_t>>(slot);
+    case Op::float64: return use<Fixed<std::uint64_t>>(slot);
+    case Op::enumeration:
+      if (slot.node->type.size() == 1) use<Enumeration<std::uint8_t>>(slot);
+      if (slot.node->type.size() == 4) use<Enumeration<std::uint32_t>>(slot);
+      return;
+    case Op::std_string: return use<Text<std::string>>(slot);
+    case Op::std_string_view: return use<Text<std::string_view>>(slot);
+    default: return;
+  }
+}
+
+}  // namespace byname::pb
