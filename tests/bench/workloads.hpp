@@ -12,6 +12,13 @@
 
 namespace work {
 
+struct Add {
+  std::int64_t a = 0;
+  std::int64_t b = 0;
+  bool operator==(const Add&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Add, (), (a, b))
+
 struct Scalars {
   std::int64_t id = 0;
   std::int64_t offset = 0;

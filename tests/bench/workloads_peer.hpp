@@ -9,6 +9,13 @@
 
 namespace work {
 
+inline Add from_peer(const peer::AddRequest& from) { return {from.a(), from.b()}; }
+
+inline void to_peer(const Add& from, peer::AddRequest& to) {
+  to.set_a(from.a);
+  to.set_b(from.b);
+}
+
 inline Scalars from_peer(const peer::Scalars& from) {
   return {from.id(),    from.offset(), from.count(),   from.mask(),
           from.ratio(), from.weight(), from.enabled(), from.stamp()};

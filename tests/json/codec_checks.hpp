@@ -7,8 +7,8 @@
 
 namespace byname::json_test {
 
-using testing::HasSubstr;
-using testing::StartsWith;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 /// The JSON, or the failure as "CODE: text".
 inline std::string written(Type type, const void* value) {

@@ -11,7 +11,7 @@ struct Folder {
 };
 BOOST_DESCRIBE_STRUCT(Folder, (), (mode, children))
 
-class OpenRpc : public testing::Test {
+class OpenRpc : public ::testing::Test {
  protected:
   Signature& add(std::string name, Type reply, std::vector<Field> arguments = {}) {
     const auto& request = requests_.emplace_back(overlay_struct(name, std::move(arguments)));
@@ -61,7 +61,7 @@ TEST_F(OpenRpc, ShowsAServerStreamAsAnArrayAndLeavesClientStreamsOut) {
   add("watch", type_of<bool>()).server_streams = true;
   add("upload", type_of<void>()).client_streams = true;
   EXPECT_THAT(document(), HasSubstr(R"("schema":{"type":"array","items":{"type":"boolean"}})"));
-  EXPECT_THAT(document(), testing::Not(HasSubstr("upload")));
+  EXPECT_THAT(document(), ::testing::Not(HasSubstr("upload")));
 }
 
 }  // namespace byname::json_test

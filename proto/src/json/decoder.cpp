@@ -99,11 +99,8 @@ class Decoder {
     if (is_integer(kind) && item.get_int64().get(integer) == simdjson::SUCCESS) {
       return store_integer(kind, value, integer) || mismatch(type, item);
     }
-    if (kind == Kind::float64 &&
-        item.get_double().get(*static_cast<double*>(value)) == simdjson::SUCCESS) {
-      return true;
-    }
     if (lead == '[' && type.data().is_flags) return read_flags(type, item, value);
+    // Doubles too are read from their text: simdjson 3.0 misreads "0." with over 19 digits.
     const bool is_number = lead == '-' || (lead >= '0' && lead <= '9');
     const bool may_be_bare =
         is_number ? kind <= Kind::float64 || kind == Kind::enumeration : kind == Kind::boolean;

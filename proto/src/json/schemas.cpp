@@ -2,7 +2,7 @@
 
 #include <byname/reflection/value.hpp>
 
-#include "json/encoder.hpp"
+#include "default_json.hpp"
 #include "json/shapes.hpp"
 
 namespace byname::json {
@@ -98,14 +98,12 @@ ObjectText Schemas::of(Type type) {
 
 ObjectText Schemas::of(const Field& field, const void* initial) {
   ObjectText schema = of(field.wire_type);
-  StringOutput shown;
-  // An initial value that cannot travel, such as no enumerator, is no default to offer.
-  const bool has_default = initial != nullptr && encode(field.wire_type, initial, shown).ok();
+  const std::string shown = detail::default_json(field.wire_type, initial);
   // Draft 7 ignores whatever stands beside a "$ref".
-  if (is_component(field.wire_type.wire()) && (has_default || !field.doc.empty())) {
+  if (is_component(field.wire_type.wire()) && (!shown.empty() || !field.doc.empty())) {
     schema = ObjectText().add("allOf", array_text({schema.text()}));
   }
-  return schema.add_string("description", field.doc).add("default", shown.view());
+  return schema.add_string("description", field.doc).add("default", shown);
 }
 
 ObjectText Schemas::reference(Type type) {

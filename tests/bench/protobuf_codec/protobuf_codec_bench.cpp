@@ -7,24 +7,6 @@
 
 #include "bench/workloads_peer.hpp"
 
-namespace work {
-
-struct Add {
-  std::int64_t a = 0;
-  std::int64_t b = 0;
-  bool operator==(const Add&) const = default;
-};
-BOOST_DESCRIBE_STRUCT(Add, (), (a, b))
-
-Add from_peer(const peer::AddRequest& from) { return {from.a(), from.b()}; }
-
-void to_peer(const Add& from, peer::AddRequest& to) {
-  to.set_a(from.a);
-  to.set_b(from.b);
-}
-
-}  // namespace work
-
 namespace {
 
 using google::protobuf::Arena;
