@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <byname/reflection/method.hpp>
-#include <byname/reflection/scalars.hpp>
+#include <byname/reflection/name_hash.hpp>
 #include <byname/reflection/type.hpp>
 #include <memory_resource>
 #include <unordered_set>
@@ -11,31 +11,8 @@
 namespace byname {
 namespace {
 
-/// A name's first and last bytes: all of it, up to 16. Comparing and hashing these takes no loop.
-[[gnu::always_inline]] inline std::pair<std::uint64_t, std::uint64_t> ends_of(
-    std::string_view name) {
-  const auto words = [name]<class Word>(Word /*tag*/) -> std::pair<std::uint64_t, std::uint64_t> {
-    return {detail::load<Word>(name.data()),
-            detail::load<Word>(name.data() + name.size() - sizeof(Word))};
-  };
-  if (name.size() >= 8) return words(std::uint64_t());
-  if (name.size() >= 4) return words(std::uint32_t());
-  if (name.size() >= 2) return words(std::uint16_t());
-  return {name.empty() ? 0 : name[0], 0};
-}
-constexpr std::size_t longest_within_ends = 16;
-
-[[gnu::always_inline]] inline std::size_t hash_name(std::string_view name) {
-  if (name.size() > longest_within_ends) return std::hash<std::string_view>()(name);
-  const auto [first, last] = ends_of(name);
-  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15U;
-  return (std::rotr(first * odd, 32) ^ last ^ last >> 32U) * odd >> 32U;
-}
-
-[[gnu::always_inline]] inline bool same_name(std::string_view a, std::string_view b) {
-  return a.size() == b.size() &&
-         (a.size() > longest_within_ends ? a == b : ends_of(a) == ends_of(b));
-}
+using detail::hash_name;
+using detail::same_name;
 
 bool same_types(const Method& a, const Method& b) {
   return a.result == b.result &&

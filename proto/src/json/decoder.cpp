@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <byname/proto/base64.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/scalars.hpp>
 
 #include "absent_fields.hpp"
-#include "json/base64.hpp"
 #include "json/document.hpp"
 #include "json/scalar_text.hpp"
 #include "json/shapes.hpp"

@@ -2,11 +2,11 @@
 
 #include <fmt/compile.h>
 
+#include <byname/proto/base64.hpp>
 #include <byname/reflection/names.hpp>
 #include <charconv>
 #include <cmath>
 
-#include "json/base64.hpp"
 #include "json/escape.hpp"
 #include "json/shapes.hpp"
 #include "json/time_text.hpp"

@@ -3,7 +3,7 @@
 #include <byname/proto/output.hpp>
 #include <optional>
 
-namespace byname::json {
+namespace byname {
 
 /// The standard alphabet, padded.
 void write_base64(std::string_view bytes, Output& output);
@@ -15,4 +15,4 @@ constexpr std::size_t base64_room(std::string_view text) { return (text.size() +
 /// Returns the bytes, which start at `room`; or nothing if the text is not base64.
 std::optional<std::string_view> read_base64(std::string_view text, char* room);
 
-}  // namespace byname::json
+}  // namespace byname

@@ -1,10 +1,9 @@
-#include "json/base64.hpp"
-
 #include <openssl/evp.h>
 
+#include <byname/proto/base64.hpp>
 #include <string>
 
-namespace byname::json {
+namespace byname {
 namespace {
 
 /// OpenSSL counts in `int`, so long input goes in pieces of whole groups.
@@ -60,4 +59,4 @@ std::optional<std::string_view> read_base64(std::string_view text, char* room) {
   return bytes ? bytes : read_standard(standardised(text), room);
 }
 
-}  // namespace byname::json
+}  // namespace byname
