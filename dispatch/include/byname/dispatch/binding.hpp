@@ -1,0 +1,110 @@
+#pragma once
+
+#include <atomic>
+#include <byname/dispatch/layout.hpp>
+#include <byname/dispatch/turn.hpp>
+#include <byname/reflection/signature.hpp>
+#include <mutex>
+#include <optional>
+
+namespace byname::detail {
+
+class Service;
+
+/// One method of one exposed object, with all that a call needs worked out in advance.
+class Binding {
+ public:
+  /// Throws `std::invalid_argument`, naming the method, for a mistake in its registration.
+  Binding(Service& service, Method method);
+
+  /// The object as the thunk wants it; null if it is withdrawn or not built yet. Read it, and use
+  /// `callable`, only with the call counted against `object_index`.
+  std::atomic<void*> target = nullptr;
+  const std::uint32_t object_index;
+  const void* const callable;
+  /// Concurrent, and every parameter only read: a caller's values can be passed as they lie.
+  bool borrows_arguments = false;
+  std::vector<Type> argument_types;
+
+  Service& service;
+  Method method;
+  const Layout& layout;
+  std::string name;
+  Signature signature;
+  std::uint64_t id = 0;
+
+  /// Whether the caller has every role that the method needs. No identity has no roles.
+  bool allows(const Caller* caller) const { return method.roles.empty() || has_roles(caller); }
+
+  /// `target`, after building the object if this is its first call. The factory may throw.
+  void* object() const;
+  /// From the exposed object to the base that the thunk expects.
+  void* upcast(void* object) const;
+  /// The one place where what a method throws becomes what its caller sees.
+  Status status_for(const std::exception_ptr& thrown) const;
+
+ private:
+  bool has_roles(const Caller* caller) const;
+  void make_signature();
+
+  std::shared_ptr<const TypeData> request_;
+  std::shared_ptr<const TypeData> reply_;
+};
+
+/// An object, or the way to build one.
+struct Instance {
+  std::shared_ptr<void> object;
+  std::function<std::shared_ptr<void>()> factory;
+  /// Where the whole object lies, so that all its names can find one turn.
+  const void* address = nullptr;
+  std::size_t size = 0;
+};
+
+/// One exposed object. Handles keep this record; the object itself goes with `release`.
+class Service {
+ public:
+  Service(std::string name, Instance instance, const ClassInfo& methods,
+          const std::optional<Turn>& turn);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service();
+
+  const std::string& name() const { return name_; }
+  const std::string& doc() const { return doc_; }
+  const std::vector<std::unique_ptr<Binding>>& bindings() const { return bindings_; }
+  std::uint32_t index() const { return index_.value; }
+  bool exposed() const { return exposed_.load(std::memory_order_acquire); }
+
+  /// These need a call counted against `index()` that began while the service was exposed.
+  TurnQueue& turn() const { return *turn_; }
+  void* object();
+
+  /// Lets no new call begin.
+  void withdraw();
+  /// Drops the object and all that its methods captured. No call may be in flight.
+  void release();
+
+ private:
+  /// A slot in every thread's `calls_in_flight`.
+  struct Index {
+    Index();
+    ~Index() { give_back(); }
+    void give_back();
+    std::uint32_t value;
+    bool held = true;
+  };
+
+  void publish_targets();
+
+  std::string name_;
+  std::string doc_;
+  Index index_;
+  std::atomic<bool> exposed_ = true;
+  std::mutex building_;
+  std::mutex publishing_;
+  Instance instance_;
+  std::shared_ptr<TurnQueue> turn_;
+  std::vector<std::unique_ptr<Binding>> bindings_;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <chrono>
+#include <cstdint>
+
+namespace byname::detail {
+
+/// A number with one writer at a time, which any thread may read. Adding needs no locked
+/// instruction.
+class Counter {
+ public:
+  void add(std::int64_t amount = 1) { value_.store(get() + amount, std::memory_order_relaxed); }
+  std::int64_t get() const { return value_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<std::int64_t> value_ = 0;
+};
+
+/// Durations in buckets that double, with one writer at a time.
+struct Histogram {
+  static constexpr std::size_t bucket_count = 38;
+
+  /// Bucket `i` counts durations up to 2^i ns that fit no earlier one; the last takes the rest.
+  std::array<Counter, bucket_count> buckets;
+  Counter total_nanos;
+
+  void record(std::chrono::nanoseconds duration) {
+    const std::int64_t nanos = std::max<std::int64_t>(duration.count(), 1);
+    const std::size_t bucket = std::bit_width(static_cast<std::uint64_t>(nanos - 1));
+    buckets[std::min(bucket, bucket_count - 1)].add();
+    total_nanos.add(nanos);
+  }
+};
+
+/// The time since `start`, less what reading the clock itself takes.
+std::chrono::nanoseconds net_time_since(std::chrono::steady_clock::time_point start);
+
+}  // namespace byname::detail

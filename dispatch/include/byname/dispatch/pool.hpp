@@ -1,0 +1,66 @@
+#pragma once
+
+#include <byname/dispatch/counters.hpp>
+#include <cstddef>
+#include <memory_resource>
+#include <utility>
+
+namespace byname::detail {
+
+/// What a block is leased for, which only decides where it is counted.
+enum class Purpose : std::uint8_t { frame, buffer };
+
+/// One thread's spare memory blocks, in sizes that double. A block returns to the pool that lent
+/// it, from any thread. Pools are never destroyed.
+class BlockPool {
+ public:
+  /// Spare bytes past this go back to the heap.
+  static constexpr std::size_t max_spare_bytes = std::size_t{64} << 20U;
+  static constexpr std::size_t alignment = 16;
+
+  /// At least `size` bytes from this thread's pool.
+  static void* lease(std::size_t size, Purpose purpose);
+  static void release(void* block) noexcept;
+  static std::size_t capacity(const void* block) {
+    return (static_cast<const Header*>(block) - 1)->capacity;
+  }
+
+  /// Frees every spare block. Only for the owning thread.
+  void trim();
+
+  std::array<Counter, 2> reused;     ///< by `Purpose`
+  std::array<Counter, 2> allocated;  ///< by `Purpose`
+  Counter spare_bytes;
+
+ private:
+  struct alignas(alignment) Header {
+    union {
+      BlockPool* lender;
+      Header* next_spare;
+    };
+    std::size_t capacity;
+  };
+  static constexpr std::size_t smallest = 64;
+  static constexpr std::size_t size_classes = 19;  // up to 16 MiB
+
+  void* lease_slowly(std::size_t size, Purpose purpose);
+  void* reuse(std::size_t size_class, Purpose purpose);
+  void keep(Header* header);
+  void collect_returned();
+
+  std::array<Header*, size_classes> spare_{};
+  /// Blocks that other threads gave back, until the owner next runs short.
+  alignas(64) std::atomic<Header*> returned_ = nullptr;
+  std::atomic<std::size_t> returned_bytes_ = 0;
+};
+
+/// A base that makes `new` and `delete` use the pools.
+struct Pooled {
+  static void* operator new(std::size_t size) { return BlockPool::lease(size, Purpose::buffer); }
+  static void operator delete(void* block) { BlockPool::release(block); }
+};
+
+/// The pools as a memory resource, for alignments up to `BlockPool::alignment`.
+std::pmr::memory_resource* pooled_memory();
+
+}  // namespace byname::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <byname/dispatch/handle.hpp>
+#include <byname/reflection/class.hpp>
+
+namespace byname {
+
+/// An object to expose: a `shared_ptr`, or a function that returns one. The function runs on the
+/// first call, once however many race; if it throws, that call fails and the next tries again.
+template <class T>
+class Exposed {
+ public:
+  template <class Derived>
+    requires std::is_convertible_v<Derived*, T*>
+  Exposed(const std::shared_ptr<Derived>& object) {
+    instance.object = erase(object);
+    instance.address = object.get();
+    instance.size = sizeof(Derived);
+    if constexpr (std::is_polymorphic_v<Derived>) {
+      instance.address = dynamic_cast<const void*>(object.get());
+    }
+  }
+  template <class Factory>
+    requires std::is_invocable_r_v<std::shared_ptr<T>, Factory&>
+  Exposed(Factory factory) {
+    instance.factory = [factory = std::move(factory)]() mutable { return erase(factory()); };
+  }
+
+  detail::Instance instance;
+
+ private:
+  static std::shared_ptr<void> erase(const std::shared_ptr<T>& object) {
+    return std::const_pointer_cast<std::remove_const_t<T>>(object);
+  }
+};
+
+/// Names for objects. Thread-safe: it may change while servers use it.
+class Registry {
+ public:
+  Registry();
+  Registry(const Registry&) = delete;
+  Registry& operator=(const Registry&) = delete;
+  /// Withdraws everything.
+  ~Registry();
+
+  /// Serves `object` as `name`, such as "shop.Inventory". Throws `std::invalid_argument`, and
+  /// changes nothing, for a mistake in the name or in any method.
+  template <class T>
+  void expose(std::string name, std::type_identity_t<Exposed<T>> object, const Class<T>& methods,
+              const std::optional<Turn>& turn = {}) {
+    add(std::move(name), std::move(object.instance), methods, turn, false);
+  }
+  void expose(std::string name, const Functions& functions, const std::optional<Turn>& turn = {});
+
+  /// Swaps the object behind an exposed name in one step. Calls in flight finish on the old one.
+  template <class T>
+  void replace(std::string name, std::type_identity_t<Exposed<T>> object, const Class<T>& methods,
+               const std::optional<Turn>& turn = {}) {
+    add(std::move(name), std::move(object.instance), methods, turn, true);
+  }
+  void replace(std::string name, const Functions& functions, const std::optional<Turn>& turn = {});
+
+  /// Removes the name, if it is exposed, without waiting. The registry lets go of the object when
+  /// its last call has finished.
+  bool withdraw(std::string_view name);
+
+  /// Looks up a method, such as "shop.Inventory.find". Throws `Error` if there is none, or if
+  /// `caller` is given and lacks its role.
+  Handle resolve(std::string_view name, const Caller* caller = nullptr) const;
+  /// `Handle::call` by name, through the handles that this thread keeps.
+  Status call(std::string_view name, std::span<const Value> arguments, Value result = {}) const;
+  Status call(std::string_view name, std::initializer_list<Value> arguments,
+              Value result = {}) const {
+    return call(name, std::span(arguments), result);
+  }
+
+  const std::shared_ptr<detail::Catalog>& catalog() const { return catalog_; }
+
+ private:
+  void add(std::string name, detail::Instance instance, const ClassInfo& methods,
+           const std::optional<Turn>& turn, bool replacing);
+
+  std::shared_ptr<detail::Catalog> catalog_;
+};
+
+}  // namespace byname

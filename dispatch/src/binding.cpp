@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/core/demangle.hpp>
+#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/log.hpp>
+#include <byname/reflection/names.hpp>
+#include <byname/reflection/runtime_types.hpp>
+#include <random>
+
+namespace byname::detail {
+namespace {
+
+/// Logs what was thrown, which may hold secrets, and gives the caller only a way to find it.
+Status incident(std::string_view method, std::string_view thrown) {
+  std::random_device random;
+  const std::string id = fmt::format("{:08x}{:08x}", random(), random());
+  log(Severity::error, fmt::format(fmt::runtime("incident {}: {} threw {:?}"), id, method, thrown));
+  return {Code::unknown, fmt::format("{} failed; see incident {} in the server's log", method, id)};
+}
+
+}  // namespace
+
+Binding::Binding(Service& owner, Method definition)
+    : object_index(owner.index()),
+      callable(definition.callable.get()),
+      service(owner),
+      method(std::move(definition)),
+      layout(Layout::of(method)),
+      name(owner.name() + '.' + method.name) {
+  const auto refuse = [this](std::string_view mistake) {
+    throw std::invalid_argument(fmt::format("{}: {}", name, mistake));
+  };
+  if (!is_identifier(method.name)) refuse("a method's name must be an identifier");
+  if (!method.mistake.empty()) refuse(method.mistake);
+  make_signature();
+  for (const Type type : {signature.request, signature.reply}) {
+    if (const Status status = check_wire_type(type); !status.ok()) refuse(status.message());
+  }
+  id = handle_id(signature);
+
+  borrows_arguments = method.concurrent && !method.coroutine;
+  for (const Parameter& parameter : method.parameters) {
+    borrows_arguments = borrows_arguments && parameter.only_read;
+    if (travels(parameter.use)) argument_types.push_back(parameter.field.type);
+  }
+}
+
+void Binding::make_signature() {
+  const auto on_wire = [this](Type type) { return method.returns_bytes ? as_binary(type) : type; };
+  signature.service = service.name();
+  signature.method = method.name;
+  signature.doc = method.doc;
+  signature.reply = on_wire(method.result);
+
+  std::vector<Field> inputs;
+  std::vector<Field> outputs;
+  for (std::size_t position = 0; position < method.parameters.size(); ++position) {
+    const Use use = method.parameters[position].use;
+    Field field = method.parameters[position].field;
+    field.offset = layout.offsets[position];
+    if (use == Use::in || use == Use::inout) inputs.push_back(field);
+    if (use == Use::out || use == Use::inout) {
+      field.required = false;
+      field.default_value = nullptr;
+      outputs.push_back(field);
+    } else if (use == Use::source) {
+      signature.client_streams = true;
+      signature.request = on_wire(field.type);
+    } else if (use == Use::sink || use == Use::writer) {
+      signature.server_streams = true;
+      signature.reply = on_wire(field.type);
+    }
+  }
+  if (!signature.client_streams) {
+    request_ = overlay_struct("arguments", std::move(inputs));
+    signature.request = Type(request_.get());
+  }
+  if (outputs.empty()) return;
+
+  if (signature.server_streams) {
+    throw std::invalid_argument(name + ": a method that streams its replies can have no outputs");
+  }
+  if (method.result.kind() != Kind::none) {
+    Field& result = *outputs.emplace(outputs.begin());
+    result.name = "result";
+    result.number = 1;
+    result.type = method.result;
+    result.wire_type = signature.reply;
+    result.offset = layout.result_offset;
+  }
+  reply_ = overlay_struct("outputs", std::move(outputs));
+  signature.reply = Type(reply_.get());
+  signature.has_outputs = true;
+}
+
+bool Binding::has_roles(const Caller* caller) const {
+  return caller != nullptr && std::ranges::all_of(method.roles, [caller](const std::string& role) {
+           return std::ranges::find(caller->roles, role) != caller->roles.end();
+         });
+}
+
+void* Binding::object() const {
+  if (void* ready = target.load(std::memory_order_acquire)) [[likely]]
+    return ready;
+  return upcast(service.object());
+}
+
+void* Binding::upcast(void* object) const {
+  for (auto* const to_base : method.upcasts) object = to_base(object);
+  return object;
+}
+
+Status Binding::status_for(const std::exception_ptr& thrown) const {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    return {error.code(), error.what()};
+  } catch (...) {
+    for (const auto& [translator, code] : method.translators) {
+      if (Status status = translator(thrown, code); !status.ok()) return status;
+    }
+  }
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const std::invalid_argument& error) {
+    return {Code::invalid_argument, error.what()};
+  } catch (const std::exception& error) {
+    return incident(name, boost::core::demangle(typeid(error).name()) + ": " + error.what());
+  } catch (...) {
+    return incident(name, "something that is not a std::exception");
+  }
+}
+
+}  // namespace byname::detail

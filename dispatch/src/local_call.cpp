@@ -1,0 +1,88 @@
+#include "local_call.hpp"
+
+#include <fmt/format.h>
+
+#include <byname/dispatch/turn_queue.hpp>
+
+namespace byname::detail {
+namespace {
+
+Status check_value(const Binding& binding, std::string_view name, Type expected, Value value,
+                   bool written) {
+  if (value.type() == expected && (!written || value.can_set())) [[likely]]
+    return {};
+  return {Code::invalid_argument,
+          fmt::format("{}: {}: expected {}{}, got {}{}", binding.name, name,
+                      written ? "a settable " : "", expected.name(),
+                      value.type() == expected ? "an unsettable " : "", value.type().name())};
+}
+
+/// Points `slot` at the value that the method should get: the caller's own, or one in the frame.
+Status bind_argument(const Binding& binding, const Parameter& parameter, Value value, void*& slot) {
+  const Field& field = parameter.field;
+  if (!value.valid()) {
+    if (field.default_value) copy_value(field.type, slot, field.default_value.get());
+    if (!field.required || parameter.use == Use::out) return {};
+    return {Code::invalid_argument,
+            fmt::format("{}: missing argument \"{}\"", binding.name, field.name)};
+  }
+  const bool written = parameter.use != Use::in;
+  if (Status s = check_value(binding, field.name, field.type, value, written); !s.ok()) return s;
+  if (parameter.only_read || written) {
+    slot = value.address();
+  } else {
+    copy_value(field.type, slot, value.address());
+  }
+  return {};
+}
+
+Status bind_and_invoke(const Binding& binding, std::span<const Value> arguments, Value result) {
+  const Method& method = binding.method;
+  const Frame frame(binding.layout);
+  std::array<void*, max_parameters> slots;
+  std::size_t next = 0;
+  for (std::size_t position = 0; position < method.parameters.size(); ++position) {
+    const Parameter& parameter = method.parameters[position];
+    slots[position] = frame.argument(position);
+    if (!travels(parameter.use)) continue;
+    const Value value = next < arguments.size() ? arguments[next++] : Value();
+    if (Status s = bind_argument(binding, parameter, value, slots[position]); !s.ok()) return s;
+  }
+
+  Context context;
+  Invocation invocation;
+  invocation.slots = slots.data();
+  invocation.result = result.valid() ? result.address() : frame.result();
+  invocation.context = &context;
+  const auto invoke = [&] {
+    invocation.object = binding.object();
+    invoke_into(binding, invocation);
+  };
+  method.concurrent ? invoke() : binding.service.turn().run_with_turn(invoke);
+  return std::move(invocation.status);
+}
+
+}  // namespace
+
+Status call_through_frame(const Binding& binding, std::span<const Value> arguments, Value result) {
+  if (binding.method.coroutine || binding.signature.server_streams) {
+    return {Code::failed_precondition,
+            binding.name + " streams or is a coroutine, so it is called only through a server"};
+  }
+  if (arguments.size() > binding.argument_types.size()) {
+    return {Code::invalid_argument, fmt::format("{} takes {} arguments, got {}", binding.name,
+                                                binding.argument_types.size(), arguments.size())};
+  }
+  if (result.valid()) {
+    if (Status s = check_value(binding, "result", binding.method.result, result, true); !s.ok()) {
+      return s;
+    }
+  }
+  try {
+    return bind_and_invoke(binding, arguments, result);
+  } catch (...) {
+    return binding.status_for(std::current_exception());
+  }
+}
+
+}  // namespace byname::detail
