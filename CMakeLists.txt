@@ -11,7 +11,9 @@ include(deploy/cmake/byname-dependencies.cmake)
 include(deploy/cmake/targets.cmake)
 
 add_subdirectory(reflection)
+add_subdirectory(dispatch)
 add_subdirectory(proto)
+add_subdirectory(server)
 
 if(BYNAME_TESTS)
   enable_testing()

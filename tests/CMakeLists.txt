@@ -19,12 +19,13 @@ function(byname_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
-# One ctest entry that runs pytest on files or folders. BYNAME_BUILD tells it where programs are.
+# One ctest entry that runs pytest on files or folders. BYNAME_BUILD tells it where programs are,
+# and it can import the modules in support/.
 function(byname_pytest name)
   add_test(NAME ${name} COMMAND "${BYNAME_PYTHON}" -B -m pytest -q -p no:cacheprovider ${ARGN}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES TIMEOUT 600
-                       ENVIRONMENT "BYNAME_BUILD=${PROJECT_BINARY_DIR}")
+                       ENVIRONMENT "BYNAME_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
 # A library of protoc's messages and grpc++ stubs for .proto files that lie under `root`.

@@ -1,0 +1,10 @@
+byname_library(server)
+target_link_libraries(byname_server
+  PUBLIC byname::dispatch
+  PRIVATE byname::proto fmt::fmt spdlog::spdlog ZLIB::ZLIB OpenSSL::SSL
+          PkgConfig::byname_nghttp2 PkgConfig::byname_prometheus)
+target_compile_definitions(byname_server PRIVATE BYNAME_VERSION="${PROJECT_VERSION}")
+
+if(BYNAME_EXAMPLES)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace byname {
+
+/// A server's settings. Each is also a flag (`--io-threads`) and an environment variable
+/// (`BYNAME_IO_THREADS`); docs/operations.md describes them.
+struct Options {
+  using Duration = std::chrono::milliseconds;
+
+  /// `host:port`. Port 0 picks a free one.
+  std::string listen = "127.0.0.1:50051";
+  /// Empty for no admin listener.
+  std::string admin_listen = "127.0.0.1:9464";
+
+  /// 0 follows the CPUs that the process may use.
+  std::size_t io_threads = 0;
+  std::size_t worker_threads = 0;
+  std::size_t max_worker_threads = 256;
+
+  bool ignore_unknown_fields = false;
+  bool explorer = true;
+  std::vector<std::string> allow_origin;
+  std::vector<std::string> allow_host;
+
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  std::string tokens;
+  bool allow_anonymous = false;
+
+  std::size_t max_message_bytes = std::size_t{4} << 20U;
+  std::size_t max_header_bytes = std::size_t{16} << 10U;
+  std::size_t max_held_bytes = std::size_t{512} << 20U;
+  std::size_t max_connections = 20'000;
+  /// For each connection.
+  std::size_t max_streams = 1024;
+  /// For each object, and for all concurrent methods together.
+  std::size_t max_queued_calls = 16'384;
+  Duration idle_timeout = std::chrono::minutes(5);
+  Duration stall_timeout = std::chrono::seconds(30);
+  /// 0 for no limit.
+  Duration max_connection_age{0};
+
+  Duration drain_delay{0};
+  Duration grace = std::chrono::seconds(10);
+
+  std::string log_level = "info";
+  std::string log_format = "text";
+  bool access_log = false;
+
+  /// Reads the environment, then the flags, over these settings. Returns the arguments that it does
+  /// not know, in order. After `--help` or a bad value it prints and exits.
+  std::vector<std::string> parse(int argc, const char* const* argv);
+};
+
+}  // namespace byname

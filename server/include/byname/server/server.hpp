@@ -1,0 +1,45 @@
+#pragma once
+
+#include <byname/dispatch/registry.hpp>
+#include <byname/server/options.hpp>
+
+namespace byname {
+
+/// Serves a registry on threads of its own. It starts once. Thread-safe after `start`.
+class Server {
+ public:
+  explicit Server(Registry& registry, Options options = {});
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  /// Stops, then waits for every method that is still running.
+  ~Server();
+
+  /// Listens, and returns once calls can be served. Throws `std::runtime_error` with a one-line
+  /// reason, such as a port in use.
+  void start();
+
+  /// Drains: refuses new connections, lets accepted calls finish for up to `Options::grace`, then
+  /// cancels the rest. Returns false if a method has still not returned. From one of the server's
+  /// own methods it only begins this, and returns false at once.
+  bool stop();
+
+  /// The `host:port` really bound, once started.
+  const std::string& address() const;
+  const std::string& admin_address() const;
+
+ private:
+  class Running;
+
+  std::shared_ptr<detail::Catalog> catalog_;
+  Options options_;
+  std::unique_ptr<Running> running_;
+};
+
+/// Parses flags, prints what is served and where, and runs until SIGINT or SIGTERM. Returns the
+/// exit code for `main`. If a method outlasts the grace period, the process exits from here.
+int serve(Registry& registry, int argc, const char* const* argv);
+/// The same for a program that parsed its own flags. `on_ready` runs once the server listens.
+int serve(Registry& registry, const Options& options,
+          const std::function<void(Server&)>& on_ready = {});
+
+}  // namespace byname

@@ -1,0 +1,199 @@
+#include "grpc/grpc_exchange.hpp"
+
+#include <byname/reflection/names.hpp>
+#include <charconv>
+
+#include "grpc/call_spec.hpp"
+#include "grpc/gzip.hpp"
+#include "grpc/message_reader.hpp"
+#include "grpc/reply_headers.hpp"
+
+namespace byname::detail {
+namespace {
+
+constexpr std::string_view grpc_content_type = "application/grpc";
+constexpr std::string_view grpc_json_content_type = "application/grpc+json";
+
+/// Up to eight digits and a unit.
+Result<Clock::time_point> parse_timeout(const Lane& lane, std::string_view text) {
+  using namespace std::chrono_literals;
+  static constexpr std::string_view letters = "HMSmun";
+  static constexpr std::array<Clock::duration, 6> units{1h, 1min, 1s, 1ms, 1us, 1ns};
+  std::uint64_t count = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || rest + 1 != text.data() + text.size() ||
+      letters.find(*rest) == std::string_view::npos) {
+    return Status(Code::internal, "grpc-timeout: expected digits and a unit, got " + quoted(text));
+  }
+  return lane.deadline_after(count, units[letters.find(*rest)]);
+}
+
+/// What the protocol's own headers ask for.
+struct GrpcHeaders {
+  std::string_view timeout;
+  std::string_view encoding = "identity";
+  bool accepts_gzip = false;
+  bool json = false;
+
+  explicit GrpcHeaders(const Metadata& metadata) {
+    for (const auto [key, value] : metadata) {
+      if (key == "grpc-timeout") timeout = value;
+      if (key == "grpc-encoding") encoding = value;
+      if (key == "grpc-accept-encoding") accepts_gzip |= value.find("gzip") != value.npos;
+      if (key == "content-type") json = value.starts_with(grpc_json_content_type);
+    }
+    accepts_gzip |= encoding == "gzip";
+  }
+};
+
+class GrpcExchange final : public Exchange, private CallObserver {
+ public:
+  GrpcExchange(Lane& lane, Responder& responder, const GrpcHeaders& headers)
+      : responder_(responder),
+        reader_(lane, headers.encoding != "identity"),
+        accepts_gzip_(headers.accepts_gzip),
+        json_(headers.json) {}
+  ~GrpcExchange() override {
+    if (call_ != nullptr) call_->abandon();
+  }
+
+  Status open(const Request& request, const GrpcHeaders& headers) {
+    if (headers.encoding != "identity" && headers.encoding != "gzip" &&
+        headers.encoding != "deflate") {
+      return {Code::unimplemented,
+              "grpc-encoding: expected gzip, deflate or identity, got " + quoted(headers.encoding)};
+    }
+    CallSpec spec;
+    spec.origin = request.origin;
+    spec.format = json_ ? Format::json : Format::protobuf;
+    if (!headers.timeout.empty()) {
+      const auto deadline = parse_timeout(request.lane, headers.timeout);
+      if (!deadline.ok()) return deadline.status();
+      spec.deadline = *deadline;
+    }
+    const Result<Call*> call = open_grpc_call(request.lane, request.path, std::move(spec), *this);
+    if (!call.ok()) return call.status();
+    call_ = *call;
+    call_->begin();
+    return {};
+  }
+
+  void on_data(std::string_view bytes) override {
+    while (call_ != nullptr && !bytes.empty()) {
+      auto read = reader_.next(bytes);
+      if (!read.ok()) return call_->fail(read.status());
+      if (!*read) break;
+      auto& [message, owned] = **read;
+      owned.empty() ? call_->receive(message)
+                    : call_->receive(std::move(owned), message.compressed);
+    }
+    if (call_ != nullptr && !call_->wants_input()) responder_.pause_request();
+  }
+
+  void on_end() override {
+    reader_.inside_message() ? call_->fail({Code::internal, "the request ends inside a message"})
+                             : call_->end_input();
+  }
+
+  void on_sent(std::size_t bytes) override {
+    // The call counts bytes as they were before compression.
+    unsent_on_wire_ -= bytes;
+    const std::size_t released = unsent_on_wire_ == 0 ? unsent_ : std::min(bytes, unsent_);
+    unsent_ -= released;
+    call_->sent(released);
+  }
+
+  void on_drain() override { call_->drain(); }
+  bool reads_a_stream() const override { return call_->signature().client_streams; }
+
+ private:
+  void on_input_wanted() override { responder_.resume_request(); }
+
+  void on_messages(const Metadata& headers, Buffer messages) override {
+    if (!started_) start(headers, messages.data()[0] != 0);
+    unsent_ += messages.size();
+    compress_marked(messages);
+    unsent_on_wire_ += messages.size();
+    responder_.send(std::move(messages));
+  }
+
+  void on_finish(Outcome& outcome) override {
+    call_ = nullptr;
+    if (!outcome.reply.empty()) on_messages(outcome.headers, std::move(outcome.reply));
+    if (!started_ && !outcome.headers.empty()) start(outcome.headers, false);
+    ReplyHeaders trailers;
+    if (!started_) trailers.add("content-type", content_type());
+    trailers.add_status(outcome.status, outcome.started);
+    trailers.add(outcome.trailers);
+    started_ ? responder_.finish(trailers.list()) : responder_.respond(200, trailers.list(), {});
+  }
+
+  void start(const Metadata& metadata, bool compressing) {
+    started_ = true;
+    sends_gzip_ = compressing && accepts_gzip_;
+    ReplyHeaders headers;
+    headers.add("content-type", content_type());
+    if (sends_gzip_) headers.add("grpc-encoding", "gzip");
+    headers.add(metadata);
+    responder_.start(200, headers.list());
+  }
+
+  /// Compresses the messages that ask for it if gzip was announced, and unmarks them if not.
+  void compress_marked(Buffer& messages) const {
+    Buffer compressed;
+    for (std::string_view rest = messages.view(); !rest.empty();) {
+      const std::size_t offset = messages.size() - rest.size();
+      const Message message = pop_message(rest);
+      if (!sends_gzip_) {
+        messages.data()[offset] = 0;
+        continue;
+      }
+      Buffer packed;
+      if (message.compressed) gzip_message(message.bytes, packed);
+      append_message(compressed, message.compressed ? Message{packed.view(), true} : message);
+    }
+    if (sends_gzip_) messages.swap(compressed);
+  }
+
+  std::string_view content_type() const {
+    return json_ ? grpc_json_content_type : grpc_content_type;
+  }
+
+  Responder& responder_;
+  MessageReader reader_;
+  /// Null once the response has ended.
+  Call* call_ = nullptr;
+  std::size_t unsent_ = 0;
+  std::size_t unsent_on_wire_ = 0;
+  const bool accepts_gzip_;
+  const bool json_;
+  bool started_ = false;
+  bool sends_gzip_ = false;
+};
+
+}  // namespace
+
+bool is_grpc(const Request& request) {
+  if (!request.http2 || request.method != "POST") return false;
+  const std::string_view type = request.header("content-type");
+  return type.starts_with(grpc_content_type) && !type.starts_with("application/grpc-");
+}
+
+std::unique_ptr<Exchange> open_grpc_exchange(const Request& request, Responder& responder) {
+  const GrpcHeaders headers(request.origin->metadata);
+  auto exchange = std::make_unique<GrpcExchange>(request.lane, responder, headers);
+  const Status refusal = exchange->open(request, headers);
+  if (refusal.ok()) return exchange;
+  refuse_grpc(responder, refusal);
+  return nullptr;
+}
+
+void refuse_grpc(Responder& responder, const Status& reason) {
+  ReplyHeaders trailers;
+  trailers.add("content-type", grpc_content_type);
+  trailers.add("grpc-accept-encoding", "identity,deflate,gzip");
+  trailers.add_status(reason, false);
+  responder.respond(200, trailers.list(), {});
+}
+
+}  // namespace byname::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "pipeline/buffer.hpp"
+
+namespace byname::detail {
+
+/// Inflates gzip or deflate. It stops just past `limit` bytes. False if the data is corrupt.
+bool inflate_message(std::string_view compressed, std::size_t limit, Buffer& output);
+
+/// Appends `bytes` as gzip.
+void gzip_message(std::string_view bytes, Buffer& output);
+
+}  // namespace byname::detail

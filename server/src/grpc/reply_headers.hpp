@@ -1,0 +1,25 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <byname/proto/scratch.hpp>
+
+#include "pipeline/metadata.hpp"
+
+namespace byname::detail {
+
+/// A gRPC response's headers or trailers as HTTP carries them. It points at what it is given.
+class ReplyHeaders {
+ public:
+  void add(std::string_view key, std::string_view value) { list_.push_back({key, value}); }
+  /// With binary values in base64.
+  void add(const Metadata& metadata);
+  void add_status(const Status& status, bool started);
+
+  std::span<const Header> list() const { return {list_.data(), list_.size()}; }
+
+ private:
+  boost::container::small_vector<Header, 8> list_;
+  Scratch encoded_{pooled_memory()};
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <span>
+
+#include "net/site.hpp"
+#include "pipeline/lane.hpp"
+
+// One HTTP request and its response, whichever version carries them. All of it runs on one lane.
+
+namespace byname::detail {
+
+/// A request's head. The views last only while its exchange is being made.
+struct Request {
+  Lane& lane;
+  const Site& site;
+  bool http2;
+  std::string_view method;
+  /// With any query string.
+  std::string_view path;
+  /// `:authority`, or the Host header.
+  std::string_view host;
+  /// Every other header is in its metadata.
+  std::shared_ptr<Origin> origin;
+
+  std::string_view header(std::string_view key) const {
+    return origin->metadata.find(key).value_or(std::string_view());
+  }
+};
+
+/// The HTTP version's side of an exchange. No function calls back into the exchange, and each
+/// copies its headers. A response may end before the request has; the rest of the request is then
+/// dropped.
+class Responder {
+ public:
+  /// A whole response. With an empty body over HTTP/2, the headers alone end the stream.
+  virtual void respond(int status, std::span<const Header> headers, Buffer body) = 0;
+
+  /// Or a response in parts: `start`, any number of `send`s, then `finish`.
+  virtual void start(int status, std::span<const Header> headers) = 0;
+  virtual void send(Buffer bytes) = 0;
+  /// Only HTTP/2 carries the trailers.
+  virtual void finish(std::span<const Header> trailers) = 0;
+
+  /// Holds the peer back, though bytes already on their way still arrive.
+  virtual void pause_request() = 0;
+  virtual void resume_request() = 0;
+
+ protected:
+  ~Responder() = default;
+};
+
+/// The handler's side. It is destroyed when the response has gone or the peer has, and never from
+/// within one of its own functions or its responder's. After its response ends it gets no more
+/// data.
+class Exchange : public Pooled {
+ public:
+  virtual ~Exchange() = default;
+
+  virtual void on_data(std::string_view /*bytes*/) {}
+  virtual void on_end() {}
+  /// This many more bytes given to `send` have been passed on to the connection.
+  virtual void on_sent(std::size_t /*bytes*/) {}
+  /// The connection is being retired.
+  virtual void on_drain() {}
+  /// Whether the peer may take as long as it likes over the rest of its request.
+  virtual bool reads_a_stream() const { return false; }
+};
+
+/// Picks the handler. Returns null if it has answered already.
+std::unique_ptr<Exchange> route_request(const Request& request, Responder& responder);
+
+/// Turns a request away before it has a handler, in the form that its caller will understand.
+void refuse_request(const Request& request, Responder& responder, int http_status,
+                    const Status& reason);
+
+/// Adds a header, whose key is lower case, with a "-bin" value decoded. One that is not base64 is
+/// left out, as gRPC's own servers do.
+void add_request_header(Metadata& metadata, std::string_view key, std::string_view value);
+
+/// Answers with one line of plain text.
+void respond_with_text(Responder& responder, int status, std::string_view line);
+
+}  // namespace byname::detail

@@ -1,0 +1,185 @@
+#include "http2/stream.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/container/small_vector.hpp>
+
+namespace byname::detail {
+namespace {
+
+/// What HTTP/2 adds to each header when it measures a list of them.
+constexpr std::size_t header_overhead = 32;
+
+using HeaderList = boost::container::small_vector<nghttp2_nv, 8>;
+
+void add_header(HeaderList& list, Header header) {
+  const auto bytes = [](std::string_view text) {
+    return reinterpret_cast<std::uint8_t*>(const_cast<char*>(text.data()));
+  };
+  list.push_back({bytes(header.key), bytes(header.value), header.key.size(), header.value.size(),
+                  NGHTTP2_NV_FLAG_NONE});
+}
+
+}  // namespace
+
+Http2Stream::Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id)
+    : connection_(connection),
+      session_(session),
+      id_(id),
+      origin_(Origin::make(connection.peer())),
+      hold_(connection.lane()) {}
+
+bool Http2Stream::on_header(std::string_view key, std::string_view value) {
+  const std::size_t limit = connection_.lane().options().max_header_bytes;
+  head_bytes_ += key.size() + value.size() + header_overhead;
+  if (!origin_) return true;
+  if (key.starts_with(':')) {
+    head_.add(key, value);
+  } else if (head_bytes_ <= limit || key == "content-type") {
+    add_request_header(origin_->metadata, key, value);
+  }
+  // HPACK can make a few bytes into very many headers.
+  return head_bytes_ <= 16 * limit;
+}
+
+void Http2Stream::on_head_complete() {
+  Lane& lane = connection_.lane();
+  const Metadata head = std::move(head_);
+  Request request{lane, connection_.site(), true, {}, {}, {}, std::move(origin_)};
+  for (const auto [key, value] : head) {
+    if (key == ":method") request.method = value;
+    if (key == ":path") request.path = value;
+    if (key == ":authority") request.host = value;
+  }
+  if (request.host.empty()) request.host = request.header("host");
+  head_only_ = request.method == "HEAD";
+  if (head_bytes_ > lane.options().max_header_bytes) {
+    lane.stats().refused(Refusal::header_bytes);
+    return refuse_request(
+        request, *this, 431,
+        {Code::resource_exhausted, fmt::format("the headers are over the limit of {} bytes "
+                                               "(--max-header-bytes)",
+                                               lane.options().max_header_bytes)});
+  }
+  exchange_ = route_request(request, *this);
+}
+
+void Http2Stream::on_data(std::string_view bytes) {
+  if (exchange_ && !finished_) exchange_->on_data(bytes);
+  if (paused_) {
+    withheld_ += bytes.size();
+  } else {
+    nghttp2_session_consume_stream(session_, id_, bytes.size());
+  }
+}
+
+void Http2Stream::resume_request() {
+  paused_ = false;
+  nghttp2_session_consume_stream(session_, id_, std::exchange(withheld_, 0));
+  connection_.flush_soon();
+}
+
+void Http2Stream::on_request_end() {
+  request_ended_ = true;
+  if (exchange_ && !finished_) exchange_->on_end();
+}
+
+void Http2Stream::on_response_end() {
+  if (!request_ended_)
+    nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_NO_ERROR);
+}
+
+void Http2Stream::on_drain() {
+  if (exchange_ && !finished_) exchange_->on_drain();
+}
+
+bool Http2Stream::waits_for_peer() const {
+  // A stream's reader may pause for as long as it likes: its writer waits, within a window.
+  if (finished_) return true;
+  return !request_ended_ && !(exchange_ && exchange_->reads_a_stream());
+}
+
+void Http2Stream::submit_head(int status, std::span<const Header> headers, bool has_body,
+                              std::optional<std::size_t> length) {
+  const fmt::format_int code(status);
+  const fmt::format_int size(length.value_or(0));
+  HeaderList list;
+  add_header(list, {":status", {code.data(), code.size()}});
+  for (const Header& header : headers) add_header(list, header);
+  if (length) add_header(list, {"content-length", {size.data(), size.size()}});
+
+  nghttp2_data_provider body{};
+  body.source.ptr = this;
+  body.read_callback = [](nghttp2_session*, std::int32_t, std::uint8_t*, std::size_t room,
+                          std::uint32_t* flags, nghttp2_data_source* source, void*) {
+    return static_cast<Http2Stream*>(source->ptr)->read_body(room, *flags);
+  };
+  nghttp2_submit_response(session_, id_, list.data(), list.size(),
+                          has_body && !head_only_ ? &body : nullptr);
+  connection_.flush_soon();
+}
+
+void Http2Stream::respond(int status, std::span<const Header> headers, Buffer body) {
+  submit_head(status, headers, !body.empty(),
+              body.empty() ? std::nullopt : std::optional(body.size()));
+  send(std::move(body));
+  finished_ = true;
+}
+
+void Http2Stream::start(int status, std::span<const Header> headers) {
+  submit_head(status, headers, true, std::nullopt);
+}
+
+void Http2Stream::send(Buffer bytes) {
+  queued_.take(bytes);
+  hold_.set(unsent());
+  wake_body();
+}
+
+void Http2Stream::finish(std::span<const Header> trailers) {
+  for (const auto& [key, value] : trailers) trailers_.add(key, value);
+  finished_ = true;
+  wake_body();
+}
+
+void Http2Stream::wake_body() {
+  if (std::exchange(body_deferred_, false)) nghttp2_session_resume_data(session_, id_);
+  connection_.flush_soon();
+}
+
+ssize_t Http2Stream::read_body(std::size_t room, std::uint32_t& flags) {
+  if (unsent_.empty()) {
+    small_ = std::move(queued_);
+    unsent_ = small_.view();
+    const bool share = unsent_.size() >= WriteQueue::worth_sharing;
+    large_ = share ? std::allocate_shared<Buffer>(std::pmr::polymorphic_allocator(pooled_memory()),
+                                                  std::move(small_))
+                   : nullptr;
+  }
+  if (unsent_.empty() && !finished_) {
+    body_deferred_ = true;
+    return NGHTTP2_ERR_DEFERRED;
+  }
+  const std::size_t length = std::min(room, unsent_.size());
+  if (finished_ && length == unsent()) {
+    flags |= NGHTTP2_DATA_FLAG_EOF;
+    if (!trailers_.empty()) {
+      flags |= NGHTTP2_DATA_FLAG_NO_END_STREAM;
+      HeaderList list;
+      for (const Header trailer : trailers_) add_header(list, trailer);
+      nghttp2_submit_trailer(session_, id_, list.data(), list.size());
+    }
+  }
+  if (length > 0) flags |= NGHTTP2_DATA_FLAG_NO_COPY;
+  return static_cast<ssize_t>(length);
+}
+
+void Http2Stream::write_body(std::size_t length) {
+  const std::string_view bytes = unsent_.substr(0, length);
+  large_ ? connection_.output().append(large_, bytes) : connection_.output().append(bytes);
+  unsent_.remove_prefix(length);
+  hold_.set(unsent());
+  if (exchange_ && !finished_) exchange_->on_sent(length);
+}
+
+}  // namespace byname::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <nghttp2/nghttp2.h>
+
+#include <boost/intrusive/list_hook.hpp>
+
+#include "http/exchange.hpp"
+#include "net/connection.hpp"
+
+namespace byname::detail {
+
+/// One HTTP/2 stream: it gathers the request's head, feeds its exchange and holds the response
+/// until flow control lets it go.
+class Http2Stream final : public boost::intrusive::list_base_hook<>,
+                          public Pooled,
+                          private Responder {
+ public:
+  Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id);
+
+  /// False if the headers are so far over the limit that they deserve no answer.
+  bool on_header(std::string_view key, std::string_view value);
+  void on_head_complete();
+  void on_data(std::string_view bytes);
+  void on_request_end();
+  /// After the last frame of the response has gone.
+  void on_response_end();
+  void on_drain();
+  /// Writes the payload of the DATA frame that `read_body` last sized.
+  void write_body(std::size_t length);
+  /// Whether only the peer can move this stream on.
+  bool waits_for_peer() const;
+
+ private:
+  void respond(int status, std::span<const Header> headers, Buffer body) override;
+  void start(int status, std::span<const Header> headers) override;
+  void send(Buffer bytes) override;
+  void finish(std::span<const Header> trailers) override;
+  void pause_request() override { paused_ = true; }
+  void resume_request() override;
+
+  void submit_head(int status, std::span<const Header> headers, bool has_body,
+                   std::optional<std::size_t> length);
+  void wake_body();
+  ssize_t read_body(std::size_t room, std::uint32_t& flags);
+  std::size_t unsent() const { return unsent_.size() + queued_.size(); }
+
+  Connection& connection_;
+  nghttp2_session* session_;
+  const std::int32_t id_;
+
+  std::shared_ptr<Origin> origin_;
+  /// The pseudo-headers, until the head is complete.
+  Metadata head_;
+  std::size_t head_bytes_ = 0;
+  /// Received while paused, and not yet given back to the peer's window.
+  std::size_t withheld_ = 0;
+  bool head_only_ = false;
+  bool request_ended_ = false;
+  bool paused_ = false;
+
+  bool finished_ = false;
+  bool body_deferred_ = false;
+  /// The body leaves from `unsent_`, which lies in `small_` or `large_`, while more is `queued_`.
+  std::string_view unsent_;
+  Buffer small_;
+  std::shared_ptr<const Buffer> large_;
+  Buffer queued_;
+  Metadata trailers_;
+  Hold hold_;
+
+  std::unique_ptr<Exchange> exchange_;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,146 @@
+#include "net/connection.hpp"
+
+#include "net/loop.hpp"
+
+namespace byname::detail {
+namespace {
+
+/// Closing a socket with unread input resets it, which can destroy the last reply on its way. So a
+/// finished connection first reads on, for at most this long, until the peer closes.
+constexpr std::chrono::milliseconds linger_time(500);
+/// One connection writes at most this much before the others get a round.
+constexpr std::size_t bytes_per_flush = std::size_t{4} << 20U;
+
+}  // namespace
+
+Connection::Connection(Loop& loop, Site& site, int socket)
+    : loop_(loop),
+      lane_(loop.lane()),
+      site_(site),
+      socket_(loop.context(), socket, *this),
+      peer_(std::make_shared<const Peer>(Peer{socket_.peer_address(), std::nullopt})),
+      unsent_(lane_),
+      last_progress_(lane_.tick()) {
+  if (!site.admin) {
+    lane_.stats().connections.add();
+    lane_.stats().connections_accepted.add();
+  }
+  check_again_after(std::min(lane_.options().idle_timeout, lane_.options().stall_timeout));
+  socket_.await_readable();
+}
+
+Connection::~Connection() {
+  protocol_.reset();
+  if (!site_.admin) lane_.stats().connections.add(-1);
+  --site_.connections;
+}
+
+void Connection::on_readable() {
+  if (phase_ == Phase::closed || (paused_ && phase_ == Phase::open)) return;
+  const std::span<char> space = loop_.read_space();
+  const std::optional<std::size_t> size = socket_.read(space);
+  lane_.tick();
+  if (!size) {
+    peer_ended_ = true;
+    if (!protocol_ || phase_ == Phase::lingering) return close();
+    if (phase_ == Phase::open) protocol_->on_end();
+    return;
+  }
+  if (*size > 0 && phase_ == Phase::open) {
+    last_progress_ = lane_.now();
+    if (!site_.admin) lane_.stats().bytes_received.add(static_cast<std::int64_t>(*size));
+    receive({space.data(), *size});
+  }
+  if (!paused_ || phase_ != Phase::open) socket_.await_readable();
+}
+
+void Connection::receive(std::string_view bytes) {
+  if (protocol_) [[likely]]
+    return protocol_->on_data(bytes);
+  opening_.append(bytes);
+  protocol_ = choose_protocol(*this, opening_.view());
+  if (!protocol_) return;
+  protocol_->on_data(Buffer(std::move(opening_)).view());
+  if (draining_) protocol_->on_drain();
+}
+
+void Connection::resume_reading() {
+  if (std::exchange(paused_, false) && !peer_ended_) socket_.await_readable();
+}
+
+void Connection::flush_soon() {
+  if (!std::exchange(deferred_, true)) lane_.defer(*this);
+}
+
+void Connection::run() {
+  if (phase_ != Phase::closed) flush();
+  if (phase_ == Phase::closed) {
+    delete this;
+  } else {
+    deferred_ = false;
+    unsent_.set(output_.size());
+  }
+}
+
+void Connection::flush() {
+  for (std::size_t total = 0;;) {
+    if (output_.empty() && protocol_ && phase_ == Phase::open) protocol_->on_writable();
+    if (output_.empty() || phase_ == Phase::closed) break;
+    const auto written = total < bytes_per_flush ? socket_.write(output_.front()) : 0;
+    if (!written) return close();
+    if (*written == 0) return socket_.await_writable();
+    output_.consume(*written);
+    total += *written;
+    last_progress_ = lane_.now();
+    if (!site_.admin) lane_.stats().bytes_sent.add(static_cast<std::int64_t>(*written));
+  }
+  if (phase_ != Phase::finishing) return;
+  if (peer_ended_) return close();
+  phase_ = Phase::lingering;
+  protocol_.reset();
+  socket_.end_writing();
+  socket_.await_readable();
+  check_again_after(linger_time);
+}
+
+void Connection::drain() {
+  if (phase_ != Phase::open || std::exchange(draining_, true)) return;
+  // A peer that has only just connected gets a moment to send its request.
+  protocol_ ? protocol_->on_drain() : check_again_after(linger_time);
+}
+
+void Connection::close_after_writing() {
+  if (phase_ == Phase::open) phase_ = Phase::finishing;
+  flush_soon();
+}
+
+void Connection::close() {
+  phase_ = Phase::closed;
+  flush_soon();
+}
+
+void Connection::check_again_after(Clock::duration delay) {
+  lane_.set_timer(*this, lane_.now() + delay);
+}
+
+void Connection::expire() {
+  if (phase_ == Phase::lingering || (draining_ && !protocol_)) return close();
+  using Waiting = Protocol::Waiting;
+  const Options& options = lane_.options();
+  const Waiting waiting = protocol_ && output_.empty() ? protocol_->waiting() : Waiting::for_peer;
+  const Clock::duration quiet = lane_.now() - last_progress_;
+  Clock::duration next = std::min(options.idle_timeout, options.stall_timeout);
+  if (waiting != Waiting::for_server) {
+    const bool idle = waiting == Waiting::idle;
+    const Clock::duration limit = idle && !draining_ ? options.idle_timeout : options.stall_timeout;
+    if (quiet < limit) {
+      next = std::min(next, limit - quiet);
+    } else {
+      lane_.stats().refused(idle ? Refusal::idle_peer : Refusal::stalled_peer);
+      idle && !draining_ ? drain() : close();
+    }
+  }
+  check_again_after(next);
+}
+
+}  // namespace byname::detail

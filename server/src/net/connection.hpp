@@ -1,0 +1,72 @@
+#pragma once
+
+#include <boost/intrusive/list_hook.hpp>
+
+#include "net/site.hpp"
+#include "net/socket.hpp"
+#include "net/write_queue.hpp"
+#include "pipeline/lane.hpp"
+
+namespace byname::detail {
+
+class Loop;
+
+/// One accepted connection: it moves bytes between its socket and its protocol, and times the peer
+/// out. It owns itself, and goes at the end of the round in which it is closed.
+class Connection final : public boost::intrusive::list_base_hook<
+                             boost::intrusive::link_mode<boost::intrusive::auto_unlink>>,
+                         private Socket::Observer,
+                         private Task,
+                         private Timer {
+ public:
+  Connection(Loop& loop, Site& site, int socket);
+
+  Lane& lane() const { return lane_; }
+  const Site& site() const { return site_; }
+  const std::shared_ptr<const Peer>& peer() const { return peer_; }
+
+  /// Call `flush_soon` after adding to it, unless from `Protocol::on_writable`.
+  WriteQueue& output() { return output_; }
+  /// At the end of the round: writes the output, then asks the protocol for more.
+  void flush_soon();
+
+  void pause_reading() { paused_ = true; }
+  void resume_reading();
+
+  void drain();
+  /// Closes once the output has left, in a way that lets the peer read it all.
+  void close_after_writing();
+  void close();
+
+ private:
+  enum class Phase : std::uint8_t { open, finishing, lingering, closed };
+
+  ~Connection();
+  void on_readable() override;
+  void on_writable() override { flush_soon(); }
+  void receive(std::string_view bytes);
+  /// The deferred task: flushes, or ends a closed connection.
+  void run() override;
+  void flush();
+  void expire() override;
+  void check_again_after(Clock::duration delay);
+
+  Loop& loop_;
+  Lane& lane_;
+  Site& site_;
+  Socket socket_;
+  std::shared_ptr<const Peer> peer_;
+  /// The first bytes, while they do not yet show the protocol.
+  Buffer opening_;
+  WriteQueue output_;
+  Hold unsent_;
+  Phase phase_ = Phase::open;
+  bool deferred_ = false;
+  bool paused_ = false;
+  bool peer_ended_ = false;
+  bool draining_ = false;
+  Clock::time_point last_progress_;
+  std::unique_ptr<Protocol> protocol_;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string_view>
+
+namespace byname::detail {
+
+class Connection;
+
+/// What is spoken on one connection. It is destroyed when the connection closes, and never from
+/// within one of its own functions.
+class Protocol {
+ public:
+  virtual ~Protocol() = default;
+
+  /// The bytes are valid only during the call.
+  virtual void on_data(std::string_view bytes) = 0;
+  /// The peer will send no more. It may still be reading.
+  virtual void on_end() = 0;
+  /// All earlier output has left: write more now, if there is any.
+  virtual void on_writable() = 0;
+  /// Finish the requests in hand, take no new ones, and close.
+  virtual void on_drain() = 0;
+
+  enum class Waiting : unsigned char {
+    idle,        ///< Nothing is in hand: `--idle-timeout` runs.
+    for_server,  ///< A method is running, or a stream is open: nothing runs.
+    for_peer,    ///< The peer is part way through a request or a reply: `--stall-timeout` runs.
+  };
+  virtual Waiting waiting() const = 0;
+};
+
+/// What all the connections of one listener share.
+struct Site {
+  /// Serves only metrics and probes.
+  bool admin = false;
+  bool loopback = false;
+  std::atomic<std::size_t> connections = 0;
+};
+
+/// The protocol that a connection's first bytes begin; null while they could still be either.
+std::unique_ptr<Protocol> choose_protocol(Connection& connection, std::string_view first_bytes);
+
+}  // namespace byname::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/uio.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace byname::detail {
+
+/// A connected TCP socket that never blocks. It keeps Asio out of the code above it.
+class Socket {
+ public:
+  class Observer {
+   public:
+    virtual void on_readable() = 0;
+    virtual void on_writable() = 0;
+
+   protected:
+    ~Observer() = default;
+  };
+
+  /// Takes over `descriptor`. The observer hears nothing once this is destroyed.
+  Socket(boost::asio::io_context& context, int descriptor, Observer& observer);
+  ~Socket();
+
+  std::string peer_address() const;
+
+  /// The bytes moved: 0 if the socket is not ready, and nothing at its end or on a failure.
+  std::optional<std::size_t> read(std::span<char> space);
+  std::optional<std::size_t> write(std::span<const iovec> pieces);
+  void end_writing();
+
+  /// Each calls the observer once, however often it is asked.
+  void await_readable();
+  void await_writable();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,138 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <boost/algorithm/string.hpp>
+#include <byname/server/options.hpp>
+
+namespace byname {
+namespace {
+
+/// Declares flags, each with its environment variable and its default.
+class Flags {
+ public:
+  explicit Flags(CLI::App& app) : app_(app) {}
+
+  void group(std::string name) { group_ = std::move(name); }
+
+  template <class T>
+  CLI::Option* value(const std::string& name, T& target, const std::string& type,
+                     const std::string& help) {
+    return finish(name, app_.add_option("--" + name, target, help))
+        ->type_name(type)
+        ->capture_default_str();
+  }
+  void list(const std::string& name, std::vector<std::string>& target, const std::string& type,
+            const std::string& help) {
+    finish(name, app_.add_option("--" + name, target, help))
+        ->type_name(type)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->take_all();
+  }
+  void count(const std::string& name, std::size_t& target, int least, const std::string& help) {
+    value(name, target, "N", help)->check(CLI::Range(least, INT32_MAX).description(""));
+  }
+  void bytes(const std::string& name, std::size_t& target, const std::string& help) {
+    value(name, target, "SIZE", help)
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""));
+  }
+  void duration(const std::string& name, Options::Duration& target, double least_ms,
+                const std::string& help) {
+    const std::map<std::string, double> millis{{"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 36e5}};
+    const auto store = [&target](double ms) { target = Options::Duration(std::llround(ms)); };
+    const auto bare_seconds = [](const std::string& text) {
+      return !text.empty() && std::isdigit(static_cast<unsigned char>(text.back())) != 0
+                 ? text + 's'
+                 : text;
+    };
+    finish(name, app_.add_option_function<double>("--" + name, store, help))
+        ->type_name("TIME")
+        ->default_str(CLI::detail::to_string(static_cast<double>(target.count()) / 1e3) + 's')
+        ->transform(CLI::AsNumberWithUnit(millis).description(""))
+        ->transform(bare_seconds)
+        ->check(CLI::Range(least_ms, 1e12).description(""));
+  }
+  void toggle(const std::string& name, bool& target, const std::string& help) {
+    finish(name, app_.add_flag("--" + name, target, help));
+  }
+
+ private:
+  CLI::Option* finish(const std::string& name, CLI::Option* option) {
+    return option->group(group_)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+        ->envname("BYNAME_" + boost::to_upper_copy(boost::replace_all_copy(name, "-", "_")));
+  }
+
+  CLI::App& app_;
+  std::string group_;
+};
+
+void declare_flags(Flags& flags, Options& options, bool& no_explorer) {
+  flags.group("Serving");
+  flags.value("listen", options.listen, "HOST:PORT", "gRPC, JSON-RPC and the explorer page");
+  flags.value("admin-listen", options.admin_listen, "HOST:PORT",
+              "/metrics, /healthz and /readyz; empty for none");
+  flags.count("io-threads", options.io_threads, 0, "0 for one a usable CPU");
+  flags.count("worker-threads", options.worker_threads, 0, "0 for one a usable CPU");
+  flags.count("max-worker-threads", options.max_worker_threads, 1,
+              "How far the pool grows while workers are blocked");
+  flags.toggle("ignore-unknown-fields", options.ignore_unknown_fields,
+               "Skip arguments that a method does not have");
+  flags.toggle("no-explorer", no_explorer, "Do not serve the explorer page");
+
+  flags.group("Access");
+  flags.value("tls-cert", options.tls_cert, "FILE", "Certificate chain, in PEM");
+  flags.value("tls-key", options.tls_key, "FILE", "Its private key");
+  flags.value("tls-client-ca", options.tls_client_ca, "FILE",
+              "Ask for client certificates signed by these");
+  flags.value("tokens", options.tokens, "FILE", "Callers, with their tokens and roles");
+  flags.toggle("allow-anonymous", options.allow_anonymous, "Serve callers with no identity");
+  flags.list("allow-origin", options.allow_origin, "ORIGIN", "Web origins that may call, or *");
+  flags.list("allow-host", options.allow_host, "HOST", "Host names to answer to, or *");
+
+  flags.group("Limits");
+  flags.bytes("max-message-bytes", options.max_message_bytes, "One request, such as 16MiB");
+  flags.bytes("max-header-bytes", options.max_header_bytes, "One request's headers");
+  flags.bytes("max-held-bytes", options.max_held_bytes, "All requests and replies in hand");
+  flags.count("max-connections", options.max_connections, 1, "Open at once");
+  flags.count("max-streams", options.max_streams, 1, "Open at once on one connection");
+  flags.count("max-queued-calls", options.max_queued_calls, 1, "Waiting for one object");
+  flags.duration("idle-timeout", options.idle_timeout, 1, "Close a connection with no calls");
+  flags.duration("stall-timeout", options.stall_timeout, 1,
+                 "Give up on a peer that stops part way");
+  flags.duration("max-connection-age", options.max_connection_age, 0,
+                 "Retire older connections; 0 for never");
+
+  flags.group("Stopping");
+  flags.duration("drain-delay", options.drain_delay, 0, "Go on accepting while not ready");
+  flags.duration("grace", options.grace, 0, "Then cancel what is left, counted from the signal");
+
+  flags.group("Logging");
+  flags.value("log-level", options.log_level, "LEVEL", "")
+      ->check(CLI::IsMember({"debug", "info", "warn", "error", "off"}));
+  flags.value("log-format", options.log_format, "FORMAT", "")
+      ->check(CLI::IsMember({"text", "json"}));
+  flags.toggle("access-log", options.access_log, "Log each call");
+}
+
+}  // namespace
+
+std::vector<std::string> Options::parse(int argc, const char* const* argv) {
+  CLI::App app("Serves C++ objects over gRPC and JSON-RPC.");
+  app.allow_extras();
+  app.set_version_flag("--version", "byname " BYNAME_VERSION);
+  app.get_formatter()->column_width(40);
+  Flags flags(app);
+  bool no_explorer = !explorer;
+  declare_flags(flags, *this, no_explorer);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    std::exit(app.exit(error) == 0 ? 0 : 2);
+  }
+  explorer = !no_explorer;
+  return app.remaining();
+}
+
+}  // namespace byname

@@ -1,0 +1,199 @@
+#include "pipeline/call.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/locale/encoding_utf.hpp>
+
+#include "pipeline/channel.hpp"
+#include "pipeline/coroutine.hpp"
+
+// What a call does on its lane.
+
+namespace byname::detail {
+namespace {
+
+/// Earlier replies do not wait behind a method that took this long when it was last timed.
+constexpr std::chrono::microseconds slow_method(20);
+
+const Metadata no_metadata;
+
+Status wrong_message_count(const Binding& binding) {
+  return {Code::unimplemented, binding.name + " takes exactly one request message"};
+}
+
+/// With text that every transport can carry: UTF-8, and short enough for gRPC's metadata.
+Status presentable(const Status& status) {
+  constexpr std::size_t longest = 1000;
+  const std::string_view text = status.message();
+  return {status.code(),
+          boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest))) +
+              (text.size() > longest ? "..." : "")};
+}
+
+}  // namespace
+
+void Call::receive(Message message) {
+  if (!signature().client_streams) return receive(Buffer(message.bytes), message.compressed);
+  if (!channel_) open_streams();
+  const std::size_t queued = channel_->queued_input() + message.bytes.size();
+  if (Status s = hold_.try_set(queued); !s.ok()) return fail(std::move(s));
+  channel_->deliver(message);
+  begin();
+}
+
+void Call::receive(Buffer message, bool compressed) {
+  if (signature().client_streams) return receive({message.view(), compressed});
+  if (std::exchange(has_request_, true)) return fail(wrong_message_count(binding_));
+  request_ = std::move(message);
+  request_compressed_ = compress_replies_ = compressed;
+  if (Status s = hold_.try_set(request_.size()); !s.ok()) fail(std::move(s));
+}
+
+void Call::begin() {
+  if (signature().client_streams && !away_) start();
+}
+
+void Call::end_input() {
+  if (signature().client_streams) {
+    if (!channel_) open_streams();
+    channel_->end_input();
+    return begin();
+  }
+  has_request_ ? decode_and_start(request_.view()) : fail(wrong_message_count(binding_));
+}
+
+void Call::run(std::string_view message) {
+  if (route_->borrows_request) message = (request_ = Buffer(message)).view();
+  decode_and_start(message);
+}
+
+bool Call::wants_input() {
+  input_paused_ = channel_ && channel_->queued_input() >= Channel::window_bytes;
+  return !input_paused_;
+}
+
+void Call::sent(std::size_t bytes) { channel_->sent(bytes); }
+
+void Call::drain() {
+  draining_ = true;
+  if (on_drain != nullptr) on_drain->run();
+}
+
+void Call::decode_and_start(std::string_view message) {
+  std::size_t value_bytes = 0;
+  Status status = decode(message, frame_.base(), value_bytes);
+  if (!route_->borrows_request) request_ = {};
+  if (status.ok()) status = hold_.try_set(request_.size() + value_bytes);
+  status.ok() ? start() : fail(std::move(status));
+}
+
+void Call::open_streams() {
+  const Method& method = binding_.method;
+  channel_ = std::make_unique<Channel>(*this);
+  invocation_.stream = channel_.get();
+  if (!method.coroutine) return;
+  coroutine_ = Coroutine::make(
+      *this, {method.concurrent ? Turn().queue() : binding_.service.turn().shared_from_this(),
+              lane_.pipeline().workers(), method.nonblocking ? lane_.inbox() : nullptr,
+              &lane_.driver().context()});
+  invocation_.stream = &coroutine_->stream();
+}
+
+void Call::start() {
+  const Method& method = binding_.method;
+  if (!channel_ && (method.coroutine || signature().server_streams)) open_streams();
+  TurnQueue* turn = method.concurrent ? nullptr : &binding_.service.turn();
+  if (coroutine_) turn = coroutine_->strand().turn.get();
+
+  // A factory may block, and so may a `Writer`.
+  const bool runs_here = method.nonblocking && (method.coroutine || !channel_) &&
+                         binding_.target.load(std::memory_order_relaxed) != nullptr &&
+                         (turn == nullptr || turn->try_borrow());
+  if (runs_here && !coroutine_) {
+    invoke();
+    if (turn != nullptr) turn->unlock();
+    lane_.tick();
+    return complete();
+  }
+  workers = lane_.pipeline().workers().get();
+  const std::size_t queued =
+      method.concurrent ? workers->backlog() + lane_.for_workers_.size() : turn->depth();
+  if (!runs_here && queued >= lane_.options().max_queued_calls) {
+    lane_.stats().refused(Refusal::queued_calls);
+    return fail(
+        {Code::resource_exhausted, fmt::format("{} calls are waiting for {} (--max-queued-calls)",
+                                               queued, binding_.service.name())});
+  }
+  away_ = true;
+  lane_.expects_more_ |= ++lane_.calls_away_ > 1;
+  if (runs_here) {
+    run();
+    turn->unlock();
+  } else if (turn != nullptr) {
+    turn->enqueue(*this, &lane_.for_workers_);
+  } else {
+    lane_.for_workers_.push_back(*this);
+  }
+}
+
+void Call::read_news() {
+  const unsigned state = channel_ ? state_.fetch_and(~lane_notified) : returned;
+  lane_.expects_more_ = true;
+  if (channel_) pass_on_messages();
+  if ((state & returned) == 0) return;
+  --lane_.calls_away_;
+  complete();
+}
+
+void Call::pass_on_messages() {
+  if (signature().client_streams) hold_.set(channel_->queued_input());
+  Buffer messages = channel_->take_output();
+  if (!reported_ && !messages.empty()) observer_->on_messages(headers_, std::move(messages));
+  if (!reported_ && input_paused_ && wants_input()) observer_->on_input_wanted();
+}
+
+void Call::complete() {
+  if (timed_ && invoked_at_ != Clock::time_point()) {
+    lane_.stats().queue_time.record(invoked_at_ - opened_at_);
+    route_->stats->invoke_time.record(invoke_time_);
+    route_->slow = invoke_time_ > slow_method;
+  }
+  if (!invocation_.status.ok()) reply_ = {};
+  report({std::move(invocation_.status), (state_.load(std::memory_order_relaxed) & started) != 0,
+          std::move(reply_), headers_, trailers_});
+  delete this;
+}
+
+void Call::fail(Status status) {
+  if (reported_) return;
+  const bool had_started = (state_.fetch_or(cancelled) & started) != 0;
+  if (away_) {
+    stop_.request_stop();
+    if (channel_) channel_->close(status);
+    if (coroutine_) coroutine_->cancel();
+  }
+  report({std::move(status), had_started, {}, no_metadata, no_metadata});
+  if (!away_) delete this;
+}
+
+void Call::abandon() {
+  observer_ = nullptr;
+  fail({Code::cancelled, "the caller has gone"});
+}
+
+void Call::expire() {
+  // What the method wrote in time still goes out.
+  if (channel_ && away_) pass_on_messages();
+  fail(deadline_passed());
+}
+
+void Call::report(Outcome outcome) {
+  if (std::exchange(reported_, true)) return;
+  unlink();
+  if (!outcome.status.ok()) outcome.status = presentable(outcome.status);
+  route_->stats->calls[static_cast<std::size_t>(outcome.status.code())].add();
+  route_->stats->call_time.record(lane_.now() - opened_at_);
+  if (observer_ != nullptr) observer_->on_finish(outcome);
+}
+
+}  // namespace byname::detail

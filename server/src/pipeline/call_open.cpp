@@ -1,0 +1,84 @@
+#include "pipeline/call.hpp"
+#include "pipeline/channel.hpp"
+#include "pipeline/router.hpp"
+
+// A call's beginning and end: finding its method, admitting it, and letting its object go.
+
+namespace byname::detail {
+namespace {
+
+/// One call in this many has its method timed.
+constexpr std::uint32_t timing_interval = 16;
+
+Status check_streams(const Binding& binding, Carries carries) {
+  if (binding.signature.client_streams && carries != Carries::all_streams) {
+    return {Code::failed_precondition,
+            binding.name + " reads a stream of requests, so call it over gRPC by its own path"};
+  }
+  if (binding.signature.server_streams && carries == Carries::no_streams) {
+    return {Code::failed_precondition,
+            binding.name + " streams its replies, so call it over gRPC by its own path, or with " +
+                "POST /rpc/" + binding.name};
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Call*> Call::open(Lane& lane, const CallSpec& spec, CallObserver& observer) {
+  const Status& authentication = lane.identify(*spec.origin);
+  const Caller* caller = spec.origin->caller.get();
+  ThreadState& thread = thread_state();
+  DispatchMeter meter(thread);
+  while (true) {
+    std::shared_ptr<Route> route = lane.router().find(spec.name, spec.id, meter);
+    if (!route) meter.take(Path::miss);
+    if (!authentication.ok() && !(route && route->needs_no_identity)) [[unlikely]] {
+      lane.stats().refused(Refusal::unauthenticated);
+      return authentication;
+    }
+    if (!route || !route->binding->allows(caller) ||
+        (spec.id != 0 && !spec.name.empty() && spec.name != route->binding->name)) [[unlikely]] {
+      return lane.router().unknown(spec.name, spec.id, caller);
+    }
+    const std::shared_ptr<const Binding>& binding = route->binding;
+    if (Status s = check_streams(*binding, spec.carries); !s.ok()) return s;
+
+    const Pin pin(thread, binding->object_index);
+    if (!binding->service.exposed()) [[unlikely]]
+      continue;
+    try {
+      return new Call(lane, route, spec, observer);
+    } catch (...) {
+      return binding->status_for(std::current_exception());
+    }
+  }
+}
+
+Call::Call(Lane& lane, std::shared_ptr<Route> route, const CallSpec& spec, CallObserver& observer)
+    : lane_(lane),
+      observer_(&observer),
+      route_(std::move(route)),
+      binding_(*route_->binding),
+      codecs_(route_->codecs(spec.format)),
+      origin_(spec.origin),
+      caller_(origin_->caller),
+      deadline_(spec.deadline),
+      opened_at_(lane.now()),
+      hold_(lane),
+      timed_(route_->opened++ % timing_interval == 0),
+      slow_(route_->slow),
+      frame_(binding_.layout) {
+  if (route_->takes_context) stop_ = std::stop_source();
+  if (deadline_) lane.set_timer(*this, *deadline_);
+  // Ordered with withdrawal by the pin that `open` holds meanwhile.
+  count_call(thread_state(), binding_.object_index, 1);
+  lane.stats().calls_in_flight.add();
+}
+
+Call::~Call() {
+  lane_.stats().calls_in_flight.add(-1);
+  count_call(thread_state(), binding_.object_index, -1);
+}
+
+}  // namespace byname::detail

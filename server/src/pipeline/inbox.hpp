@@ -1,0 +1,56 @@
+#pragma once
+
+#include <byname/dispatch/task.hpp>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+namespace byname::detail {
+
+class Workers;
+
+/// How a lane waits when it has nothing to do.
+enum class Rest : std::uint8_t {
+  none,  ///< It has work: do not wait.
+  nap,   ///< Workers are busy for it: wait for at most `nap_length`, woken or not.
+  sleep,
+};
+inline constexpr std::chrono::milliseconds nap_length(1);
+
+/// Tasks on their way to a lane, from any thread.
+///
+/// Waking a lane for each reply would cost a write for each reply. So while the lane only naps, a
+/// worker puts the wake-up off until it runs out of tasks or meets a slow one; the nap's end bounds
+/// the wait if a method blocks unexpectedly.
+class Inbox : public std::enable_shared_from_this<Inbox> {
+ public:
+  Inbox(const Workers& workers, std::function<void()> wake)
+      : workers_(workers), wake_(std::move(wake)) {}
+
+  void post(Task& task);
+  /// Makes the wake-ups that this thread has put off.
+  static void wake_waiting_lanes();
+
+  // For the lane.
+  void take_all(TaskList& tasks);
+  /// Says how the lane means to wait. Returns `Rest::none` if tasks have come meanwhile.
+  Rest begin_rest(Rest wanted);
+  /// After this, posting wakes nobody.
+  void close();
+
+ private:
+  void wake();
+
+  const Workers& workers_;
+  std::mutex mutex_;
+  TaskList tasks_;
+  /// A lane that has never run is asleep.
+  Rest rest_ = Rest::sleep;
+  /// Recursive, because waking a lane may run it.
+  std::recursive_mutex waking_;
+  std::function<void()> wake_;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,87 @@
+#include "pipeline/lane.hpp"
+
+#include <fmt/format.h>
+
+#include "pipeline/router.hpp"
+
+namespace byname::detail {
+
+Status Hold::try_set(std::size_t bytes) {
+  const auto held = static_cast<std::size_t>(lane_.stats_.held_bytes.get());
+  // A lone request may always have what it needs, so that every legal one can be served.
+  if (bytes > bytes_ && held > bytes_ && held - bytes_ + bytes > lane_.max_held_bytes_) {
+    lane_.stats_.refused(Refusal::held_bytes);
+    return {Code::resource_exhausted,
+            fmt::format("the server holds too many requests and replies (--max-held-bytes is {})",
+                        lane_.options().max_held_bytes)};
+  }
+  set(bytes);
+  return {};
+}
+
+Lane::Lane(Pipeline& pipeline, LaneDriver& driver)
+    : pipeline_(pipeline),
+      driver_(driver),
+      stats_(pipeline.add_lane_stats()),
+      router_(std::make_unique<Router>(pipeline, stats_)),
+      inbox_(std::make_shared<Inbox>(*pipeline.workers(), [&driver] { driver.wake(); })),
+      max_held_bytes_(options().max_held_bytes / options().io_threads) {}
+
+Lane::~Lane() { inbox_->close(); }
+
+const Status& Lane::identify(Origin& origin) {
+  if (origin.parent) {
+    const Status& status = identify(*origin.parent);
+    origin.caller = origin.parent->caller;
+    return status;
+  }
+  const Authenticator* authenticator = pipeline_.authenticator();
+  if (authenticator != nullptr && origin.authenticated_at != authenticator->generation()) {
+    origin.authenticated_at = authenticator->generation();
+    auto caller = authenticator->authenticate(origin);
+    origin.authentication = caller.status();
+    origin.caller = caller.ok() ? std::move(*caller) : nullptr;
+  }
+  return origin.authentication;
+}
+
+Status Lane::check_message_size(std::size_t size) {
+  if (size <= options().max_message_bytes) return {};
+  stats_.refused(Refusal::message_bytes);
+  return {Code::resource_exhausted,
+          fmt::format("the message is over the limit of {} bytes (--max-message-bytes)",
+                      options().max_message_bytes)};
+}
+
+void Lane::set_timer(Timer& timer, Clock::time_point due) {
+  timer.unlink();
+  timer.due_ = due;
+  timers_.insert(timer);
+}
+
+void Lane::run_timers() {
+  while (!timers_.empty() && timers_.begin()->due_ <= now_) {
+    Timer& timer = *timers_.begin();
+    timer.unlink();
+    timer.expire();
+  }
+}
+
+Rest Lane::run_round() {
+  TaskList posted;
+  inbox_->take_all(posted);
+  tick();
+  while (Task* task = posted.pop()) task->run();
+  run_timers();
+  while (Task* task = deferred_.pop()) task->run();
+  pipeline_.workers()->submit(for_workers_);
+
+  if (wake_time_ <= now_) wake_time_ = Clock::time_point::max();
+  if (!timers_.empty() && timers_.begin()->due_ < wake_time_) {
+    driver_.wake_at(wake_time_ = timers_.begin()->due_);
+  }
+  const bool naps = std::exchange(expects_more_, false) && calls_away_ > 0;
+  return inbox_->begin_rest(naps ? Rest::nap : Rest::sleep);
+}
+
+}  // namespace byname::detail

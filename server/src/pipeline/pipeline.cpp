@@ -1,0 +1,157 @@
+#include "pipeline/pipeline.hpp"
+
+#include <sched.h>
+
+#include <byname/dispatch/registry.hpp>
+#include <fstream>
+#include <set>
+
+#include "pipeline/inbox.hpp"
+#include "pipeline/strand.hpp"
+#include "services/built_ins.hpp"
+
+namespace byname::detail {
+namespace {
+
+/// The affinity mask's CPUs, or fewer if the control group has a quota, as a container's does.
+std::size_t usable_cpus() {
+  cpu_set_t allowed;
+  std::size_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  std::string group;
+  for (std::ifstream groups("/proc/self/cgroup"); groups >> group && !group.starts_with("0::");) {
+  }
+  for (group.erase(0, 3);; group.erase(group.rfind('/'))) {
+    std::size_t quota = 0;
+    std::size_t period = 0;
+    if (std::ifstream("/sys/fs/cgroup" + group + "/cpu.max") >> quota >> period && period > 0) {
+      cpus = std::clamp<std::size_t>((quota + period - 1) / period, 1, cpus);
+    }
+    if (group.find('/') == std::string::npos) return cpus;
+  }
+}
+
+Options with_thread_counts(Options options) {
+  const std::size_t cpus = usable_cpus();
+  if (options.io_threads == 0) options.io_threads = cpus;
+  if (options.worker_threads == 0) {
+    options.worker_threads = std::clamp<std::size_t>(options.max_worker_threads, 1, cpus);
+  }
+  return options;
+}
+
+void add_visible(Visible& visible, std::shared_ptr<const Service> service, const Caller* caller) {
+  ServiceSchema schema{service->name(), service->doc(), {}};
+  for (const auto& binding : service->bindings()) {
+    if (binding->allows(caller)) schema.methods.push_back(&binding->signature);
+  }
+  if (schema.methods.empty()) return;
+  visible.services.push_back(std::move(schema));
+  visible.owners.push_back(std::move(service));
+}
+
+}  // namespace
+
+struct Pipeline::Watchers {
+  std::mutex mutex;
+  std::set<Signal*> signals;
+
+  void raise_all() {
+    std::vector<Step*> woken;
+    {
+      const std::lock_guard lock(mutex);
+      for (Signal* signal : signals) woken.push_back(signal->take());
+    }
+    // Outside the lock, because a step may run at once and stop watching.
+    for (Step* step : woken) {
+      if (step != nullptr) step->post();
+    }
+  }
+};
+
+Pipeline::Pipeline(std::shared_ptr<Catalog> catalog, Options options,
+                   std::shared_ptr<const Authenticator> authenticator)
+    : options_(with_thread_counts(std::move(options))),
+      catalog_(std::move(catalog)),
+      authenticator_(std::move(authenticator)),
+      workers_(std::make_shared<Workers>(options_.worker_threads, options_.max_worker_threads,
+                                         &Inbox::wake_waiting_lanes)),
+      built_ins_(std::make_unique<Registry>()),
+      watchers_(std::make_shared<Watchers>()),
+      catalog_subscription_(
+          catalog_->on_change([watchers = watchers_] { watchers->raise_all(); })) {
+  expose_built_ins(*built_ins_, *this);
+}
+
+Pipeline::~Pipeline() = default;
+
+std::shared_ptr<const Binding> Pipeline::find(std::string_view name) const {
+  const auto own = catalog_->find(name);
+  return own ? own : built_ins_->catalog()->find(name);
+}
+
+std::shared_ptr<const Binding> Pipeline::find(std::uint64_t id) const {
+  const auto own = catalog_->find(id);
+  return own ? own : built_ins_->catalog()->find(id);
+}
+
+Status Pipeline::unknown(std::string_view name, const Caller* caller) const {
+  return unknown_method(name, visible_to(caller).owners,
+                        [caller](const Binding& binding) { return binding.allows(caller); });
+}
+
+bool Pipeline::shows(std::string_view name, const Caller* caller) const {
+  auto service = catalog_->find_service(name);
+  if (!service) service = built_ins_->catalog()->find_service(name);
+  return service && std::ranges::any_of(service->bindings(), [caller](const auto& binding) {
+           return binding->allows(caller);
+         });
+}
+
+Visible Pipeline::visible_to(const Caller* caller) const {
+  Visible visible;
+  for (auto& service : catalog_->services()) add_visible(visible, std::move(service), caller);
+  visible.first_built_in = visible.services.size();
+  for (auto& service : built_ins_->catalog()->services()) {
+    if (!catalog_->find_service(service->name())) add_visible(visible, std::move(service), caller);
+  }
+  return visible;
+}
+
+std::shared_ptr<const Descriptors> Pipeline::descriptors_for(const Caller* caller) const {
+  constexpr std::size_t most_kept = 16;
+  const std::lock_guard lock(descriptors_mutex_);
+  const std::uint64_t generation = catalog_->generation();
+  if (std::exchange(descriptors_generation_, generation) != generation ||
+      descriptors_.size() > most_kept) {
+    descriptors_.clear();
+  }
+  auto& kept = descriptors_[caller != nullptr ? caller->roles : std::vector<std::string>()];
+  if (!kept) kept = std::make_shared<const Descriptors>(visible_to(caller).services);
+  return kept;
+}
+
+void Pipeline::set_not_ready() {
+  ready_ = false;
+  watchers_->raise_all();
+}
+
+std::shared_ptr<void> Pipeline::watch(Signal& signal) {
+  const std::lock_guard lock(watchers_->mutex);
+  watchers_->signals.insert(&signal);
+  return {&signal, [watchers = watchers_](Signal* finished) {
+            const std::lock_guard lock(watchers->mutex);
+            watchers->signals.erase(finished);
+          }};
+}
+
+LaneStats& Pipeline::add_lane_stats() {
+  const std::lock_guard lock(stats_mutex_);
+  return *lane_stats_.emplace_back(std::make_unique<LaneStats>());
+}
+
+void Pipeline::for_each_lane_stats(FunctionRef<void(LaneStats&)> visit) const {
+  const std::lock_guard lock(stats_mutex_);
+  for (const auto& stats : lane_stats_) visit(*stats);
+}
+
+}  // namespace byname::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/workers.hpp>
+#include <byname/proto/descriptors.hpp>
+#include <byname/server/options.hpp>
+
+#include "pipeline/origin.hpp"
+#include "pipeline/stats.hpp"
+
+namespace byname {
+class Registry;
+}
+
+namespace byname::detail {
+
+class Signal;
+
+/// What one caller may see, in name order: the program's services, then the built-in ones.
+struct Visible {
+  std::vector<ServiceSchema> services;
+  std::size_t first_built_in = 0;
+  /// Keeps the signatures alive.
+  std::vector<std::shared_ptr<const Service>> owners;
+};
+
+/// What all of a server's lanes share, whatever transport feeds them. Thread-safe. It must outlive
+/// its lanes.
+class Pipeline {
+ public:
+  /// Thread counts of 0 in `options` are replaced by the CPUs that the process may use.
+  Pipeline(std::shared_ptr<Catalog> catalog, Options options,
+           std::shared_ptr<const Authenticator> authenticator = nullptr);
+  ~Pipeline();
+
+  const Options& options() const { return options_; }
+  const Catalog& catalog() const { return *catalog_; }
+  /// Null if everyone is anonymous.
+  const Authenticator* authenticator() const { return authenticator_.get(); }
+  const std::shared_ptr<Workers>& workers() const { return workers_; }
+
+  /// Among the program's methods, then the built-in ones, whoever may call it. Null if none.
+  std::shared_ptr<const Binding> find(std::string_view name) const;
+  std::shared_ptr<const Binding> find(std::uint64_t id) const;
+  /// The refusal of a name, which suggests only what the caller may see.
+  Status unknown(std::string_view name, const Caller* caller) const;
+
+  /// Whether the service exists, and has a method that the caller may use.
+  bool shows(std::string_view service, const Caller* caller) const;
+  Visible visible_to(const Caller* caller) const;
+  /// Of `visible_to(caller)`. The last few are kept until the registry changes.
+  std::shared_ptr<const Descriptors> descriptors_for(const Caller* caller) const;
+
+  /// False once the server has begun to drain.
+  bool ready() const { return ready_; }
+  void set_not_ready();
+  /// Raises `signal` whenever readiness or the registry changes, until the pointer is dropped.
+  std::shared_ptr<void> watch(Signal& signal);
+
+  /// Counters for a new lane, which stay readable for the pipeline's life.
+  LaneStats& add_lane_stats();
+  void for_each_lane_stats(FunctionRef<void(LaneStats&)> visit) const;
+
+ private:
+  struct Watchers;
+
+  Options options_;
+  std::shared_ptr<Catalog> catalog_;
+  std::shared_ptr<const Authenticator> authenticator_;
+  std::shared_ptr<Workers> workers_;
+  std::unique_ptr<Registry> built_ins_;
+  std::atomic<bool> ready_ = true;
+  std::shared_ptr<Watchers> watchers_;
+  std::shared_ptr<void> catalog_subscription_;
+
+  mutable std::mutex stats_mutex_;
+  std::vector<std::unique_ptr<LaneStats>> lane_stats_;
+
+  mutable std::mutex descriptors_mutex_;
+  mutable std::uint64_t descriptors_generation_ = 0;
+  mutable std::map<std::vector<std::string>, std::shared_ptr<const Descriptors>> descriptors_;
+};
+
+}  // namespace byname::detail

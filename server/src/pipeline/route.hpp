@@ -1,0 +1,50 @@
+#pragma once
+
+#include <byname/dispatch/binding.hpp>
+#include <byname/proto/codec.hpp>
+
+#include "pipeline/stats.hpp"
+
+namespace byname::detail {
+
+/// A lane's kept handle: a method with its codecs and counters.
+class Route {
+ public:
+  struct Codecs {
+    std::unique_ptr<const Codec> request;
+    std::unique_ptr<const Codec> reply;
+  };
+
+  Route(std::shared_ptr<const Binding> resolved, std::shared_ptr<MethodStats> counters,
+        bool open_to_all)
+      : binding(std::move(resolved)),
+        stats(std::move(counters)),
+        needs_no_identity(open_to_all),
+        borrows_request(binding->signature.request.borrows()),
+        takes_context(binding->method.find(Use::context) != nullptr) {}
+
+  /// Made on first use, by the lane.
+  const Codecs& codecs(Format format) {
+    Codecs& pair = codecs_[static_cast<std::size_t>(format)];
+    if (pair.reply == nullptr) [[unlikely]] {
+      pair.request = make_codec(format, binding->signature.request);
+      pair.reply = make_codec(format, binding->signature.reply);
+    }
+    return pair;
+  }
+
+  const std::shared_ptr<const Binding> binding;
+  const std::shared_ptr<MethodStats> stats;
+  const bool needs_no_identity;
+  const bool borrows_request;
+  const bool takes_context;
+  /// Calls opened so far, which decides those that are timed.
+  std::uint32_t opened = 0;
+  /// Its last timed call was long enough that earlier replies should not wait for the next.
+  bool slow = true;
+
+ private:
+  std::array<Codecs, 2> codecs_;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <byname/dispatch/counters.hpp>
+#include <byname/reflection/status.hpp>
+#include <map>
+#include <mutex>
+
+namespace byname::detail {
+
+/// Why a connection or a call was turned away.
+enum class Refusal : std::uint8_t {
+  connections,
+  streams,
+  queued_calls,
+  held_bytes,
+  header_bytes,
+  message_bytes,
+  idle_peer,
+  stalled_peer,
+  unauthenticated,
+};
+inline constexpr std::array<std::string_view, 9> refusal_names{
+    "connections",   "streams",   "queued_calls", "held_bytes",     "header_bytes",
+    "message_bytes", "idle_peer", "stalled_peer", "unauthenticated"};
+
+/// One method's figures on one lane.
+struct MethodStats {
+  std::array<Counter, code_count> calls;
+  Histogram call_time;
+  Histogram invoke_time;
+};
+
+/// What one lane counts. The lane writes; scrapes read.
+struct LaneStats {
+  Counter calls_in_flight;
+  Counter held_bytes;
+  Counter connections;
+  Counter connections_accepted;
+  Counter bytes_received;
+  Counter bytes_sent;
+  std::array<Counter, refusal_names.size()> refusals;
+  Histogram queue_time;
+
+  void refused(Refusal cause) { refusals[static_cast<std::size_t>(cause)].add(); }
+
+  /// Guards the map, not the figures. It holds methods that are exposed and have been called.
+  std::mutex methods_mutex;
+  std::map<std::string, std::shared_ptr<MethodStats>, std::less<>> methods;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+#include <malloc.h>
+#include <semaphore.h>
+#include <sys/resource.h>
+
+#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/log.hpp>
+#include <byname/reflection/names.hpp>
+#include <byname/server/server.hpp>
+#include <csignal>
+
+namespace byname {
+namespace {
+
+sem_t stop_requested;
+
+/// Only the first signal is caught, so a second one ends the process at once.
+void catch_stop_signals() {
+  sem_init(&stop_requested, 0, 0);
+  struct sigaction action{};
+  action.sa_handler = [](int) { sem_post(&stop_requested); };
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+void tune_process() {
+  // glibc would hand each large value's pages back to the kernel, and fault them in again.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  if (rlimit descriptors{}; getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+    descriptors.rlim_cur = descriptors.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &descriptors);
+  }
+}
+
+void print_banner(const Registry& registry, const Server& server) {
+  constexpr std::size_t most_shown = 20;
+  fmt::print("Listening on {}\n", server.address());
+  if (!server.admin_address().empty()) {
+    fmt::print("Metrics on http://{}/metrics\n", server.admin_address());
+  }
+  const auto services = registry.catalog()->services();
+  for (const auto& service : std::span(services).first(std::min(services.size(), most_shown))) {
+    std::vector<std::string_view> names;
+    for (const auto& binding : service->bindings()) names.emplace_back(binding->method.name);
+    if (names.size() > most_shown) names.resize(most_shown), names.emplace_back("...");
+    fmt::print("  {}: {}\n", service->name(), fmt::join(names, ", "));
+  }
+  if (services.size() > most_shown) fmt::print("  and {} more\n", services.size() - most_shown);
+}
+
+}  // namespace
+
+int serve(Registry& registry, int argc, const char* const* argv) {
+  Options options;
+  if (const auto unknown = options.parse(argc, argv); !unknown.empty()) {
+    fmt::print(stderr, "error: unknown argument {}; see --help\n", quoted(unknown.front()));
+    return 2;
+  }
+  return serve(registry, options);
+}
+
+int serve(Registry& registry, const Options& options,
+          const std::function<void(Server&)>& on_ready) {
+  catch_stop_signals();
+  tune_process();
+  Server server(registry, options);
+  try {
+    server.start();
+    print_banner(registry, server);
+    if (on_ready) on_ready(server);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return 1;
+  }
+  std::fflush(stdout);
+  while (sem_wait(&stop_requested) != 0) {
+  }
+  detail::log(detail::Severity::info, "draining");
+  if (server.stop()) return 0;
+  // Returning would wait for the method, or destroy its object under it.
+  detail::log(detail::Severity::warning, "exiting while a method is still running");
+  std::fflush(nullptr);
+  std::_Exit(0);
+}
+
+}  // namespace byname

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <byname/proto/dispatcher.hpp>
+
+#include "pipeline/call.hpp"
+
+namespace byname::detail {
+
+/// A call that came inside a call to the Dispatcher, which is its transport. Only for the lane.
+class CarriedCall : private CallObserver {
+ public:
+  CarriedCall() = default;
+  CarriedCall(const CarriedCall&) = delete;
+  CarriedCall& operator=(const CarriedCall&) = delete;
+
+  /// `on_answer` is called once, perhaps before this returns.
+  void start(Call& carrier, const v1::CallRequest& request);
+  void cancel();
+
+  std::uint64_t tag() const { return tag_; }
+  bool answered() const { return call_ == nullptr; }
+  /// Once answered. The reply's views point into this.
+  const Status& status() const { return status_; }
+  void fill(v1::CallReply& reply) const;
+  std::size_t reply_bytes() const { return reply_.size() + status_.message().size(); }
+
+ protected:
+  /// Abandons the call if it is still in flight.
+  ~CarriedCall();
+  virtual void on_answer() = 0;
+
+ private:
+  void on_finish(Outcome& outcome) override;
+
+  Call* call_ = nullptr;
+  std::uint64_t tag_ = 0;
+  Format format_ = Format::protobuf;
+  bool started_ = false;
+  Status status_;
+  Buffer reply_;
+  Metadata metadata_;
+};
+
+}  // namespace byname::detail

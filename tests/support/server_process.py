@@ -1,0 +1,77 @@
+"""Starts a program that calls byname::serve, on free loopback ports, for a test."""
+
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("BYNAME_BUILD", ROOT / "build/release"))
+
+
+def program(name):
+    product = BUILD / "bin" / name
+    return str(product if product.exists() else BUILD / "tests/bin" / name)
+
+
+def wait_until(condition, seconds=10):
+    """Returns the condition's first true value, or fails."""
+    end = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < end, "the condition never came true"
+        time.sleep(0.005)
+    return value
+
+
+class ServerProcess:
+    """A running server. As a context manager it also checks that the server then exits cleanly."""
+
+    def __init__(self, name, *flags, env=None, **popen_options):
+        self._output = tempfile.NamedTemporaryFile("ab")
+        defaults = {"BYNAME_LISTEN": "127.0.0.1:0", "BYNAME_ADMIN_LISTEN": "127.0.0.1:0",
+                    "BYNAME_GRACE": "1s"}
+        self.process = subprocess.Popen(
+            [program(name), *map(str, flags)], env={**os.environ, **defaults, **(env or {})},
+            stdout=self._output, stderr=self._output, **popen_options)
+        banner = self.wait_for_output(r"Listening on (\S+)\n(?:Metrics on http://([^/]+))?")
+        self.address, self.admin_address = banner.groups()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        assert self.stop() == 0, self.output()
+
+    def output(self):
+        """All that it has printed and logged."""
+        return Path(self._output.name).read_text(errors="replace")
+
+    def wait_for_output(self, pattern):
+        def found():
+            exited = self.process.poll() is not None
+            match = re.search(pattern, self.output())
+            assert match or not exited, self.output()
+            return match
+        return wait_until(found)
+
+    def stop(self):
+        """Sends SIGTERM, and returns the exit code."""
+        self.process.send_signal(signal.SIGTERM)
+        try:
+            return self.process.wait(20)
+        finally:
+            self.process.kill()
+
+    def metrics_text(self):
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(f"http://{self.admin_address}/metrics", timeout=10) as response:
+            return response.read().decode()
+
+    def metric(self, series):
+        """One series' value, such as 'byname_dispatches_total{path="lookup"}'; 0 if absent."""
+        values = dict(line.rpartition(" ")[::2] for line in self.metrics_text().splitlines())
+        return float(values.get(series, 0))
