@@ -48,22 +48,30 @@ inline Varint read_varint_bytewise(const char* at, const char* end, std::uint64_
 }
 
 /// Joins the low seven bits of each byte.
-constexpr std::uint64_t pack_septets(std::uint64_t bits) {
-  bits = (bits & 0x007f007f007f007fU) | (bits & 0x7f007f007f007f00U) >> 1U;
-  bits = (bits & 0x00003fff00003fffU) | (bits & 0x3fff00003fff0000U) >> 2U;
-  return (bits & 0x000000000fffffffU) | (bits >> 32U) << 28U;
+constexpr std::uint32_t pack_septets(std::uint32_t bits) {
+  bits = (bits & 0x007f007fU) | (bits & 0x7f007f00U) >> 1U;
+  return (bits & 0x3fffU) | (bits >> 16U) << 14U;
+}
+
+/// The reverse, for the low 28 bits.
+constexpr std::uint32_t spread_septets(std::uint32_t bits) {
+  bits = (bits & 0x3fffU) | (bits & 0x0fffc000U) << 2U;
+  return bits + (bits & 0x3f803f80U);
 }
 
 inline Varint read_varint(const char* at, const char* end) {
   if (at != end && load<std::int8_t>(at) >= 0) [[likely]]
     return {at + 1, load<std::uint8_t>(at)};
-  if (end - at < 8) return read_varint_bytewise(at, end);
-  const auto bits = load<std::uint64_t>(at);
-  if ((bits & 0x8000U) == 0) return {at + 2, (bits & 0x7fU) | (bits & 0x7f00U) >> 1U};
-  const std::uint64_t stops = ~bits & continuation_bits;
-  if (stops == 0) return read_varint_bytewise(at + 8, end, pack_septets(bits), 56);
-  return {at + static_cast<unsigned>(std::countr_zero(stops)) / 8 + 1,
-          pack_septets(bits & ((stops - 1) ^ stops))};
+  if (end - at < 4) return read_varint_bytewise(at, end);
+  const auto low = load<std::uint32_t>(at);
+  if ((low & 0x8000U) == 0) return {at + 2, (low & 0x7fU) | (low & 0x7f00U) >> 1U};
+  if ((low & 0x800000U) == 0) return {at + 3, pack_septets(low & 0xffffffU)};
+  if ((low & 0x80000000U) == 0) return {at + 4, pack_septets(low)};
+  if (end - at < 8 || (~load<std::uint32_t>(at + 4) & 0x80808080U) != 0) {
+    return read_varint_bytewise(at + 4, end, pack_septets(low), 28);
+  }
+  const std::uint64_t high = pack_septets(load<std::uint32_t>(at + 4));
+  return read_varint_bytewise(at + 8, end, pack_septets(low) | high << 28U, 56);
 }
 
 /// A signed integer travels sign-extended to 64 bits.
@@ -140,18 +148,15 @@ inline char* write_varint(char* at, std::uint64_t value) {
   if (value < 0x4000) {
     return store(at, static_cast<std::uint16_t>(value + (value & 0x3f80U) + 0x80)), at + 2;
   }
-  std::uint64_t bits = (value & 0x000000000fffffffU) | (value & 0x00fffffff0000000U) << 4U;
-  bits = (bits & 0x00003fff00003fffU) | (bits & 0x0fffc0000fffc000U) << 2U;
-  bits = (bits & 0x007f007f007f007fU) | (bits & 0x3f803f803f803f80U) << 1U;
-  if (value >> 56U != 0) {
-    store(at, bits | continuation_bits);
-    // The top bit is both the ninth byte's continuation and the tenth byte.
-    store(at + 8, static_cast<std::uint16_t>(value >> 56U | 0x100U));
-    return at + 9 + (value >> 63U);
-  }
-  const auto spare_bits = static_cast<unsigned>(std::countl_zero(bits)) & ~7U;
-  store(at, bits | continuation_bits >> (spare_bits + 8));
-  return at + 8 - spare_bits / 8;
+  const std::uint32_t bits = spread_septets(static_cast<std::uint32_t>(value));
+  if (value < 1U << 21U) return store(at, bits | 0x8080U), at + 3;
+  if (value < 1U << 28U) return store(at, bits | 0x808080U), at + 4;
+  store(at, bits | 0x80808080U);
+  if (value >> 56U == 0) return write_varint_bytewise(at + 4, value >> 28U);
+  store(at + 4, spread_septets(static_cast<std::uint32_t>(value >> 28U)) | 0x80808080U);
+  // The top bit is both the ninth byte's continuation and the tenth byte.
+  store(at + 8, static_cast<std::uint16_t>(value >> 56U | 0x100U));
+  return at + 9 + (value >> 63U);
 }
 
 }  // namespace byname::pb
