@@ -73,6 +73,9 @@ std::unique_ptr<Exchange> route_request(const Request& request, Responder& respo
 void refuse_request(const Request& request, Responder& responder, int http_status,
                     const Status& reason);
 
+/// The refusal of a head over `--max-header-bytes`, which this counts.
+Status headers_too_large(Lane& lane);
+
 /// Adds a header, whose key is lower case, with a "-bin" value decoded. One that is not base64 is
 /// left out, as gRPC's own servers do.
 void add_request_header(Metadata& metadata, std::string_view key, std::string_view value);

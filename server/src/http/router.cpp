@@ -20,6 +20,13 @@ void refuse_request(const Request& request, Responder& responder, int http_statu
                    : respond_with_text(responder, http_status, reason.message());
 }
 
+Status headers_too_large(Lane& lane) {
+  lane.stats().refused(Refusal::header_bytes);
+  return {Code::resource_exhausted, "the headers are over the limit of " +
+                                        std::to_string(lane.options().max_header_bytes) +
+                                        " bytes (--max-header-bytes)"};
+}
+
 void add_request_header(Metadata& metadata, std::string_view key, std::string_view value) {
   if (!is_binary_key(key)) [[likely]]
     return metadata.add(key, value);

@@ -54,12 +54,7 @@ void Http2Stream::on_head_complete() {
   if (request.host.empty()) request.host = request.header("host");
   head_only_ = request.method == "HEAD";
   if (head_bytes_ > lane.options().max_header_bytes) {
-    lane.stats().refused(Refusal::header_bytes);
-    return refuse_request(
-        request, *this, 431,
-        {Code::resource_exhausted, fmt::format("the headers are over the limit of {} bytes "
-                                               "(--max-header-bytes)",
-                                               lane.options().max_header_bytes)});
+    return refuse_request(request, *this, 431, headers_too_large(lane));
   }
   exchange_ = route_request(request, *this);
 }
