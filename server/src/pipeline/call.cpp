@@ -68,7 +68,8 @@ void Call::run(std::string_view message) {
 }
 
 bool Call::wants_input() {
-  input_paused_ = channel_ && channel_->queued_input() >= Channel::window_bytes;
+  // Only `on_input_wanted` ends a pause, or the transport would never hear that it had ended.
+  input_paused_ |= channel_ && channel_->queued_input() >= Channel::window_bytes;
   return !input_paused_;
 }
 
@@ -149,7 +150,9 @@ void Call::pass_on_messages() {
   if (signature().client_streams) hold_.set(channel_->queued_input());
   Buffer messages = channel_->take_output();
   if (!reported_ && !messages.empty()) observer_->on_messages(headers_, std::move(messages));
-  if (!reported_ && input_paused_ && wants_input()) observer_->on_input_wanted();
+  if (!reported_ && std::exchange(input_paused_, false) && wants_input()) {
+    observer_->on_input_wanted();
+  }
 }
 
 void Call::complete() {
