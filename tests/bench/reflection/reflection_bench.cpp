@@ -36,10 +36,7 @@ void read_fields(benchmark::State& state, const Read& read) {
 
 template <class Read>
 void read_without_allocating(benchmark::State& state, const Read& read) {
-  read_fields(state, read);
-  for (std::size_t index = 0; index < order_fields.size(); ++index) {
-    if (allocations_of([&] { read(index); }) > 0) state.SkipWithError("reading allocated");
-  }
+  if (allocations_of([&] { read_fields(state, read); }) > 0) state.SkipWithError("it allocated");
 }
 
 void byname_index(benchmark::State& state) {
