@@ -1,0 +1,126 @@
+"""Sends many calls over one Pipe stream, and moves to a new stream when the server drains."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from . import _protocol
+from ._calls import Attempts, Caller, Request
+from ._errors import Error, InvalidArgument, Unavailable, error_for
+from ._method import Method
+from ._options import CallOptions
+
+# Well inside the server's limits on one message.
+_CALLS_A_MESSAGE = 500
+_BYTES_A_MESSAGE = 256 * 1024
+_IMMUTABLE = {type(None), bool, int, float, str, bytes, datetime, timedelta}
+
+
+class Pending:
+    """A call in a batch. It has its result once the batch's `with` block has ended."""
+
+    def __init__(self, request: Request) -> None:
+        name, args, kwargs = request
+        # It is encoded later, by when the caller may have reused a list or a dict.
+        if not _IMMUTABLE.issuperset(map(type, (*args, *kwargs.values()))):
+            request = Request(name, *copy.deepcopy((args, kwargs)))
+        self._request = request
+        self._outcome: Any = self
+
+    def exception(self) -> Error | None:
+        if self._outcome is self:
+            raise RuntimeError("this call has no result until its batch has been sent")
+        return self._outcome if isinstance(self._outcome, Error) else None
+
+    def result(self) -> Any:
+        """The call's result, or else it raises the call's error."""
+        if (error := self.exception()) is not None:
+            raise error
+        return self._outcome
+
+
+class _Pipe:
+    """One stream's worth of calls. A call's tag is its place in the list."""
+
+    def __init__(self, calls: Sequence[tuple[Pending, Method, bytes]]) -> None:
+        self._calls = calls
+        self._sent = 0
+        self._stop = False
+
+    async def run(self, caller: Caller, attempts: Attempts) -> None:
+        """Gives every call an outcome."""
+        unanswered = dict(enumerate(self._calls))
+        failure: Error = Unavailable("the server ended the stream before it answered")
+        stream = caller.transport.exchange(
+            _protocol.PIPE, self._messages(), lambda message, _: bytes(message), attempts.terms())
+        try:
+            while (received := await stream.read()) is not None:
+                message = _protocol.messages["PipeReply"].FromString(received)
+                self._stop |= message.draining
+                for reply in message.replies:
+                    call, method, _ = unanswered.pop(reply.tag)
+                    call._outcome = _outcome_of(reply, method)
+        except Error as error:
+            failure = error
+        finally:
+            self._stop = True
+            stream.cancel()
+        for tag, (call, _, _) in unanswered.items():
+            call._outcome = type(failure)(failure.message, failure.not_started or tag >= self._sent)
+
+    def _messages(self) -> Iterator[bytes]:
+        while self._sent < len(self._calls) and not self._stop:
+            message, size = _protocol.messages["PipeRequest"](), 0
+            add = message.calls.add
+            for tag in range(self._sent, min(self._sent + _CALLS_A_MESSAGE, len(self._calls))):
+                _, method, encoded = self._calls[tag]
+                if size > 0 and size + len(encoded) > _BYTES_A_MESSAGE:
+                    break
+                size += len(encoded)
+                add(tag=tag, id=method.id, protobuf=encoded)
+            self._sent += len(message.calls)
+            yield message.SerializeToString()
+
+
+def _outcome_of(reply: Any, method: Method) -> Any:
+    if reply.code != 0:
+        return error_for(reply.code, reply.message, reply.not_started)
+    try:
+        return method.decode(reply.protobuf)
+    except Error as error:
+        return error
+
+
+async def _prepare(caller: Caller, calls: Sequence[Pending],
+                   attempts: Attempts) -> list[tuple[Pending, Method, bytes]]:
+    """The calls that can be sent. The others get their errors."""
+    ready = []
+    unresolved: dict[str, Error] = {}
+    for call in calls:
+        name = call._request.name
+        if name in unresolved:
+            call._outcome = unresolved[name]
+            continue
+        try:
+            method, encoded = await caller.prepare(call._request, attempts)
+            if method.client_streams or method.server_streams:
+                raise method.refusal("a method that streams cannot be in a batch")
+            ready.append((call, method, encoded))
+        except Error as error:
+            call._outcome = error
+            if not isinstance(error, InvalidArgument):
+                unresolved[name] = error
+    return ready
+
+
+async def send_batch(caller: Caller, calls: Sequence[Pending], options: CallOptions) -> None:
+    attempts = Attempts(options)
+    while ready := await _prepare(caller, calls, attempts):
+        await _Pipe(ready).run(caller, attempts)
+        calls = [call for call, _, _ in ready if isinstance(call._outcome, Error)
+                 and caller.may_repeat(call._request.name, call._outcome)]
+        if len(calls) < len(ready):
+            attempts.start_over()
+        if not calls or not await attempts.another(caller.transport):
+            return

@@ -1,0 +1,105 @@
+"""A failed call raises the subclass of `Error` that is named for its gRPC status code."""
+
+import enum
+
+
+class Code(enum.IntEnum):
+    OK = 0
+    CANCELLED = 1
+    UNKNOWN = 2
+    INVALID_ARGUMENT = 3
+    DEADLINE_EXCEEDED = 4
+    NOT_FOUND = 5
+    ALREADY_EXISTS = 6
+    PERMISSION_DENIED = 7
+    RESOURCE_EXHAUSTED = 8
+    FAILED_PRECONDITION = 9
+    ABORTED = 10
+    OUT_OF_RANGE = 11
+    UNIMPLEMENTED = 12
+    INTERNAL = 13
+    UNAVAILABLE = 14
+    DATA_LOSS = 15
+    UNAUTHENTICATED = 16
+
+
+class Error(Exception):
+    """`not_started` is true only if the method certainly never ran, so repeating it is safe."""
+
+    code = Code.UNKNOWN
+
+    def __init__(self, message: str, not_started: bool = False) -> None:
+        super().__init__(message)
+        self.message = message
+        self.not_started = not_started
+
+
+class Cancelled(Error):
+    code = Code.CANCELLED
+
+
+class Unknown(Error):
+    code = Code.UNKNOWN
+
+
+class InvalidArgument(Error):
+    code = Code.INVALID_ARGUMENT
+
+
+class DeadlineExceeded(Error):
+    code = Code.DEADLINE_EXCEEDED
+
+
+class NotFound(Error):
+    code = Code.NOT_FOUND
+
+
+class AlreadyExists(Error):
+    code = Code.ALREADY_EXISTS
+
+
+class PermissionDenied(Error):
+    code = Code.PERMISSION_DENIED
+
+
+class ResourceExhausted(Error):
+    code = Code.RESOURCE_EXHAUSTED
+
+
+class FailedPrecondition(Error):
+    code = Code.FAILED_PRECONDITION
+
+
+class Aborted(Error):
+    code = Code.ABORTED
+
+
+class OutOfRange(Error):
+    code = Code.OUT_OF_RANGE
+
+
+class Unimplemented(Error):
+    code = Code.UNIMPLEMENTED
+
+
+class Internal(Error):
+    code = Code.INTERNAL
+
+
+class Unavailable(Error):
+    code = Code.UNAVAILABLE
+
+
+class DataLoss(Error):
+    code = Code.DATA_LOSS
+
+
+class Unauthenticated(Error):
+    code = Code.UNAUTHENTICATED
+
+
+_BY_CODE = {int(kind.code): kind for kind in Error.__subclasses__()}
+
+
+def error_for(code: int, message: str, not_started: bool) -> Error:
+    return _BY_CODE.get(code, Unknown)(message, not_started)

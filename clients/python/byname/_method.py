@@ -1,0 +1,170 @@
+"""A resolved method: from Python arguments to its request's bytes, and from its reply's back."""
+
+import functools
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from . import _protocol, _scalars
+from ._codec import Codec, Mismatch
+from ._containers import FloatList, List, Map, Optional, Tuple, Wrapper, as_element
+from ._errors import Internal, InvalidArgument, Unimplemented
+from ._records import Choice, Member, Struct
+from ._schema import Schema
+from ._values import python_name, record_class
+
+
+class _Codecs:
+    """Makes the codec of each type in a MethodInfo, and the schema of their messages."""
+
+    def __init__(self, info: Any) -> None:
+        self.schema = Schema()
+        self._info = info
+        self._made: dict[int, Codec] = {}
+
+    def message(self, index: int) -> Codec:
+        """The codec of a whole request or reply."""
+        codec = self._get(index)
+        return codec if isinstance(codec, (Struct, _scalars.Void)) else Wrapper(codec, self.schema)
+
+    def _get(self, index: int) -> Codec:
+        if index not in self._made:
+            self._made[index] = self._make(index, self._info.types[index])
+        return self._made[index]
+
+    def _element(self, index: int) -> Codec:
+        return as_element(self._get(index), self.schema)
+
+    def _make(self, index: int, info: Any) -> Codec:
+        name, schema = info.name, self.schema
+        match info.kind:
+            case "void":
+                return _scalars.Void(name, schema.add())
+            case "bool":
+                return _scalars.Bool(info.kind)
+            case "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64":
+                return _scalars.Integer(info.kind)
+            case "float" | "double":
+                return _scalars.Float(info.kind)
+            case "string":
+                return _scalars.String(info.kind)
+            case "bytes":
+                return _scalars.Bytes(info.kind)
+            case "enum" | "flags":
+                values = {value.name: value.value for value in info.enumerators}
+                return _scalars.Enumeration(name, _class_name(name), values, info.kind == "flags")
+            case "timestamp":
+                return _scalars.Timestamp(name, schema)
+            case "duration":
+                return _scalars.Duration(name, schema)
+            case "list":
+                element = self._element(info.element)
+                kind = FloatList if isinstance(element, _scalars.Float) else List
+                return kind(name, element, info.length)
+            case "map":
+                return Map(name, self._element(info.key), self._element(info.element), schema)
+            case "optional":
+                return Optional(name, self._get(info.element), schema)
+            case "tuple":
+                return Tuple(name, [self._get(part.type) for part in info.fields], schema)
+            case "variant":
+                return Choice(name, [Member(part.name, part.number, (), self._element(part.type))
+                                     for part in info.fields], schema)
+            case "struct":
+                return self._make_struct(index, info)
+        raise Unimplemented(f"{self._info.name} uses {info.kind!r}, a kind of type that this "
+                            "client does not know", not_started=True)
+
+    def _make_struct(self, index: int, info: Any) -> Codec:
+        method = self._info
+        is_arguments = index == method.request_type and not method.client_streaming
+        is_outputs = index == method.reply_type and method.has_outputs
+        fields = tuple((python_name(field.name), method.types[field.type].name)
+                       for field in info.fields)
+        class_name = "Outputs" if is_outputs else _class_name(info.name)
+        record = record_class(class_name, info.doc, fields, is_outputs)
+        struct = Struct(info.name, record, self.schema, "argument" if is_arguments else "field")
+        self._made[index] = struct
+        struct.define([Member(field.name, field.number, field.former_names, self._get(field.type))
+                       for field in info.fields], self.schema)
+        return struct
+
+
+def _class_name(type_name: str) -> str:
+    """`shop::Page<shop::Item>` is a `Page`."""
+    return type_name.partition("<")[0].rpartition(":")[2]
+
+
+class Method:
+    def __init__(self, info: Any) -> None:
+        self.name: str = info.name
+        self.id: int = info.id
+        self.path = "/" + "/".join(self.name.rsplit(".", 1))
+        self.metadata = ((_protocol.ID_KEY, str(self.id)),)
+        self.client_streams: bool = info.client_streaming
+        self.server_streams: bool = info.server_streaming
+        self.parameters: Sequence[str] = () if self.client_streams else tuple(
+            python_name(field.name) for field in info.types[info.request_type].fields)
+        codecs = _Codecs(info)
+        self._request = codecs.message(info.request_type)
+        self._reply = codecs.message(info.reply_type)
+        classes = codecs.schema.build()
+        self._request_class = classes[self._request.wire_type]
+        self._parse_reply = classes[self._reply.wire_type].FromString
+
+    def positions_after(self, earlier: Sequence[str]) -> Sequence[str]:
+        """What positional arguments mean to a caller who knew an earlier signature: what they did
+        then, so that parameters which change places never get each other's values."""
+        if not isinstance(self._request, Struct):
+            return earlier
+        key_of = self._request.key_of
+        taken = set(map(key_of, earlier))
+        return (*earlier, *(name for name in self.parameters if key_of(name) not in taken))
+
+    def encode_arguments(self, positions: Sequence[str], args: Sequence[Any],
+                         kwargs: Mapping[str, Any]) -> bytes:
+        named = dict(zip(positions, args), **kwargs)
+        if len(args) > len(positions):
+            raise self.refusal(f"expected at most {len(positions)} arguments, got {len(args)}")
+        if len(named) < len(args) + len(kwargs):
+            twice = next(name for name in positions if name in kwargs)
+            raise self.refusal(f"the argument {twice!r} is given twice")
+        return self.encode(named)
+
+    def encode(self, value: Any, item_number: int | None = None) -> bytes:
+        """The bytes of a request: all the arguments, or one item of a stream."""
+        try:
+            encoded: bytes = self._request_class(**self._request.lower(value)).SerializeToString()
+        except Mismatch as mismatch:
+            if item_number is None:
+                raise self.refusal(str(mismatch)) from None
+            raise InvalidArgument(f"{self.name}: {mismatch.within(f'[{item_number}]')}") from None
+        except RecursionError:
+            raise InvalidArgument(f"{self.name}: a value holds itself, or is nested too deeply",
+                                  not_started=item_number is None) from None
+        return encoded
+
+    def decode(self, reply: bytes) -> Any:
+        try:
+            return self._reply.lift(self._parse_reply(reply))
+        except DecodeError as error:
+            raise Internal(f"the reply of {self.name} is malformed: {error}") from None
+
+    def refusal(self, reason: str) -> InvalidArgument:
+        return InvalidArgument(f"{self.name}: {reason}", not_started=True)
+
+
+# Two threads must not each make their own class for one struct.
+_compiling = threading.Lock()
+
+
+def method_from(resolve_reply: bytes) -> Method:
+    with _compiling:
+        return _compile(resolve_reply)
+
+
+@functools.lru_cache(maxsize=1024)
+def _compile(resolve_reply: bytes) -> Method:
+    return Method(_protocol.messages["ResolveReply"].FromString(resolve_reply).method)

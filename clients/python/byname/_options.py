@@ -1,0 +1,105 @@
+"""What a caller may say about a connection and about its calls, checked before it is used."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+Seconds = float | timedelta
+File = str | os.PathLike[str]
+Entry = tuple[str, str | bytes]
+Metadata = Mapping[str, str | bytes] | Iterable[Entry]
+
+_KEY = re.compile(r"[a-z0-9._-]+")
+_RESERVED_KEY = re.compile(r"(grpc|byname)-.*|content-type|te|host")
+_PRINTABLE = re.compile(r"[ -~]*")
+#: gRPC takes a longer timeout, such as infinity, for one that has already passed.
+_LONGEST_TIMEOUT = 1e8
+
+
+@dataclasses.dataclass(frozen=True)
+class CallOptions:
+    timeout: float | None = None
+    metadata: tuple[Entry, ...] = ()
+    wait_for_ready: bool = False
+
+    def changed(self, timeout: Seconds | None, metadata: Metadata,
+                wait_for_ready: bool | None) -> "CallOptions":
+        if isinstance(timeout, timedelta):
+            timeout = timeout.total_seconds()
+        entries = metadata.items() if isinstance(metadata, Mapping) else metadata
+        added = tuple(_checked(key.lower(), value) for key, value in entries)
+        kept = tuple(entry for entry in self.metadata if entry[0] not in dict(added))
+        return CallOptions(self.timeout if timeout is None else min(timeout, _LONGEST_TIMEOUT),
+                           kept + added,
+                           self.wait_for_ready if wait_for_ready is None else wait_for_ready)
+
+    def with_token(self, token: str | None) -> "CallOptions":
+        if token is None:
+            return self
+        token = token.removeprefix("\N{BYTE ORDER MARK}").strip()
+        if not token or not _PRINTABLE.fullmatch(token):
+            raise ValueError("a token is one line of printable ASCII")
+        return self.changed(None, {"authorization": f"Bearer {token}"}, None)
+
+
+def _checked(key: str, value: str | bytes) -> Entry:
+    """gRPC's own complaint would quote all the metadata, the token included."""
+    if not _KEY.fullmatch(key):
+        raise ValueError(f"the metadata key {key!r} is not letters, digits, '-', '_' and '.'")
+    if _RESERVED_KEY.fullmatch(key):
+        raise ValueError(f"the metadata key {key!r} is reserved")
+    if key.endswith("-bin"):
+        return key, value.encode() if isinstance(value, str) else bytes(memoryview(value))
+    if not isinstance(value, str) or not _PRINTABLE.fullmatch(value):
+        raise ValueError(f"the value of {key!r} is not printable ASCII; end its key in -bin")
+    return key, value
+
+
+class Endpoint:
+    """Where a server is, and how to be sure of it."""
+
+    def __init__(self, address: str, tls: bool, ca: File | None, cert: File | None,
+                 key: File | None, server_name: str | None, max_reply_bytes: int) -> None:
+        address = address.strip()
+        self.target = re.sub(r"^https?://|/$", "", address)
+        if not self.target:
+            raise ValueError(f"expected an address such as localhost:50051, got {address!r}")
+        if self.target.startswith(":"):
+            self.target = "localhost" + self.target
+        if (cert is None) != (key is None):
+            raise ValueError("tls_cert and tls_key go together")
+        self._credentials = None
+        if tls or address.startswith("https://") or (ca, cert, server_name) != (None, None, None):
+            self._credentials = grpc.ssl_channel_credentials(
+                _read_pem(ca, "CERTIFICATE"), _read_pem(key, "PRIVATE KEY"),
+                _read_pem(cert, "CERTIFICATE"))
+        self._settings: list[tuple[str, int | str]] = [
+            ("grpc.max_receive_message_length", max_reply_bytes),
+            # By default gRPC finds a restarted server only after up to two minutes.
+            ("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 2000),
+            ("grpc.use_local_subchannel_pool", 1)]
+        if server_name is not None:
+            self._settings.append(("grpc.ssl_target_name_override", server_name))
+
+    def channel(self, library: Any) -> Any:
+        """A new channel from `grpc` or from `grpc.aio`."""
+        if self._credentials is None:
+            return library.insecure_channel(self.target, self._settings)
+        return library.secure_channel(self.target, self._credentials, self._settings)
+
+
+def _read_pem(path: File | None, label: str) -> bytes | None:
+    if path is None:
+        return None
+    if "-----BEGIN" in os.fspath(path):
+        raise ValueError(f"give the path of a file that holds the {label}, not its contents")
+    text = Path(path).read_bytes()
+    if f"{label}-----".encode() not in text:
+        raise ValueError(f"{os.fspath(path)!r} holds no {label} in PEM format")
+    return text

@@ -1,0 +1,140 @@
+"""Codecs of the types whose parts have names: structs and variants."""
+
+import dataclasses
+import difflib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ._codec import Codec, Mismatch, Reader, show
+from ._schema import Schema
+from ._values import Variant, python_name
+
+
+class Member(NamedTuple):
+    name: str
+    number: int
+    former_names: Sequence[str]
+    codec: Codec
+
+
+def _unknown(what: str, name: Any, known: Iterable[str]) -> Mismatch:
+    nearest = difflib.get_close_matches(str(name)[:100], known, n=1)
+    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+    return Mismatch(f"unknown {what} {show(name)}{hint}")
+
+
+class Struct(Codec):
+    """Gives a dataclass. Takes a mapping, any dataclass or a named tuple."""
+
+    hashable = False
+
+    def __init__(self, name: str, record: Any, schema: Schema, part_noun: str) -> None:
+        super().__init__(name, schema.add())
+        self.native = (record, dict)
+        self._record = record
+        self._part_noun = part_noun
+        self._names: list[str] = []
+        self._readers: list[Reader] = []
+        self._by_name: dict[str, tuple[str, Callable[[Any], Any]]] = {}
+
+    def define(self, members: Sequence[Member], schema: Schema) -> None:
+        """Apart from the constructor, because a member's type may hold this one."""
+        fields = [member.codec.field(member.number) for member in members]
+        schema.define(self.wire_type, fields)
+        for member, field in zip(members, fields):
+            self._names.append(python_name(member.name))
+            self._readers.append(member.codec.reader(field.name))
+            for name in (member.name, *member.former_names):
+                for spelling in (name, python_name(name)):
+                    self._by_name[spelling] = field.name, member.codec.lower
+
+    def key_of(self, name: str) -> str:
+        """The same for every spelling of one member, former names too."""
+        return self._by_name[name][0] if name in self._by_name else name
+
+    def lower(self, value: Any) -> dict[str, Any]:
+        members = value if type(value) is dict else self._members_of(value)
+        lowered: dict[str, Any] = {}
+        for name, item in members.items():
+            if name not in self._by_name:
+                raise _unknown(self._part_noun, name, self._names)
+            key, lower = self._by_name[name]
+            if key in lowered:
+                raise Mismatch(f"the {self._part_noun} {name!r} is given twice")
+            try:
+                lowered[key] = lower(item)
+            except Mismatch as mismatch:
+                raise mismatch.within(f".{name}")
+        return lowered
+
+    def lift(self, wire: Any) -> Any:
+        return self._record(*[read(wire) for read in self._readers])
+
+    def lift_all(self, wires: Sequence[Any]) -> list[Any]:
+        if not self._readers:
+            return super().lift_all(wires)
+        messages = wires[:]
+        return list(map(self._record, *(map(read, messages) for read in self._readers)))
+
+    def _members_of(self, value: Any) -> Mapping[str, Any]:
+        if type(value) is self._record:
+            members: dict[str, Any] = value.__dict__
+            return members
+        if isinstance(value, Mapping):
+            return value
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        if isinstance(value, tuple) and hasattr(value, "_fields"):
+            return dict(zip(value._fields, value))
+        raise self.mismatch(value, " (a dict or a dataclass)")
+
+
+class Choice(Codec):
+    """Gives a `Variant`. Takes one, or a bare value that only one alternative fits."""
+
+    native = (Variant,)
+
+    def __init__(self, name: str, alternatives: Sequence[Member], schema: Schema) -> None:
+        fields = [choice.codec.field(choice.number) for choice in alternatives]
+        super().__init__(name, schema.add(fields))
+        self.hashable = all(choice.codec.hashable for choice in alternatives)
+        self._by_number = {choice.number: choice for choice in alternatives}
+        self._by_name = {choice.name: (field.name, choice.codec)
+                         for choice, field in zip(alternatives, fields)}
+
+    def lower(self, value: Any) -> dict[str, Any]:
+        if isinstance(value, Variant):
+            if value.name not in self._by_name:
+                raise _unknown("alternative", value.name, self._by_name)
+            return self._lower_as(value.name, value.value)
+        # 5 is an integer before it is a double; the caller's own Circle is the server's Circle.
+        names = [name for name, (_, codec) in self._by_name.items() if type(value) in codec.native]
+        if not names and type(value).__name__ in self._by_name:
+            names = [type(value).__name__]
+        if len(names) == 1:
+            return self._lower_as(names[0], value)
+        fits = {}
+        for name in names or self._by_name:
+            try:
+                fits[name] = self._lower_as(name, value)
+            except Mismatch:
+                continue
+        if not fits:
+            raise self.mismatch(value)
+        if len(fits) > 1:
+            raise Mismatch(f"{show(value)} fits {' and '.join(fits)}; choose one with "
+                           "byname.Variant(name, value)")
+        return fits.popitem()[1]
+
+    def lift(self, wire: Any) -> Variant | None:
+        for field, value in wire.ListFields():
+            choice = self._by_number[field.number]
+            return Variant(choice.name, choice.codec.lift(value))
+        return None
+
+    def _lower_as(self, name: str, value: Any) -> dict[str, Any]:
+        key, codec = self._by_name[name]
+        try:
+            return {key: codec.lower(value)}
+        except Mismatch as mismatch:
+            raise mismatch.within(f".{name}")

@@ -1,0 +1,1 @@
+byname_benchmark(python_bench_server byname::server)

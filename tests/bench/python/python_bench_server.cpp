@@ -1,0 +1,32 @@
+// The one server that both the Python client and a generated stub call.
+
+#include <byname/byname.hpp>
+
+#include "bench/workloads.hpp"
+
+namespace {
+
+template <class T>
+void add_workload(byname::Functions& functions, const std::string& name, const T& sample) {
+  functions.def("sample_" + name, [sample] { return sample; });
+  functions.def(
+      "echo_" + name, [](const T& value) -> const T& { return value; }, byname::arg("value"),
+      byname::nonblocking);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  byname::Functions functions;
+  functions.def(
+      "add", [](std::int64_t a, std::int64_t b) { return a + b; }, byname::arg("a"),
+      byname::arg("b"), byname::nonblocking);
+  add_workload(functions, "order", work::sample_order());
+  add_workload(functions, "items", work::sample_items());
+  add_workload(functions, "counts", work::sample_counts());
+  add_workload(functions, "doubles", work::sample_doubles());
+  add_workload(functions, "blob", work::sample_blob(1U << 20U));
+  byname::Registry registry;
+  registry.expose("work.Bench", functions);
+  return byname::serve(registry, argc, argv);
+}

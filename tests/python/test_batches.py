@@ -1,0 +1,75 @@
+import byname
+import pytest
+
+
+def test_calls_run_in_order_and_each_gets_its_own_result(client):
+    with client.batch() as batch:
+        totals = [batch.shop.Inventory.restock("batch") for _ in range(5000)]
+        item = batch.shop.Inventory.find(sku="batch")
+        with pytest.raises(RuntimeError, match="no result until"):
+            item.result()
+    assert [total.result() for total in totals] == list(range(1, 5001))
+    assert item.result().count == 5000
+
+
+def test_one_failure_leaves_the_others_alone(client):
+    with client.batch(raise_errors=False) as batch:
+        calls = [batch.shop.Inventory.find("none"), batch.test.Echo.int8(300), batch.no.such(),
+                 batch.test.Streams.count(1), batch.test.Echo.int8(3)]
+    assert [type(call.exception()) for call in calls] == [
+        byname.NotFound, byname.InvalidArgument, byname.Unimplemented, byname.InvalidArgument,
+        type(None)]
+    assert calls[-1].result() == 3
+
+
+def test_by_default_no_failure_goes_unseen(client):
+    with pytest.raises(byname.NotFound), client.batch() as batch:
+        batch.shop.Inventory.find("none")
+        later = batch.test.Echo.int8(3)
+    assert later.result() == 3
+
+
+def test_nothing_is_sent_if_the_block_raises(client):
+    before = client.test.Calls.runs()
+    with pytest.raises(KeyError), client.batch() as batch:
+        batch.test.Calls.run()
+        raise KeyError
+    assert client.test.Calls.runs() == before
+    with pytest.raises(RuntimeError, match="only inside"):
+        batch.test.Calls.run()
+
+
+def test_arguments_are_taken_as_they_were_at_the_call(client):
+    numbers, calls = [], []
+    with client.batch() as batch:
+        for number in range(2):
+            numbers.append(number)
+            calls.append(batch.test.Echo.ints(numbers))
+    assert [call.result() for call in calls] == [[0], [0, 1]]
+
+
+def test_a_batch_may_be_larger_than_one_message(client):
+    blobs = [bytes([n]) * (1 << 20) for n in range(10)]
+    with client.batch() as batch:
+        calls = [batch.test.Echo.bytes(blob) for blob in blobs]
+    assert [call.result() for call in calls] == blobs
+
+
+def test_the_clients_timeout_and_metadata_cover_the_batch(client):
+    with client.with_options(timeout=1, metadata={"a": "b"}).batch(raise_errors=False) as batch:
+        slow = batch.test.Calls.wait(60_000)
+        quick = batch.test.Calls.metadata("a")
+    assert isinstance(slow.exception(), byname.DeadlineExceeded)
+    assert not slow.exception().not_started
+    assert quick.result() == b"b"
+
+
+def test_only_the_calls_that_a_changed_signature_refused_are_repeated(client, change):
+    client.test.Changing.minus(0, 0)
+    change()
+    before = client.test.Calls.runs()
+    with client.batch() as batch:
+        batch.test.Calls.run()
+        difference = batch.test.Changing.minus(5, 3)
+    assert difference.result() == 2
+    assert client.test.Calls.runs() == before + 2

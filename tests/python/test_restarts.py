@@ -1,0 +1,72 @@
+"""A server that stops, or retires a connection, loses no call and runs none twice."""
+
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import byname
+import pytest
+from server_process import wait_until
+
+
+@pytest.fixture
+def retiring(start):
+    return start("--max-connection-age", "50ms")
+
+
+def test_lone_calls_outlive_their_connections(retiring):
+    with byname.connect(retiring.address) as client:
+        count, end = 0, time.monotonic() + 1
+        while time.monotonic() < end:
+            count += 1
+            assert client.test.Calls.run() == count
+
+
+def test_batches_move_to_a_new_stream_on_a_drain_notice(retiring):
+    with byname.connect(retiring.address) as client, client.batch() as batch:
+        calls = [batch.test.Calls.run() for _ in range(100_000)]
+    assert [call.result() for call in calls] == list(range(1, 100_001))
+
+
+def test_asyncio_calls_and_batches_outlive_their_connections(retiring):
+    async def main():
+        results, end = [], time.monotonic() + 1
+        async with byname.connect_async(retiring.address) as client:
+            while time.monotonic() < end:
+                results += await asyncio.gather(*(client.test.Calls.run() for _ in range(20)))
+                async with client.batch() as batch:
+                    calls = [batch.test.Calls.run() for _ in range(2000)]
+                results += [call.result() for call in calls]
+        return results
+
+    results = asyncio.run(main())
+    assert sorted(results) == list(range(1, len(results) + 1))
+
+
+def test_an_idle_client_finds_the_restarted_server(start):
+    first = start()
+    with byname.connect(first.address) as client:
+        assert client.test.Calls.run() == 1
+        first.stop()
+        start("--listen", first.address)
+        assert client.test.Calls.run() == 1
+
+
+def test_a_call_in_flight_finishes_while_the_server_stops(start):
+    server = start()
+    with byname.connect(server.address) as client, ThreadPoolExecutor(1) as pool:
+        call = pool.submit(client.test.Calls.wait, 300)
+        wait_until(lambda: client.test.Calls.runs() == 1)
+        server.stop()
+        assert call.result() is None
+
+
+def test_a_call_that_may_have_run_is_not_repeated(start):
+    server = start()
+    with byname.connect(server.address) as client, ThreadPoolExecutor(1) as pool:
+        call = pool.submit(client.with_options(wait_for_ready=True, timeout=20).test.Calls.wait,
+                           60_000)
+        wait_until(lambda: client.test.Calls.runs() == 1)
+        server.process.kill()
+        assert isinstance(call.exception(), byname.Unavailable)
+        assert not call.exception().not_started
