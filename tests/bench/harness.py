@@ -74,17 +74,17 @@ class Server:
         return statistics.median(costs), statistics.median(rates)
 
 
-def run_load(*command, timeout=120):
+def run_load(*command, timeout=120, pin=True):
     """Runs a load tool on the other core, and returns what it printed."""
-    return subprocess.run(pinned(LOAD_CORE, command), check=True, text=True, timeout=timeout,
-                          stdout=subprocess.PIPE).stdout
+    return subprocess.run(pinned(LOAD_CORE, command) if pin else command, check=True, text=True,
+                          timeout=timeout, stdout=subprocess.PIPE).stdout
 
 
-def micro(name):
+def micro(name, pin=True):
     """Runs a Google Benchmark program. Returns each benchmark's median nanoseconds, by name."""
     output = run_load(program(name), "--benchmark_format=json", "--benchmark_repetitions=5",
                       "--benchmark_min_time=0.05", "--benchmark_enable_random_interleaving=true",
-                      timeout=600)
+                      timeout=600, pin=pin)
     results = json.loads(output)["benchmarks"]
     failures = [row["error_message"] for row in results if row.get("error_occurred")]
     if failures:

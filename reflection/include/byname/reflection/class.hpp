@@ -8,6 +8,8 @@ namespace byname {
 template <class T>
 class Class : public ClassInfo {
  public:
+  Class() = default;
+
   /// Every public member function that Boost.Describe lists for `T`, its parameters positional.
   static Class described() {
     namespace describe = boost::describe;

@@ -1,0 +1,3 @@
+find_package(RTTR REQUIRED CONFIG PATHS /usr/share/rttr/cmake)
+
+byname_benchmark(dispatch_bench byname::dispatch RTTR::Core benchmark::benchmark_main)

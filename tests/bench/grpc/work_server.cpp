@@ -1,0 +1,72 @@
+// The benchmarks' byname server. bench.Work has default threading, and bench.Inline is concurrent
+// and nonblocking. A number among the arguments registers that many more methods.
+
+#include <byname/async.hpp>
+// After byname's header, which has the include that Asio 1.81 lacks.
+#include <boost/asio/steady_timer.hpp>
+
+#include "bench/workloads.hpp"
+
+namespace {
+
+namespace asio = boost::asio;
+
+class Work {
+ public:
+  std::int64_t add(std::int64_t a, std::int64_t b) const { return a + b; }
+
+  template <class T>
+  T echo(T value) const {
+    return value;
+  }
+
+  asio::awaitable<void> stream_items(int count, byname::Sink<work::Item> out) const {
+    for (int n = 0; n < count; ++n) {
+      const work::Item item = work::sample_item(n);
+      co_await out.write(item);
+    }
+  }
+
+  void write_items(int count, byname::Writer<work::Item>& out) const {
+    for (int n = 0; n < count && out.write(work::sample_item(n));) ++n;
+  }
+
+  asio::awaitable<void> wait() const {
+    asio::steady_timer timer(co_await asio::this_coro::executor, std::chrono::minutes(1));
+    co_await timer.async_wait(asio::use_awaitable);
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using byname::arg;
+  byname::Options options;
+  const std::vector<std::string> extra = options.parse(argc, argv);
+
+  byname::Registry registry;
+  registry.expose("bench.Work", std::make_shared<Work>(),
+                  byname::Class<Work>()
+                      .def("add", &Work::add, arg("a"), arg("b"))
+                      .def("echo_scalars", &Work::echo<work::Scalars>, arg("value"))
+                      .def("echo_text", &Work::echo<work::Text>, arg("value"))
+                      .def("echo_order", &Work::echo<work::Order>, arg("value"))
+                      .def("echo_items", &Work::echo<work::Items>, arg("value"))
+                      .def("echo_counts", &Work::echo<work::Counts>, arg("value"))
+                      .def("echo_doubles", &Work::echo<work::Doubles>, arg("value"))
+                      .def("echo_blob", &Work::echo<work::Blob>, arg("value"))
+                      .def("stream_items", &Work::stream_items, arg("count"))
+                      .def("write_items", &Work::write_items, arg("count"))
+                      .def("wait", &Work::wait));
+  registry.expose("bench.Inline", std::make_shared<Work>(),
+                  byname::Class<Work>().def("add", &Work::add, arg("a"), arg("b"),
+                                            byname::concurrent, byname::nonblocking));
+  if (!extra.empty()) {
+    byname::Class<Work> many;
+    for (int n = std::stoi(extra.front()); n-- > 0;) {
+      many.def("add" + std::to_string(n), &Work::add, arg("a"), arg("b"));
+    }
+    registry.expose("bench.Many", std::make_shared<Work>(), many);
+  }
+  return byname::serve(registry, options);
+}

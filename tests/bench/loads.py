@@ -1,0 +1,68 @@
+"""The servers of grpc/, and checked load for them from h2load and from a grpc++ client."""
+
+import functools
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+from harness import BUILD, Server, program, run_load
+
+GRPC_HEADERS = ["-H", "content-type: application/grpc", "-H", "te: trailers"]
+# The peer's best: glibc neither trims its heap nor maps large blocks afresh.
+TUNED_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+
+
+def work_server(*flags):
+    return Server(program("work_server"), "--listen", "{}", *flags)
+
+
+def peer_server(api="queue", *more):
+    return Server(program("peer_server"), "{}", api, *more, env=TUNED_MALLOC)
+
+
+@functools.cache
+def _samples():
+    folder = BUILD / "samples"
+    folder.mkdir(exist_ok=True)
+    subprocess.run([program("write_samples"), folder], check=True)
+    return folder
+
+
+def sample(name):
+    """The stem of a request and its reply, such as "add.byname", "add.json" or "add.peer"."""
+    return str(_samples() / name)
+
+
+def framed(name):
+    """A file that holds the sample's request as a gRPC message."""
+    message = Path(sample(name) + ".request").read_bytes()
+    path = Path(sample(name) + ".framed")
+    path.write_bytes(struct.pack(">BI", 0, len(message)) + message)
+    return path
+
+
+def h2load(url, body, reply_size, connections, in_flight, seconds, *flags):
+    """Returns the calls made. It cannot see grpc-status, so it checks how much data came back."""
+    output = run_load("h2load", "-D", f"{round(seconds * 1000)}ms", "-c", connections, "-m",
+                      in_flight, "-d", body, *flags, url)
+    calls, failed = map(int, re.search(r"(\d+) succeeded, (\d+) failed", output).groups())
+    received = int(re.search(r"\((\d+)\) data", output)[1])
+    if failed or calls == 0 or received < calls * reply_size:
+        raise RuntimeError(f"wrong answers from {url}:\n{output}")
+    return calls
+
+
+def h2load_grpc(server, path, name, connections=8, in_flight=32, seconds=1.5, flags=(),
+                scheme="http"):
+    """A load for `Server.cost`."""
+    reply_size = 5 + Path(sample(name) + ".reply").stat().st_size
+    return lambda: h2load(f"{scheme}://{server.address}{path}", framed(name), reply_size,
+                          connections, in_flight, seconds, *GRPC_HEADERS, *flags)
+
+
+def grpcpp(server, path, name, connections=8, in_flight=32, seconds=1.5, rate=None):
+    """Returns the calls made, and their median and p99 latency in microseconds."""
+    calls, median, p99 = run_load(program("grpc_load"), server.address, path, sample(name),
+                                  connections, in_flight, seconds, *([rate] if rate else [])).split()
+    return int(calls), float(median), float(p99)

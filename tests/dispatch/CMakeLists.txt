@@ -1,0 +1,1 @@
+byname_test(dispatch_test byname::dispatch)
