@@ -110,7 +110,8 @@ class GrpcExchange final : public Exchange, private CallObserver {
   void on_input_wanted() override { responder_.resume_request(); }
 
   void on_messages(const Metadata& headers, Buffer messages) override {
-    if (!started_) start(headers, messages.data()[0] != 0);
+    // A stream's later items may ask for compression.
+    if (!started_) start(headers, call_ != nullptr || messages.data()[0] != 0);
     unsent_ += messages.size();
     compress_marked(messages);
     unsent_on_wire_ += messages.size();
@@ -141,18 +142,24 @@ class GrpcExchange final : public Exchange, private CallObserver {
   /// Compresses the messages that ask for it if gzip was announced, and unmarks them if not.
   void compress_marked(Buffer& messages) const {
     Buffer compressed;
+    std::size_t copied = 0;
     for (std::string_view rest = messages.view(); !rest.empty();) {
       const std::size_t offset = messages.size() - rest.size();
       const Message message = pop_message(rest);
+      if (!message.compressed) continue;
       if (!sends_gzip_) {
         messages.data()[offset] = 0;
         continue;
       }
       Buffer packed;
-      if (message.compressed) gzip_message(message.bytes, packed);
-      append_message(compressed, message.compressed ? Message{packed.view(), true} : message);
+      gzip_message(message.bytes, packed);
+      compressed.append(messages.view().substr(copied, offset - copied));
+      append_message(compressed, {packed.view(), true});
+      copied = messages.size() - rest.size();
     }
-    if (sends_gzip_) messages.swap(compressed);
+    if (copied == 0) return;
+    compressed.append(messages.view().substr(copied));
+    messages.swap(compressed);
   }
 
   std::string_view content_type() const {

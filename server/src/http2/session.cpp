@@ -17,12 +17,14 @@ constexpr std::size_t output_batch = std::size_t{2} << 20U;
 /// A peer that leaves this many frames unread, and still sends, is cut off.
 constexpr std::size_t most_queued_frames = 16'384;
 constexpr std::array<std::uint8_t, 8> drain_ping{'d', 'r', 'a', 'i', 'n', 'i', 'n', 'g'};
+/// An idle client may not be reading its socket, and so may never answer that ping.
+constexpr std::chrono::seconds longest_round_trip(1);
 
 std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
   return {reinterpret_cast<const char*>(bytes), size};
 }
 
-class Http2Session final : public Protocol {
+class Http2Session final : public Protocol, private Timer {
  public:
   explicit Http2Session(Connection& connection) : connection_(connection) {
     if (nghttp2_session_server_new2(&session_, callbacks(), this, session_options()) != 0) {
@@ -73,6 +75,7 @@ class Http2Session final : public Protocol {
     draining_ = true;
     nghttp2_submit_shutdown_notice(session_);
     nghttp2_submit_ping(session_, NGHTTP2_FLAG_NONE, drain_ping.data());
+    connection_.lane().set_timer(*this, connection_.lane().now() + longest_round_trip);
     for (Http2Stream& stream : streams_) stream.on_drain();
     connection_.flush_soon();
   }
@@ -84,6 +87,15 @@ class Http2Session final : public Protocol {
   }
 
  private:
+  /// Sends the last GOAWAY.
+  void expire() override {
+    unlink();
+    nghttp2_submit_goaway(session_, NGHTTP2_FLAG_NONE,
+                          nghttp2_session_get_last_proc_stream_id(session_), NGHTTP2_NO_ERROR,
+                          nullptr, 0);
+    connection_.flush_soon();
+  }
+
   bool is_over() const {
     return nghttp2_session_want_read(session_) == 0 && nghttp2_session_want_write(session_) == 0;
   }
@@ -113,11 +125,7 @@ class Http2Session final : public Protocol {
 
   void on_frame(const nghttp2_frame& frame) {
     const auto [length, id, type, flags, reserved] = frame.hd;
-    if (type == NGHTTP2_PING && (flags & NGHTTP2_FLAG_ACK) != 0 && draining_) {
-      nghttp2_submit_goaway(session_, NGHTTP2_FLAG_NONE,
-                            nghttp2_session_get_last_proc_stream_id(session_), NGHTTP2_NO_ERROR,
-                            nullptr, 0);
-    }
+    if (type == NGHTTP2_PING && (flags & NGHTTP2_FLAG_ACK) != 0 && draining_) expire();
     Http2Stream* target = type == NGHTTP2_HEADERS || type == NGHTTP2_DATA ? stream(id) : nullptr;
     if (target == nullptr) return;
     if (type == NGHTTP2_HEADERS && frame.headers.cat == NGHTTP2_HCAT_REQUEST) {

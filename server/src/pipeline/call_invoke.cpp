@@ -14,6 +14,13 @@ constexpr std::size_t value_growth_limit = 16;
 /// Clients refuse over 8 KiB of metadata, and the status text needs room too.
 constexpr std::size_t max_reply_metadata_bytes = 4096;
 
+/// As those clients count it: with HTTP/2's overhead, and binary values in base64.
+std::size_t counted_size(Header header) {
+  constexpr std::size_t overhead = 32;
+  const std::size_t size = header.value.size();
+  return overhead + header.key.size() + (is_binary_key(header.key) ? (size + 2) / 3 * 4 : size);
+}
+
 }  // namespace
 
 Status Call::deadline_passed() { return {Code::deadline_exceeded, "the deadline has passed"}; }
@@ -126,7 +133,9 @@ void Call::add_trailer(std::string_view key, std::string_view value) {
 
 void Call::add_reply_metadata(Metadata& metadata, std::string_view key, std::string_view value) {
   check_reply_metadata(key, value).check();
-  if (metadata.byte_size() + key.size() + value.size() > max_reply_metadata_bytes) {
+  std::size_t size = counted_size({key, value});
+  for (const Header earlier : metadata) size += counted_size(earlier);
+  if (size > max_reply_metadata_bytes) {
     throw Error(Code::internal, "a reply's headers, or its trailers, are over 4 KiB");
   }
   metadata.add(key, value);
