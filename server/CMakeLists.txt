@@ -5,6 +5,9 @@ target_link_libraries(byname_server
           PkgConfig::byname_nghttp2 PkgConfig::byname_prometheus)
 target_compile_definitions(byname_server PRIVATE BYNAME_VERSION="${PROJECT_VERSION}")
 
+if(BYNAME_GRPC)
+  add_subdirectory(grpc_host)
+endif()
 if(BYNAME_EXAMPLES)
   add_subdirectory(examples)
 endif()

@@ -1,6 +1,16 @@
-add_executable(byname-demo demo.cpp calculator.cpp store.cpp contacts.cpp)
-target_link_libraries(byname-demo PRIVATE byname::server)
+add_library(demo_services OBJECT calculator.cpp store.cpp contacts.cpp arguments.cpp)
+target_link_libraries(demo_services PUBLIC byname::server)
+
+add_executable(byname-demo demo.cpp)
+target_link_libraries(byname-demo PRIVATE demo_services)
 install(TARGETS byname-demo)
+
+# What `byname-demo --grpc-listen` runs. It is apart so that the plain demo never loads grpc++.
+if(BYNAME_GRPC)
+  add_executable(byname-demo-grpc demo_grpc.cpp)
+  target_link_libraries(byname-demo-grpc PRIVATE demo_services byname::grpc_host)
+  install(TARGETS byname-demo-grpc)
+endif()
 
 find_library(BYNAME_LEVELDB leveldb)
 if(BYNAME_LEVELDB)

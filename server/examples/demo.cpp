@@ -1,18 +1,21 @@
 #include "demo.hpp"
 
+#include <unistd.h>
+
+#include <filesystem>
 #include <iostream>
 
 int main(int argc, char** argv) {
-  byname::Registry registry;
-  demo::expose_calculator(registry);
-  demo::expose_store(registry);
-  demo::expose_contacts(registry);
-
   byname::Options options;
-  if (const auto unknown = options.parse(argc, argv); !unknown.empty()) {
-    std::cerr << "error: unknown argument " << unknown.front() << "; see --help\n";
-    return 2;
+  if (!demo::grpc_listen_address(options.parse(argc, argv)).empty()) {
+    const auto with_grpc = std::filesystem::read_symlink("/proc/self/exe").concat("-grpc");
+    execv(with_grpc.c_str(), argv);
+    std::cerr << "error: --grpc-listen needs " << with_grpc << ", which BYNAME_GRPC=ON builds\n";
+    return 1;
   }
+
+  byname::Registry registry;
+  demo::expose_all(registry);
   return byname::serve(registry, options, [](const byname::Server& server) {
     std::cout << "Try:\n"
               << R"(  curl --json '{"a":2,"b":3}' )" << server.address()

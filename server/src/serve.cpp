@@ -66,6 +66,7 @@ int serve(Registry& registry, const Options& options,
   catch_stop_signals();
   tune_process();
   Server server(registry, options);
+  server.on_stop_ = [] { sem_post(&stop_requested); };
   try {
     server.start();
     print_banner(registry, server);

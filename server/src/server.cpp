@@ -1,17 +1,14 @@
 #include <byname/dispatch/log.hpp>
 #include <byname/server/server.hpp>
-#include <future>
 
 #include "net/listener.hpp"
+#include "pipeline/shutdown.hpp"
 
 namespace byname {
 namespace {
 
 using detail::Clock;
 using detail::Loop;
-
-/// How long cancelled methods get to notice, after the grace period.
-constexpr std::chrono::milliseconds unwinding_time(200);
 
 }  // namespace
 
@@ -38,29 +35,22 @@ class Server::Running {
   }
 
   bool stop() {
-    std::call_once(stopping_,
-                   [this] { drained_ = std::async(std::launch::async, [this] { drain(); }); });
-    if (detail::thread_state().serves_io || pipeline_.workers()->owns_this_thread()) return false;
-    std::shared_future(drained_).wait();
-    return calls_in_flight() == 0;
+    return shutdown_.run([this](Clock::time_point end) { drain(end); });
   }
 
   std::string address;
   std::string admin_address;
 
  private:
-  void drain() {
-    const Options& options = pipeline_.options();
-    const Clock::time_point end = Clock::now() + options.grace;
-    pipeline_.set_not_ready();
-    std::this_thread::sleep_for(std::min(options.drain_delay, options.grace));
+  void drain(Clock::time_point end) {
     listener_->close();
     on_every_loop(&Loop::drain);
     if (!quiet_by(end)) {
       detail::log(detail::Severity::warning, "the grace period is over; cancelling " +
-                                                 std::to_string(calls_in_flight()) + " calls");
+                                                 std::to_string(shutdown_.calls_in_flight()) +
+                                                 " calls");
       on_every_loop(&Loop::close_all);
-      quiet_by(Clock::now() + unwinding_time);
+      quiet_by(Clock::now() + detail::Shutdown::unwinding_time);
     }
     if (admin_listener_) {
       admin_listener_->close();
@@ -73,18 +63,7 @@ class Server::Running {
   }
 
   bool quiet_by(Clock::time_point end) const {
-    while (site_.connections > 0 || calls_in_flight() > 0) {
-      if (Clock::now() >= end) return false;
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    return true;
-  }
-
-  std::int64_t calls_in_flight() const {
-    std::int64_t calls = 0;
-    pipeline_.for_each_lane_stats(
-        [&calls](const detail::LaneStats& lane) { calls += lane.calls_in_flight.get(); });
-    return calls;
+    return shutdown_.quiet_by(end, [this] { return site_.connections > 0; });
   }
 
   // Each is destroyed before what it uses.
@@ -95,8 +74,7 @@ class Server::Running {
   std::optional<Loop> admin_loop_;
   std::optional<detail::Listener> listener_;
   std::optional<detail::Listener> admin_listener_;
-  std::once_flag stopping_;
-  std::shared_future<void> drained_;
+  detail::Shutdown shutdown_{pipeline_};
 };
 
 Server::Server(Registry& registry, Options options)
@@ -109,7 +87,10 @@ void Server::start() {
   running_ = std::make_unique<Running>(catalog_, options_);
 }
 
-bool Server::stop() { return !running_ || running_->stop(); }
+bool Server::stop() {
+  if (on_stop_) on_stop_();
+  return !running_ || running_->stop();
+}
 
 const std::string& Server::address() const {
   return running_ ? running_->address : options_.listen;

@@ -5,6 +5,16 @@
 
 namespace byname {
 
+class Server;
+
+/// Parses flags, prints what is served and where, and runs until SIGINT, SIGTERM or `Server::stop`.
+/// Returns the exit code for `main`. If a method outlasts the grace period, the process exits from
+/// here.
+int serve(Registry& registry, int argc, const char* const* argv);
+/// The same for a program that parsed its own flags. `on_ready` runs once the server listens.
+int serve(Registry& registry, const Options& options,
+          const std::function<void(Server&)>& on_ready = {});
+
 /// Serves a registry on threads of its own. It starts once. Thread-safe after `start`.
 class Server {
  public:
@@ -29,17 +39,12 @@ class Server {
 
  private:
   class Running;
+  friend int serve(Registry&, const Options&, const std::function<void(Server&)>&);
 
   std::shared_ptr<detail::Catalog> catalog_;
   Options options_;
+  std::function<void()> on_stop_;
   std::unique_ptr<Running> running_;
 };
-
-/// Parses flags, prints what is served and where, and runs until SIGINT or SIGTERM. Returns the
-/// exit code for `main`. If a method outlasts the grace period, the process exits from here.
-int serve(Registry& registry, int argc, const char* const* argv);
-/// The same for a program that parsed its own flags. `on_ready` runs once the server listens.
-int serve(Registry& registry, const Options& options,
-          const std::function<void(Server&)>& on_ready = {});
 
 }  // namespace byname

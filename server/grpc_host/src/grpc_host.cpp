@@ -1,0 +1,100 @@
+#include <grpc/grpc_security_constants.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <byname/grpc_host.hpp>
+
+#include "hosted_call.hpp"
+#include "metrics/metrics.hpp"
+#include "owners_authenticator.hpp"
+#include "pipeline/shutdown.hpp"
+
+namespace byname {
+namespace {
+
+std::string_view as_view(grpc::string_ref text) { return {text.data(), text.size()}; }
+
+/// grpc++ gives a URI, such as "ipv4:127.0.0.1:80" or "ipv6:%5B::1%5D:80".
+std::string address_from_uri(std::string uri) {
+  if (uri.starts_with("ipv6:")) {
+    boost::replace_first(uri, "%5B", "[");
+    boost::replace_first(uri, "%5D", "]");
+  }
+  if (uri.starts_with("ipv")) uri.erase(0, uri.find(':') + 1);
+  return uri;
+}
+
+std::optional<std::string> certificate_name(const grpc::ServerContextBase& context) {
+  const auto security = context.auth_context();
+  if (!security || !security->IsPeerAuthenticated()) return std::nullopt;
+  const auto names = security->FindPropertyValues(GRPC_X509_CN_PROPERTY_NAME);
+  if (names.empty()) return std::nullopt;
+  return std::string(as_view(names.front()));
+}
+
+}  // namespace
+
+class GrpcHost::Service final : public grpc::CallbackGenericService {
+ public:
+  Service(Registry& registry, Options options, Authenticator identify)
+      : authenticator(identify ? std::make_shared<detail::OwnersAuthenticator>(std::move(identify))
+                               : nullptr),
+        pipeline(registry.catalog(), std::move(options), authenticator) {
+    for (std::size_t i = 0; i < pipeline.options().io_threads; ++i) {
+      lanes_.push_back(std::make_unique<detail::HostLane>(pipeline));
+    }
+  }
+
+  grpc::ServerGenericBidiReactor* CreateReactor(
+      grpc::GenericCallbackServerContext* context) override {
+    auto origin = detail::Origin::make(std::make_shared<const detail::Peer>(
+        detail::Peer{address_from_uri(context->peer()),
+                     authenticator ? certificate_name(*context) : std::nullopt}));
+    for (const auto& [key, value] : context->client_metadata()) {
+      origin->metadata.add(as_view(key), as_view(value));
+    }
+    const std::size_t lane = std::hash<std::string>()(origin->peer->address) % lanes_.size();
+    return detail::host_call(*lanes_[lane], *context, std::move(origin));
+  }
+
+  bool stop(grpc::Server& server) {
+    return shutdown_.run([this, &server](detail::Clock::time_point end) {
+      for (const auto& lane : lanes_) lane->drain();
+      server.Shutdown(std::chrono::system_clock::now() + (end - detail::Clock::now()));
+      // A method whose caller has left is no call of grpc++'s, but has the same grace.
+      shutdown_.quiet_by(std::max(end, detail::Clock::now() + detail::Shutdown::unwinding_time));
+    });
+  }
+
+  const std::shared_ptr<detail::OwnersAuthenticator> authenticator;
+  detail::Pipeline pipeline;
+
+ private:
+  std::vector<std::unique_ptr<detail::HostLane>> lanes_;
+  detail::Shutdown shutdown_{pipeline};
+};
+
+GrpcHost::GrpcHost(Registry& registry, Options options, Authenticator authenticator) {
+  if (!authenticator && !(options.tokens.empty() && options.tls_client_ca.empty())) {
+    throw std::invalid_argument(
+        "a GrpcHost does not read --tokens or --tls-client-ca: give it an authenticator");
+  }
+  service_ = std::make_unique<Service>(registry, std::move(options), std::move(authenticator));
+}
+
+GrpcHost::~GrpcHost() = default;
+
+void GrpcHost::add_to(grpc::ServerBuilder& builder) {
+  builder.RegisterCallbackGenericService(service_.get());
+}
+
+void GrpcHost::reauthenticate() {
+  if (service_->authenticator) service_->authenticator->forget_answers();
+}
+
+bool GrpcHost::stop(grpc::Server& server) { return service_->stop(server); }
+
+std::string GrpcHost::metrics_text() const { return detail::metrics_text(service_->pipeline); }
+
+}  // namespace byname
