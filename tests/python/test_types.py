@@ -178,6 +178,14 @@ def test_large_lists_and_bytes_come_back_whole(echo):
     assert echo.bytes(data) == data
 
 
+def test_long_lists_of_structs_match_short_ones(echo):
+    alike = [{"note": None if n % 2 else "a", "sku": str(n)} for n in range(40)]
+    unlike = [{"sku": "a"}, {"count": 1}] * 20
+    for rows in [alike, unlike, [{}] * 40]:
+        back = echo.items(rows)
+        assert back == [echo.items([row])[0] for row in rows] == echo.items(back)
+
+
 def test_keys_that_python_would_merge_are_an_error(echo):
     with pytest.raises(byname.DataLoss, match="equal in Python"):
         echo.close_times()
@@ -186,6 +194,8 @@ def test_keys_that_python_would_merge_are_an_error(echo):
 @pytest.mark.parametrize("method, value, message", [
     ("items", [{}, {"count": "many"}], "value[1].count: expected int64, got 'many'"),
     ("items", [{"cuont": 1}], "value[0]: unknown field 'cuont'; did you mean 'count'?"),
+    ("items", [{"count": 1}] * 30 + [{"count": ""}], "value[30].count: expected int64, got ''"),
+    ("items", [{"cuont": 1}] * 30, "value[0]: unknown field 'cuont'"),
     ("items", [None], "value[0]: expected fixture::Item (a dict or a dataclass), got None"),
     ("items", [{"sku": None}], "value[0].sku: expected string, got None"),
     ("route", {"from": "a", "from_": "b"}, "value: the field 'from_' is given twice"),

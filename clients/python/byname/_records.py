@@ -2,12 +2,17 @@
 
 import dataclasses
 import difflib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import operator
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ._codec import Codec, Mismatch, Reader, show
 from ._schema import Schema
 from ._values import Variant, python_name
+
+
+#: From this many structs on, a list is quicker to convert a member at a time.
+_MANY = 16
 
 
 class Member(NamedTuple):
@@ -35,7 +40,7 @@ class Struct(Codec):
         self._part_noun = part_noun
         self._names: list[str] = []
         self._readers: list[Reader] = []
-        self._by_name: dict[str, tuple[str, Callable[[Any], Any]]] = {}
+        self._by_name: dict[str, tuple[str, Codec]] = {}
 
     def define(self, members: Sequence[Member], schema: Schema) -> None:
         """Apart from the constructor, because a member's type may hold this one."""
@@ -46,7 +51,7 @@ class Struct(Codec):
             self._readers.append(member.codec.reader(field.name))
             for name in (member.name, *member.former_names):
                 for spelling in (name, python_name(name)):
-                    self._by_name[spelling] = field.name, member.codec.lower
+                    self._by_name[spelling] = field.name, member.codec
 
     def key_of(self, name: str) -> str:
         """The same for every spelling of one member, former names too."""
@@ -58,20 +63,40 @@ class Struct(Codec):
         for name, item in members.items():
             if name not in self._by_name:
                 raise _unknown(self._part_noun, name, self._names)
-            key, lower = self._by_name[name]
+            key, codec = self._by_name[name]
             if key in lowered:
                 raise Mismatch(f"the {self._part_noun} {name!r} is given twice")
             try:
-                lowered[key] = lower(item)
+                lowered[key] = codec.lower(item)
             except Mismatch as mismatch:
                 raise mismatch.within(f".{name}")
         return lowered
+
+    def lower_all(self, values: Collection[Any]) -> Collection[Any]:
+        """Where many structs give the same members, each member's values are checked together."""
+        kinds = set(map(type, values)) if len(values) >= _MANY else None
+        if kinds not in ({dict}, {self._record}):
+            return super().lower_all(values)
+        rows = list(values if kinds == {dict} else map(vars, values))
+        names = sorted(set().union(*rows), key=str)
+        keys = [self._by_name[name][0] for name in names if name in self._by_name]
+        if not names or set(map(len, rows)) != {len(names)} or len(set(keys)) != len(names):
+            return super().lower_all(values)
+        columns = []
+        for name in names:
+            column = list(map(operator.itemgetter(name), rows))
+            try:
+                columns.append(self._by_name[name][1].lower_all(column))
+            except Mismatch as mismatch:
+                mismatch.path = mismatch.path.replace("]", f"].{name}", 1)
+                raise
+        return [dict(zip(keys, row)) for row in zip(*columns)]
 
     def lift(self, wire: Any) -> Any:
         return self._record(*[read(wire) for read in self._readers])
 
     def lift_all(self, wires: Sequence[Any]) -> list[Any]:
-        if not self._readers:
+        if len(wires) < _MANY or not self._readers:
             return super().lift_all(wires)
         messages = wires[:]
         return list(map(self._record, *(map(read, messages) for read in self._readers)))

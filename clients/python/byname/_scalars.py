@@ -81,6 +81,8 @@ class Float(Plain):
     native = (float,)
 
     def lower(self, value: Any) -> float:
+        if type(value) is float and -_FLOAT_OVERFLOW < value < _FLOAT_OVERFLOW:
+            return value
         if isinstance(value, bool) or not isinstance(value, (float, int, numbers.Real)):
             raise self.mismatch(value)
         try:
@@ -138,6 +140,8 @@ class Enumeration(Codec):
         self.native = (self._class,)
 
     def lower(self, value: Any) -> int:
+        if type(value) is self._class and not self._flags:
+            return int(value)
         if self._flags and isinstance(value, (list, tuple, set, frozenset)):
             return functools.reduce(operator.or_, map(self.lower, value), 0)
         key = value
