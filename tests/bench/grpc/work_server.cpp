@@ -61,6 +61,10 @@ int main(int argc, char** argv) {
   registry.expose("bench.Inline", std::make_shared<Work>(),
                   byname::Class<Work>().def("add", &Work::add, arg("a"), arg("b"),
                                             byname::concurrent, byname::nonblocking));
+  // The peer's own method, so that a generated stub can call this server too.
+  registry.expose("peer.Work", std::make_shared<Work>(),
+                  byname::Class<Work>().def("Add", &Work::add, arg("a").number(1),
+                                            arg("b").number(2), byname::nonblocking));
   if (!extra.empty()) {
     byname::Class<Work> many;
     for (int n = std::stoi(extra.front()); n-- > 0;) {

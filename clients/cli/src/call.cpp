@@ -1,0 +1,83 @@
+#include <future>
+#include <thread>
+
+#include "commands.hpp"
+#include "input_file.hpp"
+#include "json_text.hpp"
+#include "terminal.hpp"
+#include "words.hpp"
+
+namespace byname::cli {
+namespace {
+
+using JsonDuplex = Duplex<Json, Json>;
+
+void print_reply(const v1::MethodInfo& method, const Json& reply, Style style) {
+  if (style == Style::json) return print_line(reply.text);
+  if (method.types[method.reply_type].kind == "void") return;
+  print_line(reply.text.starts_with('"') ? from_json<std::string>(reply.text)
+                                         : indented(reply.text));
+}
+
+void write_items(JsonDuplex& stream, std::vector<std::string> items, InputFile* file) {
+  JsonSplitter splitter;
+  for (bool more = true; more; items.clear()) {
+    const std::string_view piece = file != nullptr ? file->read_some() : "";
+    more = !piece.empty();
+    splitter.feed(piece, items);
+    if (more) file->check_size(splitter.rest().size());
+    if (!more && !splitter.rest().empty()) items.push_back(splitter.rest());
+    for (std::string& item : items) {
+      if (!stream.write({std::move(item)})) return;
+    }
+  }
+  stream.close();
+}
+
+/// Items are the words, or else the JSON values of a file or of standard input, as they arrive.
+void converse(const Client& client, const v1::MethodInfo& method, const Input& input, Style style) {
+  std::vector<std::string> items;
+  for (const std::string& word : input.words) {
+    items.push_back(word_to_json(method, method.request_type, word));
+  }
+  std::unique_ptr<InputFile> file;
+  if (items.empty()) file = std::make_unique<InputFile>(input.file.empty() ? "-" : input.file);
+
+  const auto stream = std::make_shared<JsonDuplex>(client.open<Json, Json>(method.name));
+  std::promise<void> input_failure;
+  std::future<void> input_failed = input_failure.get_future();
+  // Never joined: the call may end while it waits for input.
+  std::thread([stream, items = std::move(items), file = std::move(file),
+               input_failure = std::move(input_failure)]() mutable {
+    try {
+      write_items(*stream, std::move(items), file.get());
+      input_failure.set_value();
+    } catch (...) {
+      input_failure.set_exception(std::current_exception());
+      stream->cancel();
+    }
+  }).detach();
+
+  try {
+    for (const Json& reply : *stream) print_reply(method, reply, style);
+  } catch (const Error&) {
+    if (input_failed.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+      input_failed.get();
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
+void call(const Client& client, const std::string& name, const Input& input, Style style) {
+  const v1::MethodInfo method = client.describe({name}).method;
+  if (method.client_streaming) return converse(client, method, input, style);
+  const Json arguments = read_arguments(method, input);
+  if (!method.server_streaming) {
+    return print_reply(method, client.call<Json>(name, arguments), style);
+  }
+  for (const Json& item : client.stream<Json>(name, arguments)) print_reply(method, item, style);
+}
+
+}  // namespace byname::cli

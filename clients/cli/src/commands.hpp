@@ -1,0 +1,36 @@
+#pragma once
+
+#include <byname/client.hpp>
+
+// What each subcommand does. A failed call is thrown as `Error`, and a mistake in what the user
+// typed as `std::invalid_argument`.
+
+namespace byname::cli {
+
+enum class Style : std::uint8_t { readable, json, names };
+
+/// What the user gave a method: words, or a file of JSON, where "-" is standard input.
+struct Input {
+  std::vector<std::string> words;
+  std::string file;
+};
+
+struct Load {
+  std::chrono::nanoseconds duration{};
+  /// For each way of calling; 0 for no limit but the duration.
+  std::uint64_t calls = 0;
+  std::uint32_t in_flight = 0;
+};
+
+void list(const Client& client, const std::string& prefix, bool built_in, Style style);
+/// `name` is a method or a service.
+void describe(const Client& client, const std::string& name, Style style);
+void call(const Client& client, const std::string& name, const Input& input, Style style);
+void bench(const Client& client, const std::string& name, const Input& input, const Load& load,
+           Style style);
+/// Writes .proto files or the OpenRPC document, and the file that `check_schema` reads.
+void save_schema(const Client& client, const std::string& folder, bool openrpc);
+/// Prints the breaking changes, and returns whether there were none.
+bool check_schema(const Client& client, const std::string& folder);
+
+}  // namespace byname::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace byname {
+
+/// Keys and values in order. A value is printable ASCII unless its key ends in `-bin`.
+using Metadata = std::vector<std::pair<std::string, std::string>>;
+
+struct ClientOptions {
+  /// Sent with every call as `authorization: Bearer <token>`.
+  std::string token = {};
+  /// Also turned on by an `https://` address and by any of the four settings below.
+  bool tls = false;
+  /// A PEM file of the authorities to trust, in place of the system's.
+  std::string tls_ca = {};
+  /// PEM files of the client's own certificate chain and its key.
+  std::string tls_cert = {};
+  std::string tls_key = {};
+  /// The name that the server's certificate must bear, if not the address's host.
+  std::string tls_server_name = {};
+  /// How long a call that has not started waits for a server that is away or is stopping.
+  std::chrono::nanoseconds wait_for_server = std::chrono::seconds(5);
+  /// A larger reply is RESOURCE_EXHAUSTED.
+  int max_reply_bytes = 256 << 20;
+};
+
+struct CallOptions {
+  using Clock = std::chrono::steady_clock;
+
+  /// Counted from the start of each call. With a deadline too, the earlier holds.
+  std::optional<std::chrono::nanoseconds> timeout = {};
+  std::optional<Clock::time_point> deadline = {};
+  Metadata metadata = {};
+};
+
+}  // namespace byname

@@ -1,0 +1,177 @@
+#include "batcher.hpp"
+
+#include <algorithm>
+
+#include "binding.hpp"
+
+namespace byname::detail::remote {
+namespace {
+
+/// An idle pipe is closed, since a server or proxy that knows nothing of it would wait for it.
+constexpr std::chrono::seconds longest_idle{1};
+
+thread_local bool is_batcher_thread = false;
+
+Status client_closed() { return {Code::cancelled, "the client was destroyed"}; }
+
+}  // namespace
+
+Batcher::Batcher(std::shared_ptr<const Connection> connection)
+    : connection_(std::move(connection)), events_(connection_->channel().events()) {}
+
+bool Batcher::on_own_thread() { return is_batcher_thread; }
+
+void Batcher::submit(std::shared_ptr<Call> call) {
+  unfinished_.fetch_add(1, std::memory_order_relaxed);
+  std::unique_lock lock(mutex_);
+  inbox_.calls.push_back(std::move(call));
+  wake(std::move(lock));
+}
+
+void Batcher::cancel(std::shared_ptr<Call> call) {
+  std::unique_lock lock(mutex_);
+  inbox_.cancelled.push_back(std::move(call));
+  wake(std::move(lock));
+}
+
+void Batcher::stop() {
+  std::unique_lock lock(mutex_);
+  inbox_.stop = true;
+  wake(std::move(lock));
+}
+
+void Batcher::wake(std::unique_lock<std::mutex> lock) {
+  if (!std::exchange(asleep_, false)) return;
+  lock.unlock();
+  events_->wake();
+}
+
+void Batcher::run() {
+  is_batcher_thread = true;
+  while (take_inbox()) {
+    const Deadline now = Deadline::clock::now();
+    expire(now);
+    send(now);
+    handle(wait(now));
+  }
+  shut_down();
+}
+
+bool Batcher::take_inbox() {
+  {
+    const std::lock_guard lock(mutex_);
+    std::swap(inbox_, taken_);
+  }
+  for (std::shared_ptr<Call>& call : taken_.calls) {
+    call->tag = ++last_tag_;
+    if (call->deadline != no_deadline) deadlines_[{call->deadline, call->tag}] = call;
+    waiting_.push_back(std::move(call));
+  }
+  for (const std::shared_ptr<Call>& call : taken_.cancelled) {
+    if (call->finished()) continue;
+    for (Pipe& pipe : pipes_) pipe.cancel(call->tag);
+    finish(call, {Code::cancelled, "the caller cancelled the call"});
+  }
+  taken_.calls.clear();
+  taken_.cancelled.clear();
+  return !taken_.stop;
+}
+
+void Batcher::expire(Deadline now) {
+  while (!deadlines_.empty() && deadlines_.begin()->first.first <= now) {
+    const std::shared_ptr<Call> call = deadlines_.begin()->second;
+    finish(call, {Code::deadline_exceeded, "the deadline passed"});
+  }
+  while (!waiting_.empty() && waiting_.front()->finished()) waiting_.pop_front();
+}
+
+void Batcher::send(Deadline now) {
+  if (!refused_.empty() && now >= resume_) {
+    std::ranges::sort(refused_, {}, [](const auto& call) { return call->tag; });
+    waiting_.insert(waiting_.begin(), refused_.begin(), refused_.end());
+    refused_.clear();
+  }
+  CallQueue* const ready = refused_.empty() && !waiting_.empty() ? &waiting_ : nullptr;
+  const auto has_open_pipe = [this] { return !pipes_.empty() && pipes_.back().open(); };
+  if (has_open_pipe()) {
+    Pipe& pipe = pipes_.back();
+    if (!pipe.idle() || !waiting_.empty()) last_busy_ = now;
+    // A GOAWAY with no drain notice, as a proxy sends, also means that the stream's end is near.
+    if (now - last_busy_ >= longest_idle ||
+        (pipe.answered() && !connection_->channel().connected())) {
+      pipe.retire();
+    }
+  }
+  for (Pipe& pipe : pipes_) pipe.write(ready);
+  if (ready != nullptr && !waiting_.empty() && !has_open_pipe()) {
+    pipes_.emplace_back(*events_);
+    last_busy_ = now;
+  }
+}
+
+EventQueue::Event Batcher::wait(Deadline now) {
+  Deadline until = deadlines_.empty() ? no_deadline : deadlines_.begin()->first.first;
+  if (!refused_.empty()) until = std::min(until, resume_);
+  if (!pipes_.empty() && pipes_.back().open()) until = std::min(until, last_busy_ + longest_idle);
+  std::unique_lock lock(mutex_);
+  asleep_ = inbox_.calls.empty() && inbox_.cancelled.empty() && !inbox_.stop;
+  if (!asleep_) until = now;
+  lock.unlock();
+  const EventQueue::Event event = events_->next(until);
+  lock.lock();
+  asleep_ = false;
+  return event;
+}
+
+void Batcher::handle(const EventQueue::Event& event) {
+  const auto pipe = std::ranges::find_if(pipes_, [&](Pipe& p) { return p.owns(event.stream); });
+  if (pipe == pipes_.end()) return;
+  pipe->handle(event, [this](const auto& call, const auto& reply) { answer(call, reply); });
+  if (!pipe->ended()) return;
+  if (pipe->unused()) {
+    // The calls that waited for it count this as an attempt, or they would wait for ever.
+    const Outcome outcome = pipe->outcome();
+    const bool failed_them = pipe->open() || pipe->answered();
+    for (const auto& call : failed_them ? std::exchange(waiting_, {}) : CallQueue()) {
+      if (!call->finished()) retry_or_fail(call, outcome);
+    }
+  }
+  pipes_.erase(pipe);
+}
+
+void Batcher::answer(const std::shared_ptr<Call>& call, const v1::CallReply& reply) {
+  if (call->finished()) return;
+  if (taken_.stop) return finish(call, client_closed());
+  call->reply_metadata.clear();
+  for (const auto& [key, value] : reply.metadata) call->reply_metadata.emplace_back(key, value);
+  if (reply.code == 0) {
+    return finish(call, call->binding->decode(reply.json.value_or(reply.protobuf), call->result));
+  }
+  retry_or_fail(call, {{to_code(reply.code), std::string(reply.message)}, reply.not_started});
+}
+
+void Batcher::retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome) {
+  const bool server_is_leaving = outcome.not_started && outcome.status.code() == Code::unavailable;
+  const Result<Deadline> when = connection_->next_attempt(*call, std::move(outcome));
+  if (!when.ok()) return finish(call, when.status());
+  if (server_is_leaving && !pipes_.empty() && pipes_.back().answered()) pipes_.back().retire();
+  resume_ = refused_.empty() ? *when : std::max(resume_, *when);
+  refused_.push_back(call);
+}
+
+void Batcher::finish(const std::shared_ptr<Call>& call, Status status) {
+  if (call->deadline != no_deadline) deadlines_.erase({call->deadline, call->tag});
+  unfinished_.fetch_sub(1, std::memory_order_relaxed);
+  Call::finish(call, std::move(status));
+}
+
+void Batcher::shut_down() {
+  waiting_.insert(waiting_.end(), refused_.begin(), refused_.end());
+  for (const auto& call : std::exchange(waiting_, {})) {
+    if (!call->finished()) finish(call, client_closed());
+  }
+  for (Pipe& pipe : pipes_) pipe.abort();
+  while (!pipes_.empty()) handle(events_->next(no_deadline));
+}
+
+}  // namespace byname::detail::remote

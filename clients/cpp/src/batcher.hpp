@@ -1,0 +1,67 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "pipe.hpp"
+
+namespace byname::detail::remote {
+
+/// The client's thread. It gathers the calls that are in flight together into batches, keeps a
+/// pipe open for them, and ends each call: by its reply, its deadline or its cancellation.
+class Batcher {
+ public:
+  explicit Batcher(std::shared_ptr<const Connection> connection);
+
+  /// The thread's body. It returns after `stop`, once every call has ended.
+  void run();
+  /// Whether the calling thread is inside some batcher's `run`.
+  static bool on_own_thread();
+
+  // Any thread may call these.
+  void submit(std::shared_ptr<Call> call);
+  void cancel(std::shared_ptr<Call> call);
+  void stop();
+  bool busy() const { return unfinished_.load(std::memory_order_relaxed) > 0; }
+
+ private:
+  /// What other threads leave for this one.
+  struct Inbox {
+    std::vector<std::shared_ptr<Call>> calls;
+    std::vector<std::shared_ptr<Call>> cancelled;
+    bool stop = false;
+  };
+
+  void wake(std::unique_lock<std::mutex> lock);
+  bool take_inbox();
+  void expire(Deadline now);
+  void send(Deadline now);
+  EventQueue::Event wait(Deadline now);
+  void handle(const EventQueue::Event& event);
+  void answer(const std::shared_ptr<Call>& call, const v1::CallReply& reply);
+  void retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome);
+  void finish(const std::shared_ptr<Call>& call, Status status);
+  void shut_down();
+
+  const std::shared_ptr<const Connection> connection_;
+  const std::unique_ptr<EventQueue> events_;
+  std::atomic<std::size_t> unfinished_ = 0;
+
+  std::mutex mutex_;
+  Inbox inbox_;
+  bool asleep_ = false;
+
+  Inbox taken_;
+  std::uint64_t last_tag_ = 0;
+  CallQueue waiting_;
+  /// Calls to send again. They go first, and nothing goes before `resume_`.
+  std::vector<std::shared_ptr<Call>> refused_;
+  Deadline resume_;
+  std::map<std::pair<Deadline, std::uint64_t>, std::shared_ptr<Call>> deadlines_;
+  /// Only the last can be open.
+  std::list<Pipe> pipes_;
+  Deadline last_busy_;
+};
+
+}  // namespace byname::detail::remote

@@ -1,0 +1,231 @@
+#include "binding.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <byname/client/remote_types.hpp>
+#include <byname/reflection/names.hpp>
+#include <byname/reflection/value.hpp>
+#include <set>
+
+#include "connection.hpp"
+
+namespace byname::detail::remote {
+namespace {
+
+constexpr std::size_t largest_kept_buffer = 64 << 10;
+
+std::string describe_usage(const Usage& usage) {
+  std::vector<std::string> parts;
+  for (const auto& [type, name] : usage.arguments) {
+    parts.push_back(name.empty() ? type.name() : name + ": " + type.name());
+  }
+  return fmt::format("({}{}) -> {}{}", usage.form == Form::writes_stream ? "stream " : "",
+                     fmt::join(parts, ", "), usage.form == Form::reads_stream ? "stream " : "",
+                     usage.reply.name());
+}
+
+Type checked(Type type) {
+  if (const Status status = check_wire_type(type); !status.ok()) {
+    throw std::invalid_argument(std::string(status.message()));
+  }
+  return type;
+}
+
+void encode_argument(const Codec& codec, const void* value, Output& output) {
+  if (const Status status = codec.encode(value, output); !status.ok()) {
+    throw Error(Code::invalid_argument, std::string(status.message()));
+  }
+}
+
+/// In a batch the text is a protobuf string, where bad UTF-8 would fail every call.
+const std::string& checked_text(const Json& json) {
+  StringOutput unused;
+  if (!message_codec<std::string>().encode(&json.text, unused).ok()) {
+    throw Error(Code::invalid_argument, "the JSON is not UTF-8");
+  }
+  return json.text;
+}
+
+}  // namespace
+
+Usage::Usage(Form form, Arguments given, Type reply) : form(form), reply(reply) {
+  for (const Argument& argument : given) {
+    arguments.push_back({argument.type(), std::string(argument.name())});
+  }
+}
+
+bool Usage::matches(Form other_form, Arguments given, Type other_reply) const {
+  return form == other_form && reply == other_reply &&
+         std::ranges::equal(arguments, given, [](const Part& part, const Argument& argument) {
+           return part.type == argument.type() && part.name == argument.name();
+         });
+}
+
+bool Usage::in_json() const {
+  return reply == type_of<Json>() ||
+         std::ranges::count(arguments, type_of<Json>(), &Part::type) > 0;
+}
+
+Binding::Binding(v1::MethodInfo method, const Usage& usage,
+                 const std::vector<std::string>& positions, Route route)
+    : method_(std::move(method)),
+      route_(std::move(route)),
+      sent_(method_.types, TypeAdapter::Direction::sent),
+      received_(method_.types, TypeAdapter::Direction::received),
+      json_reply_(usage.reply == type_of<Json>()) {
+  try {
+    check_form(usage.form);
+    if (usage.in_json()) {
+      check_json(usage, positions);
+      return;
+    }
+    if (usage.form == Form::writes_stream) {
+      const Type item = checked(usage.arguments[0].type);
+      encoders_.push_back({item, protobuf_codec(sent_.adapt(item, method_.request_type, "item"))});
+    } else {
+      bind_arguments(usage, positions);
+    }
+    if (usage.reply.kind() != Kind::none) decoder_ = protobuf_codec(adapt_reply(usage.reply));
+  } catch (const std::invalid_argument& mismatch) {
+    throw Error(Code::invalid_argument,
+                fmt::format("cannot call {}{} as {}: {}",
+                            method_.name.substr(0, method_.name.rfind('.') + 1), method_.signature,
+                            describe_usage(usage), mismatch.what()));
+  }
+}
+
+void Binding::check_form(Form form) const {
+  if (method_.client_streaming) {
+    if (form != Form::writes_stream) throw std::invalid_argument("it reads a stream; use open()");
+  } else if (method_.server_streaming) {
+    if (form != Form::reads_stream) throw std::invalid_argument("it streams; use stream()");
+  } else if (form != Form::unary) {
+    throw std::invalid_argument("it does not stream; use call()");
+  }
+}
+
+void Binding::check_json(const Usage& usage, const std::vector<std::string>& positions) const {
+  const auto& given = usage.arguments;
+  if (given.size() > 1 || (!json_reply_ && usage.reply.kind() != Kind::none) ||
+      (given.size() == 1 && (given[0].type != type_of<Json>() || !given[0].name.empty()))) {
+    throw std::invalid_argument("a call in JSON takes one Json for all arguments, and gives Json");
+  }
+  // The text may be an array, which nothing here can put into another order.
+  const v1::TypeInfo& request = method_.types[method_.request_type];
+  for (std::size_t i = 0; route_.id != 0 && i < positions.size(); ++i) {
+    if (i >= request.fields.size() || v1::find_field(request, positions[i]) != &request.fields[i]) {
+      throw std::invalid_argument(quoted(positions[i]) + " has moved or gone; resolve it again");
+    }
+  }
+}
+
+void Binding::bind_arguments(const Usage& usage, const std::vector<std::string>& positions) {
+  const v1::TypeInfo& request = method_.types[method_.request_type];
+  std::set<const v1::FieldInfo*> given;
+  bool named = false;
+  for (const auto& [type, own_name] : usage.arguments) {
+    if (named && own_name.empty()) {
+      throw std::invalid_argument("an argument by position follows one by name");
+    }
+    named = !own_name.empty();
+    if (!named && encoders_.size() >= positions.size()) {
+      throw std::invalid_argument("too many arguments");
+    }
+    const std::string& name = named ? own_name : positions[encoders_.size()];
+    const v1::FieldInfo* parameter = v1::find_field(request, name);
+    if (parameter == nullptr) {
+      throw std::invalid_argument("it has no parameter " + quoted(name) +
+                                  v1::suggest_field(request, name));
+    }
+    Encoder& encoder = encoders_.emplace_back(Encoder{type, nullptr});
+    if (type.kind() == Kind::none && method_.types[parameter->type].kind != "void") continue;
+    if (!given.insert(parameter).second) {
+      throw std::invalid_argument(quoted(name) + " is given twice");
+    }
+    encoder.codec =
+        protobuf_codec(sent_.message({sent_.adapt_field(checked(type), 0, *parameter, name)}));
+  }
+  for (const v1::FieldInfo& parameter : request.fields) {
+    if (parameter.required && !given.contains(&parameter)) {
+      throw std::invalid_argument(quoted(parameter.name) + " is missing");
+    }
+  }
+}
+
+Type Binding::adapt_reply(Type reply) {
+  if (checked(reply).borrows()) {
+    throw std::invalid_argument("a result must own its contents, so it can hold no view");
+  }
+  if (!method_.has_outputs) return received_.adapt(reply, method_.reply_type, "result");
+
+  // The reply is taken as a tuple of all its fields, as a struct of some, or as its first alone.
+  const v1::TypeInfo& outputs = method_.types[method_.reply_type];
+  const auto is_output = [&](const Field& member) { return v1::find_field(outputs, member.name); };
+  std::vector<Field> fields;
+  if (reply.kind() == Kind::tuple && reply.fields().size() == outputs.fields.size()) {
+    for (const Field& part : reply.fields()) {
+      const v1::FieldInfo& output = outputs.fields[fields.size()];
+      fields.push_back(received_.adapt_field(part.type, part.offset, output, output.name));
+    }
+  } else if (reply.kind() == Kind::structure && std::ranges::all_of(reply.fields(), is_output)) {
+    return received_.adapt(reply, method_.reply_type, "reply");
+  } else if (outputs.fields.size() == 1 || v1::find_field(outputs, "result") != nullptr) {
+    const v1::FieldInfo* result = v1::find_field(outputs, "result");
+    const v1::FieldInfo& only = result != nullptr ? *result : outputs.fields[0];
+    fields.push_back(received_.adapt_field(reply, 0, only, only.name));
+  } else {
+    throw std::invalid_argument("take its outputs as a tuple of them all, or as a struct");
+  }
+  return received_.message(std::move(fields));
+}
+
+std::string Binding::encode(Arguments arguments) const {
+  if (route_.format == Format::json) {
+    return arguments.size() == 0 ? "{}" : checked_text(as<Json>(arguments.begin()->address()));
+  }
+  thread_local StringOutput output;
+  output.set_size(0);
+  const Encoder* encoder = encoders_.data();
+  for (const Argument& argument : arguments) {
+    if (encoder->codec) encode_argument(*encoder->codec, argument.address(), output);
+    ++encoder;
+  }
+  return output.capacity() > largest_kept_buffer ? output.take() : std::string(output.view());
+}
+
+std::string Binding::encode_again(const Binding& older, std::string_view bytes) const {
+  if (route_.format == Format::json) return std::string(bytes);
+  StringOutput output;
+  for (std::size_t i = 0; i < encoders_.size(); ++i) {
+    if (!encoders_[i].codec) continue;
+    Scratch scratch;
+    Decoding decoding{.scratch = scratch, .refuse_unknown = false};
+    const Box value(encoders_[i].type);
+    if (const auto& codec = older.encoders_[i].codec) {
+      codec->decode(bytes, value.address(), decoding).check();
+    }
+    encode_argument(*encoders_[i].codec, value.address(), output);
+  }
+  return output.take();
+}
+
+Status Binding::decode(std::string_view bytes, void* reply) const {
+  if (json_reply_) as<Json>(reply).text = bytes;
+  if (!decoder_) return {};
+  Scratch scratch;
+  Decoding decoding{
+      .scratch = scratch, .refuse_unknown = false, .max_value_bytes = std::size_t{2} << 30U};
+  std::string failure;
+  try {
+    const Status status = decoder_->decode(bytes, reply, decoding);
+    if (status.ok()) return {};
+    failure = status.message();
+  } catch (const std::exception& from_hook) {
+    failure = from_hook.what();
+  }
+  // Not the codec's INVALID_ARGUMENT, which would suggest that the method never ran.
+  return {Code::internal, fmt::format("{} ran, but its reply is unusable: {}", name(), failure)};
+}
+
+}  // namespace byname::detail::remote

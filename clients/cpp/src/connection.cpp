@@ -1,0 +1,104 @@
+#include "connection.hpp"
+
+#include <byname/client/remote_types.hpp>
+
+#include "target.hpp"
+
+namespace byname::detail::remote {
+namespace {
+
+/// Replicas of two releases may each refuse the other's id for a while.
+constexpr int most_rebinds = 4;
+
+}  // namespace
+
+std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadline deadline) {
+  const Deadline now = Deadline::clock::now();
+  if (failures_ == 0) first_failure_ = now;
+  const Deadline when = now + std::chrono::milliseconds((1 << std::min(failures_, 6)) - 1);
+  // One attempt is free: a server that is draining has sent the client on to another.
+  if (when >= deadline || (failures_++ > 0 && when - first_failure_ > patience)) return {};
+  return when;
+}
+
+Connection::Connection(std::string_view address, const ClientOptions& options)
+    : channel_(Channel::connect(address, options)),
+      patience_(options.wait_for_server),
+      list_(channel_->route("byname.v1.Dispatcher.List", Form::unary)),
+      resolve_(channel_->route("byname.v1.Dispatcher.Resolve", Form::unary)) {}
+
+template <class Answer, class Question>
+Answer Connection::ask(const Route& route, const Question& question, const Request& like) const {
+  StringOutput encoded;
+  if (const Status status = message_codec<Question>().encode(&question, encoded); !status.ok()) {
+    throw Error(Code::invalid_argument, std::string(status.message()));
+  }
+  Request request;
+  request.options = like.options;
+  request.deadline = like.deadline;
+  request.bytes = encoded.take();
+  std::string reply;
+  exchange(&route, request, reply).check();
+  Answer answer;
+  Scratch scratch;
+  Decoding decoding{.scratch = scratch, .refuse_unknown = false};
+  message_codec<Answer>().decode(reply, &answer, decoding).check();
+  return answer;
+}
+
+v1::ListReply Connection::list(const v1::ListRequest& question, const Request& like) const {
+  auto answer = ask<v1::ListReply>(list_, question, like);
+  for (const v1::ServiceInfo& service : answer.services) {
+    for (const v1::MethodInfo& method : service.methods) {
+      if (question.with_types) v1::check_types(method).check();
+    }
+  }
+  return answer;
+}
+
+v1::ResolveReply Connection::resolve(const v1::ResolveRequest& question,
+                                     const Request& like) const {
+  auto answer = ask<v1::ResolveReply>(resolve_, question, like);
+  v1::check_types(answer.method).check();
+  return answer;
+}
+
+Status Connection::call(Request& request, void* result) const {
+  std::string reply;
+  Status status = exchange(nullptr, request, reply);
+  return status.ok() ? request.binding->decode(reply, result) : std::move(status);
+}
+
+Status Connection::exchange(const Route* fixed, Request& request, std::string& reply) const {
+  for (;;) {
+    Outcome outcome =
+        channel_->call(fixed != nullptr ? *fixed : request.binding->route(), request, reply);
+    if (outcome.status.ok()) return {};
+    const Result<Deadline> when = next_attempt(request, std::move(outcome));
+    if (!when.ok()) return when.status();
+    channel_->pause(*when);
+  }
+}
+
+Result<Deadline> Connection::next_attempt(Request& request, Outcome outcome) const {
+  const Code code = outcome.status.code();
+  if (outcome.not_started && code == Code::unavailable) {
+    if (const auto when = request.backoff.next(patience_, request.deadline)) return *when;
+  }
+  if (outcome.not_started && code == Code::unimplemented && request.target &&
+      request.rebinds++ < most_rebinds) {
+    try {
+      auto binding = request.target->rebind(*this, request);
+      request.bytes = binding->encode_again(*request.binding, request.bytes);
+      request.binding = std::move(binding);
+      return Deadline::clock::now();
+    } catch (const Error& error) {
+      return Status(error.code(), error.what());
+    } catch (const std::exception& from_hook) {
+      return Status(Code::invalid_argument, from_hook.what());
+    }
+  }
+  return std::move(outcome.status);
+}
+
+}  // namespace byname::detail::remote

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <byname/proto/dispatcher.hpp>
+
+#include "channel.hpp"
+
+namespace byname::detail::remote {
+
+/// The protobuf codec of a type that needs no adapting, such as one of the Dispatcher's messages.
+template <class Message>
+const Codec& message_codec() {
+  // Never destroyed: a client's thread may outlive main.
+  static const Codec* const codec = protobuf_codec(type_of<Message>()).release();
+  return *codec;
+}
+
+/// A server as seen through a channel: the questions that it answers, and the one rule for when a
+/// call may be sent again. Safe to share between threads.
+class Connection {
+ public:
+  Connection(std::string_view address, const ClientOptions& options);
+
+  Channel& channel() const { return *channel_; }
+
+  /// These take their deadline and metadata from `like`, and throw `Error`.
+  v1::ListReply list(const v1::ListRequest& question, const Request& like) const;
+  v1::ResolveReply resolve(const v1::ResolveRequest& question, const Request& like) const;
+
+  /// Makes a call on this thread, as many times as `next_attempt` allows.
+  Status call(Request& request, void* result) const;
+
+  /// When to send again a request that failed, having bound it anew if its id was refused; or the
+  /// failure to report. Only a request that never started is ever sent again.
+  Result<Deadline> next_attempt(Request& request, Outcome outcome) const;
+
+ private:
+  template <class Answer, class Question>
+  Answer ask(const Route& route, const Question& question, const Request& like) const;
+  Status exchange(const Route* fixed, Request& request, std::string& reply) const;
+
+  std::shared_ptr<Channel> channel_;
+  std::chrono::nanoseconds patience_;
+  Route list_;
+  Route resolve_;
+};
+
+}  // namespace byname::detail::remote

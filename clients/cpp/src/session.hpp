@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+
+#include "batcher.hpp"
+#include "target.hpp"
+
+namespace byname::detail::remote {
+
+/// What the copies of a client share: the connection, the methods resolved so far, and the thread.
+class Session {
+ public:
+  Session(std::string_view address, const ClientOptions& options);
+  ~Session();
+
+  const Connection& connection() const { return *connection_; }
+
+  /// Resolves the name now, for a target of the caller's own. Throws `Error`.
+  std::shared_ptr<Target> resolve(std::string_view name, Usage usage, const Request& like) const;
+  /// The kept target for this usage of the name, resolved on first use. Throws `Error`.
+  std::shared_ptr<Target> find(std::string_view name, Form form, Arguments arguments, Type reply,
+                               const Request& like);
+
+  /// Sends a call that is ready: on this thread if it blocks and is alone, otherwise in a batch.
+  void send(const std::shared_ptr<Call>& call, bool blocking);
+  void cancel(const std::shared_ptr<Call>& call) { batcher_->cancel(call); }
+
+ private:
+  struct Known {
+    /// The parameters as first seen.
+    std::vector<std::string> positions;
+    std::vector<std::shared_ptr<Target>> targets;
+  };
+
+  std::shared_ptr<Target> kept(std::string_view name, Form form, Arguments arguments,
+                               Type reply) const;
+
+  const std::shared_ptr<const Connection> connection_;
+  std::mutex mutex_;
+  std::map<std::string, Known, std::less<>> known_;
+
+  std::atomic<bool> calling_directly_ = false;
+  const std::shared_ptr<Batcher> batcher_;
+  std::once_flag thread_started_;
+  std::thread thread_;
+};
+
+}  // namespace byname::detail::remote

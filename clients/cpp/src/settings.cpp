@@ -1,0 +1,82 @@
+#include "settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <byname/reflection/names.hpp>
+#include <byname/reflection/status.hpp>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace byname::detail::remote {
+namespace {
+
+[[noreturn]] void refuse(const std::string& mistake) {
+  throw Error(Code::invalid_argument, mistake);
+}
+
+bool is_printable(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+std::string read_pem(const std::string& path, std::string_view label) {
+  if (path.empty()) return {};
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) refuse(fmt::format("cannot read {}: {}", quoted(path), std::strerror(errno)));
+  std::ostringstream text;
+  text << file.rdbuf();
+  if (text.view().find(fmt::format("{}-----", label)) == std::string_view::npos) {
+    refuse(fmt::format("{} holds no {} in PEM format", quoted(path), label));
+  }
+  return text.str();
+}
+
+}  // namespace
+
+ConnectionSettings::ConnectionSettings(std::string_view address, const ClientOptions& options)
+    : authorities(read_pem(options.tls_ca, "CERTIFICATE")),
+      certificate(read_pem(options.tls_cert, "CERTIFICATE")),
+      key(read_pem(options.tls_key, "PRIVATE KEY")) {
+  if (certificate.empty() != key.empty()) refuse("a client certificate and its key go together");
+  address = trimmed(address);
+  tls = options.tls || address.starts_with("https://") || !authorities.empty() || !key.empty() ||
+        !options.tls_server_name.empty();
+  if (address.starts_with("https://") || address.starts_with("http://")) {
+    address.remove_prefix(address.find('/') + 2);
+    if (address.ends_with('/')) address.remove_suffix(1);
+  }
+  if (address.empty() || !is_printable(address)) {
+    refuse("expected an address such as localhost:50051, got " + quoted(address));
+  }
+  target = fmt::format("{}{}", address.starts_with(':') ? "localhost" : "", address);
+
+  const std::string_view token = trimmed(options.token);
+  if (!is_printable(token)) refuse("a token is one line of printable ASCII");
+  if (!token.empty()) authorization = fmt::format("Bearer {}", token);
+}
+
+void normalize_metadata(Metadata& metadata) {
+  for (auto& [key, value] : metadata) {
+    for (char& c : key) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (key.empty() ||
+        key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != std::string::npos) {
+      refuse("the metadata key " + quoted(key) + " is not letters, digits, '-', '_' and '.'");
+    }
+    if (key == "authorization") refuse("give a token as the token option, not as metadata");
+    if (key.starts_with("grpc-") || key.starts_with("byname-") || key == "content-type" ||
+        key == "te" || key == "host") {
+      refuse("the metadata key " + quoted(key) + " is reserved");
+    }
+    if (!key.ends_with("-bin") && !is_printable(value)) {
+      refuse("the value of " + quoted(key) + " is not printable ASCII; end its key in -bin");
+    }
+  }
+}
+
+}  // namespace byname::detail::remote

@@ -1,0 +1,42 @@
+#include "target.hpp"
+
+namespace byname::detail::remote {
+
+std::vector<std::string> parameter_names(const v1::MethodInfo& method) {
+  std::vector<std::string> names;
+  if (method.client_streaming) return names;
+  for (const v1::FieldInfo& field : method.types[method.request_type].fields) {
+    names.push_back(field.name);
+  }
+  return names;
+}
+
+Target::Target(const Connection& connection, v1::MethodInfo method, Usage usage,
+               std::vector<std::string> positions, bool by_id)
+    : usage_(std::move(usage)),
+      positions_(std::move(positions)),
+      by_id_(by_id),
+      binding_(bind(connection, std::move(method))) {}
+
+std::shared_ptr<const Binding> Target::binding() const {
+  const std::lock_guard lock(mutex_);
+  return binding_;
+}
+
+std::shared_ptr<const Binding> Target::rebind(const Connection& connection,
+                                              const Request& refused) {
+  if (auto current = binding(); current != refused.binding) return current;
+  auto fresh = bind(connection, connection.resolve({refused.binding->name()}, refused).method);
+  const std::lock_guard lock(mutex_);
+  return binding_ = std::move(fresh);
+}
+
+std::shared_ptr<const Binding> Target::bind(const Connection& connection,
+                                            v1::MethodInfo method) const {
+  Route route = connection.channel().route(method.name, usage_.form);
+  route.id = by_id_ ? method.id : 0;
+  route.format = usage_.in_json() ? Format::json : Format::protobuf;
+  return std::make_shared<const Binding>(std::move(method), usage_, positions_, std::move(route));
+}
+
+}  // namespace byname::detail::remote

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+
+#include "binding.hpp"
+#include "connection.hpp"
+
+namespace byname::detail::remote {
+
+/// The names of a method's parameters, in order.
+std::vector<std::string> parameter_names(const v1::MethodInfo& method);
+
+/// One usage of one method, which follows the method through changes of its signature. Safe to
+/// share between threads.
+class Target {
+ public:
+  /// Arguments by position go to `positions`, for good. Without `by_id`, calls carry the name and
+  /// accept any signature. Throws `Error` if the usage does not fit.
+  Target(const Connection& connection, v1::MethodInfo method, Usage usage,
+         std::vector<std::string> positions, bool by_id);
+
+  const Usage& usage() const { return usage_; }
+  std::shared_ptr<const Binding> binding() const;
+
+  /// A binding newer than the one that the server refused, resolving the name again unless another
+  /// call has done so since. Throws `Error`.
+  std::shared_ptr<const Binding> rebind(const Connection& connection, const Request& refused);
+
+ private:
+  std::shared_ptr<const Binding> bind(const Connection& connection, v1::MethodInfo method) const;
+
+  const Usage usage_;
+  const std::vector<std::string> positions_;
+  const bool by_id_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Binding> binding_;
+};
+
+}  // namespace byname::detail::remote
