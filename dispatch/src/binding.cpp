@@ -39,10 +39,12 @@ Binding::Binding(Service& owner, Method definition)
   }
   id = handle_id(signature);
 
-  borrows_arguments = method.concurrent && !method.coroutine;
   for (const Parameter& parameter : method.parameters) {
-    borrows_arguments = borrows_arguments && parameter.only_read;
     if (travels(parameter.use)) argument_types.push_back(parameter.field.type);
+  }
+  if (method.concurrent && !method.coroutine &&
+      std::ranges::all_of(method.parameters, &Parameter::only_read)) {
+    borrowed_arguments = argument_types.size();
   }
 }
 
@@ -111,7 +113,8 @@ void* Binding::upcast(void* object) const {
   return object;
 }
 
-Status Binding::status_for(const std::exception_ptr& thrown) const {
+Status Binding::status_for_current_exception() const {
+  const std::exception_ptr thrown = std::current_exception();
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {

@@ -2,9 +2,6 @@
 
 #include <byname/dispatch/handle.hpp>
 
-#include "kept_handles.hpp"
-#include "local_call.hpp"
-
 namespace byname {
 namespace {
 
@@ -23,22 +20,25 @@ Handle::Handle(std::shared_ptr<const detail::Catalog> catalog,
       caller_(caller != nullptr ? std::make_shared<const Caller>(*caller) : nullptr) {}
 
 Status Handle::call(std::span<const Value> arguments, Value result) const {
-  detail::ThreadState& thread = detail::thread_state();
-  detail::Counter& cached = thread.dispatches[static_cast<std::size_t>(detail::Path::cached)];
-  cached.add();
-  return detail::call_locally(thread, *binding_, arguments, result,
-                              [&] { return call_successor(arguments, result); });
+  detail::thread_state().count(detail::Path::cached);
+  return call_slowly(arguments, result);
 }
 
-Status Handle::call_successor(std::span<const Value> arguments, Value result) const {
-  const detail::Binding* successor = detail::find_kept(*catalog_, binding_->name);
-  if (successor == nullptr) successor = detail::look_up_and_keep(*catalog_, binding_->name);
-  if (successor == nullptr || successor->id != binding_->id ||
-      (caller_ != nullptr && !successor->allows(caller_.get()))) {
-    return {Code::unimplemented, binding_->name + " has been withdrawn, or has a new signature"};
+Status Handle::call_slowly(std::span<const Value> arguments, Value result) const {
+  for (const detail::Binding* binding = binding_.get();;) {
+    if (auto status = detail::call_through_frame(*binding, arguments, result)) {
+      return std::move(*status);
+    }
+    binding = detail::find_kept(*catalog_, binding_->name);
+    if (binding == nullptr || binding->id != id() || (caller_ && !binding->allows(caller_.get()))) {
+      return {Code::unimplemented, binding_->name + " has been withdrawn, or has a new signature"};
+    }
   }
-  return detail::call_locally(detail::thread_state(), *successor, arguments, result,
-                              [&] { return call_successor(arguments, result); });
+}
+
+void Handle::throw_status_of_current_exception() const {
+  const Status status = binding_->status_for_current_exception();
+  throw Error(status.code(), std::string(status.message()));
 }
 
 void Handle::check_types(std::span<const Type> arguments, Type result) const {

@@ -1,7 +1,6 @@
-#include "local_call.hpp"
-
 #include <fmt/format.h>
 
+#include <byname/dispatch/local_call.hpp>
 #include <byname/dispatch/turn_queue.hpp>
 
 namespace byname::detail {
@@ -64,14 +63,19 @@ Status bind_and_invoke(const Binding& binding, std::span<const Value> arguments,
 
 }  // namespace
 
-Status call_through_frame(const Binding& binding, std::span<const Value> arguments, Value result) {
+std::optional<Status> call_through_frame(const Binding& binding, std::span<const Value> arguments,
+                                         Value result) {
+  const Pin pin(thread_state(), binding.object_index);
+  if (!binding.service.exposed()) return std::nullopt;
   if (binding.method.coroutine || binding.signature.server_streams) {
-    return {Code::failed_precondition,
-            binding.name + " streams or is a coroutine, so it is called only through a server"};
+    return Status(
+        Code::failed_precondition,
+        binding.name + " streams or is a coroutine, so it is called only through a server");
   }
   if (arguments.size() > binding.argument_types.size()) {
-    return {Code::invalid_argument, fmt::format("{} takes {} arguments, got {}", binding.name,
-                                                binding.argument_types.size(), arguments.size())};
+    return Status(Code::invalid_argument,
+                  fmt::format("{} takes {} arguments, got {}", binding.name,
+                              binding.argument_types.size(), arguments.size()));
   }
   if (result.valid()) {
     if (Status s = check_value(binding, "result", binding.method.result, result, true); !s.ok()) {
@@ -81,7 +85,7 @@ Status call_through_frame(const Binding& binding, std::span<const Value> argumen
   try {
     return bind_and_invoke(binding, arguments, result);
   } catch (...) {
-    return binding.status_for(std::current_exception());
+    return binding.status_for_current_exception();
   }
 }
 

@@ -1,20 +1,11 @@
+#include <byname/dispatch/handle_cache.hpp>
 #include <byname/dispatch/registry.hpp>
-
-#include "kept_handles.hpp"
-#include "local_call.hpp"
 
 namespace byname {
 namespace {
 
 /// Free functions have no object, but a null one would mean "withdrawn".
 detail::Instance no_object() { return {std::make_shared<char>(), nullptr}; }
-
-[[gnu::cold]] Status no_such_method(const detail::Catalog& catalog, std::string_view name,
-                                    const Caller* caller) {
-  return detail::unknown_method(name, catalog.services(), [caller](const detail::Binding& binding) {
-    return caller == nullptr || binding.allows(caller);
-  });
-}
 
 }  // namespace
 
@@ -47,21 +38,29 @@ Handle Registry::resolve(std::string_view name, const Caller* caller) const {
   auto binding = catalog_->find(name);
   if (binding == nullptr || (caller != nullptr && !binding->allows(caller))) {
     meter.take(detail::Path::miss);
-    no_such_method(*catalog_, name, caller).check();
+    no_such_method(name, caller).check();
   }
   return {catalog_, std::move(binding), caller};
 }
 
 Status Registry::call(std::string_view name, std::span<const Value> arguments, Value result) const {
-  detail::ThreadState& thread = detail::thread_state();
   const detail::Binding* binding = detail::find_kept(*catalog_, name);
-  if (binding != nullptr) [[likely]] {
-    thread.dispatches[static_cast<std::size_t>(detail::Path::cached)].add();
-  } else if (binding = detail::look_up_and_keep(*catalog_, name); binding == nullptr) {
-    return no_such_method(*catalog_, name, nullptr);
-  }
-  return detail::call_locally(thread, *binding, arguments, result,
-                              [&] { return call(name, arguments, result); });
+  return binding != nullptr ? call_slowly(*binding, arguments, result)
+                            : no_such_method(name, nullptr);
+}
+
+Status Registry::call_slowly(const detail::Binding& binding, std::span<const Value> arguments,
+                             Value result) const {
+  auto status = detail::call_through_frame(binding, arguments, result);
+  // Looking the name up again frees the withdrawn binding.
+  return status ? std::move(*status) : call(std::string(binding.name), arguments, result);
+}
+
+Status Registry::no_such_method(std::string_view name, const Caller* caller) const {
+  return detail::unknown_method(name, catalog_->services(),
+                                [caller](const detail::Binding& binding) {
+                                  return caller == nullptr || binding.allows(caller);
+                                });
 }
 
 }  // namespace byname

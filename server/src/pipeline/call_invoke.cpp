@@ -77,7 +77,7 @@ void Call::conclude(const std::exception_ptr& thrown) {
     }
     status = encode(invocation_.result, reply_);
   } catch (...) {
-    status = binding_.status_for(std::current_exception());
+    status = binding_.status_for_current_exception();
   }
 }
 
@@ -100,7 +100,7 @@ Status Call::decode(std::string_view message, void* value, std::size_t& value_by
     value_bytes = decoding.value_bytes;
     return status;
   } catch (...) {
-    return binding_.status_for(std::current_exception());
+    return binding_.status_for_current_exception();
   }
 }
 

@@ -50,7 +50,7 @@ Result<Call*> Call::open(Lane& lane, const CallSpec& spec, CallObserver& observe
     try {
       return new Call(lane, route, spec, observer);
     } catch (...) {
-      return binding->status_for(std::current_exception());
+      return binding->status_for_current_exception();
     }
   }
 }
@@ -72,13 +72,13 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, const CallSpec& spec, CallO
   if (route_->takes_context) stop_ = std::stop_source();
   if (deadline_) lane.set_timer(*this, *deadline_);
   // Ordered with withdrawal by the pin that `open` holds meanwhile.
-  count_call(thread_state(), binding_.object_index, 1);
+  count_call(thread_state().calls_in_flight[binding_.object_index], 1);
   lane.stats().calls_in_flight.add();
 }
 
 Call::~Call() {
   lane_.stats().calls_in_flight.add(-1);
-  count_call(thread_state(), binding_.object_index, -1);
+  count_call(thread_state().calls_in_flight[binding_.object_index], -1);
 }
 
 }  // namespace byname::detail

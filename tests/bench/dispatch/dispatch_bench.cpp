@@ -44,7 +44,7 @@ const byname::Registry& registry() {
 }
 
 template <class Add>
-void measure(benchmark::State& state, Add add, bool may_allocate = false) {
+[[gnu::flatten]] void measure(benchmark::State& state, Add add, bool may_allocate = false) {
   add(0, 0);
   std::int64_t total = 0;
   std::int64_t next = 0;
@@ -58,6 +58,7 @@ void direct(benchmark::State& state) {
   measure(state, [&](std::int64_t a, std::int64_t b) { return calculator.add(a, b); });
 }
 BENCHMARK(direct);
+BENCHMARK(direct)->Threads(2)->UseRealTime();
 
 void typed(benchmark::State& state) {
   const auto add = registry().resolve(add_name).as<std::int64_t(std::int64_t, std::int64_t)>();

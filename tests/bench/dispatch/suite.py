@@ -13,4 +13,5 @@ report("as<>, beside a direct call", ns["typed"], ns["direct"], "ns", at_most=2)
 report("kept handle with a turn, beside RTTR with no lock", ns["kept/in_turn"], ns["rttr_kept"], "ns")
 report("by name among 10,000 methods, beside among 2", ns["by_name/10000"], ns["by_name/0"], "ns")
 report("two threads, beside one", 1e3 / ns["kept/two_threads/real_time/threads:2"], 1e3 / kept,
-       "calls a µs", at_least=1.8)
+       "calls a µs", at_least=1.8,
+       note=f"direct calls scale by {ns['direct'] / ns['direct/real_time/threads:2']:.3g}")

@@ -112,8 +112,9 @@ class CallbackAdder final : public peer::Work::CallbackService {
   grpc::ServerUnaryReactor* Add(grpc::CallbackServerContext* context,
                                 const peer::AddRequest* request, peer::AddReply* reply) override {
     respond(*request, *reply);
-    context->DefaultReactor()->Finish(grpc::Status::OK);
-    return context->DefaultReactor();
+    grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
+    reactor->Finish(grpc::Status::OK);
+    return reactor;
   }
 };
 

@@ -22,8 +22,8 @@ class Binding {
   std::atomic<void*> target = nullptr;
   const std::uint32_t object_index;
   const void* const callable;
-  /// Concurrent, and every parameter only read: a caller's values can be passed as they lie.
-  bool borrows_arguments = false;
+  /// The count of arguments, if the method is concurrent and only reads them; otherwise no count.
+  std::size_t borrowed_arguments = SIZE_MAX;
   std::vector<Type> argument_types;
 
   Service& service;
@@ -41,7 +41,7 @@ class Binding {
   /// From the exposed object to the base that the thunk expects.
   void* upcast(void* object) const;
   /// The one place where what a method throws becomes what its caller sees.
-  Status status_for(const std::exception_ptr& thrown) const;
+  Status status_for_current_exception() const;
 
  private:
   bool has_roles(const Caller* caller) const;

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <byname/dispatch/binding.hpp>
-#include <byname/dispatch/thread_state.hpp>
+#include <byname/dispatch/local_call.hpp>
 #include <byname/reflection/thunk.hpp>
-#include <byname/reflection/value.hpp>
 
 namespace byname {
 
-namespace detail {
-class Catalog;
-}
 template <class Function>
 class TypedHandle;
 
@@ -25,8 +20,13 @@ class Handle {
   /// exactly its parameter's type, and outputs and `result` are settable. An empty or missing value
   /// leaves an argument out, or discards the result.
   Status call(std::span<const Value> arguments, Value result = {}) const;
-  Status call(std::initializer_list<Value> arguments, Value result = {}) const {
-    return call(std::span(arguments), result);
+  /// The same for a braced list, which is quicker.
+  template <std::size_t count>
+  [[gnu::always_inline]] Status call(const Value (&arguments)[count], Value result = {}) const {
+    detail::thread_state().count(detail::Path::cached);
+    return detail::call_in_place(
+        *binding_, arguments, std::make_index_sequence<count>(), result,
+        [this](std::span<const Value> values, Value into) { return call_slowly(values, into); });
   }
 
   /// A typed callable, such as `as<std::int64_t(std::int64_t, std::int64_t)>()`. Throws `Error` if
@@ -44,7 +44,8 @@ class Handle {
   Handle(std::shared_ptr<const detail::Catalog> catalog,
          std::shared_ptr<const detail::Binding> binding, const Caller* caller);
   void check_types(std::span<const Type> arguments, Type result) const;
-  Status call_successor(std::span<const Value> arguments, Value result) const;
+  [[noreturn]] void throw_status_of_current_exception() const;
+  Status call_slowly(std::span<const Value> arguments, Value result) const;
 
   std::shared_ptr<const detail::Binding> binding_;
   std::shared_ptr<const detail::Catalog> catalog_;
@@ -70,16 +71,15 @@ class TypedHandle<R(Args...)> {
     }
   }
 
-  R operator()(Args... args) const {
+  [[gnu::always_inline]] R operator()(Args... args) const {
     if (detail::ThreadState* thread = detail::current_thread_state) [[likely]] {
       const detail::Pin pin(*thread, object_index_);
       if (void* object = target_->load(std::memory_order_acquire)) [[likely]] {
-        thread->dispatches[static_cast<std::size_t>(detail::Path::cached)].add();
+        thread->count(detail::Path::cached);
         try {
           return direct_(callable_, object, args...);
         } catch (...) {
-          handle_.binding_->status_for(std::current_exception()).check();
-          throw;
+          handle_.throw_status_of_current_exception();
         }
       }
     }

@@ -23,7 +23,7 @@ class DispatchMeter {
   ~DispatchMeter() {
     const auto path = static_cast<std::size_t>(path_);
     if (start_ != Clock::time_point()) thread_.dispatch_time[path].record(net_time_since(start_));
-    thread_.dispatches[path].add();
+    thread_.count(path_);
   }
 
   void take(Path path) {

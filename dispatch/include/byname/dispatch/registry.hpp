@@ -69,14 +69,24 @@ class Registry {
   Handle resolve(std::string_view name, const Caller* caller = nullptr) const;
   /// `Handle::call` by name, through the handles that this thread keeps.
   Status call(std::string_view name, std::span<const Value> arguments, Value result = {}) const;
-  Status call(std::string_view name, std::initializer_list<Value> arguments,
-              Value result = {}) const {
-    return call(name, std::span(arguments), result);
+  template <std::size_t count>
+  [[gnu::always_inline]] Status call(std::string_view name, const Value (&arguments)[count],
+                                     Value result = {}) const {
+    const detail::Binding* binding = detail::find_kept(*catalog_, name);
+    if (binding == nullptr) [[unlikely]]
+      return no_such_method(name, nullptr);
+    return detail::call_in_place(*binding, arguments, std::make_index_sequence<count>(), result,
+                                 [this, binding](std::span<const Value> values, Value into) {
+                                   return call_slowly(*binding, values, into);
+                                 });
   }
 
   const std::shared_ptr<detail::Catalog>& catalog() const { return catalog_; }
 
  private:
+  Status call_slowly(const detail::Binding& binding, std::span<const Value> arguments,
+                     Value result) const;
+  Status no_such_method(std::string_view name, const Caller* caller) const;
   void add(std::string name, detail::Instance instance, const ClassInfo& methods,
            const std::optional<Turn>& turn, bool replacing);
 

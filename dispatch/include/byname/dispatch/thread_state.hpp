@@ -22,6 +22,8 @@ struct ThreadState {
   /// For each object, the calls that this thread began less those that it ended. Only the pages
   /// that are used become resident.
   std::array<std::int32_t, max_objects> calls_in_flight;
+
+  void count(Path path) { dispatches[static_cast<std::size_t>(path)].add(); }
 };
 
 inline constinit thread_local ThreadState* current_thread_state = nullptr;
@@ -36,8 +38,8 @@ void for_each_thread_state(FunctionRef<void(ThreadState&)> visit);
 
 /// Counts a call against an object, which is not destroyed while the count stands. Check that the
 /// object is still exposed only after this: withdrawing pays for the ordering (see reaper.cpp).
-inline void count_call(ThreadState& thread, std::uint32_t object, std::int32_t change) {
-  const std::atomic_ref count(thread.calls_in_flight[object]);
+[[gnu::always_inline]] inline void count_call(std::int32_t& calls, std::int32_t change) {
+  const std::atomic_ref count(calls);
   count.store(count.load(std::memory_order_relaxed) + change, std::memory_order_release);
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
@@ -45,16 +47,16 @@ inline void count_call(ThreadState& thread, std::uint32_t object, std::int32_t c
 /// `count_call` for a scope.
 class Pin {
  public:
-  Pin(ThreadState& thread, std::uint32_t object) : thread_(thread), object_(object) {
-    count_call(thread_, object_, 1);
+  [[gnu::always_inline]] Pin(ThreadState& thread, std::uint32_t object)
+      : calls_(thread.calls_in_flight[object]) {
+    count_call(calls_, 1);
   }
   Pin(const Pin&) = delete;
   Pin& operator=(const Pin&) = delete;
-  ~Pin() { count_call(thread_, object_, -1); }
+  [[gnu::always_inline]] ~Pin() { count_call(calls_, -1); }
 
  private:
-  ThreadState& thread_;
-  std::uint32_t object_;
+  std::int32_t& calls_;
 };
 
 }  // namespace byname::detail
