@@ -85,7 +85,7 @@ void declare_flags(Flags& flags, Options& options, bool& no_explorer) {
   flags.value("tls-cert", options.tls_cert, "FILE", "Certificate chain, in PEM");
   flags.value("tls-key", options.tls_key, "FILE", "Its private key");
   flags.value("tls-client-ca", options.tls_client_ca, "FILE",
-              "Ask for client certificates signed by these");
+              "Require client certificates signed by these");
   flags.value("tokens", options.tokens, "FILE", "Callers, with their tokens and roles");
   flags.toggle("allow-anonymous", options.allow_anonymous, "Serve callers with no identity");
   flags.list("allow-origin", options.allow_origin, "ORIGIN", "Web origins that may call, or *");

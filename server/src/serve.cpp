@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <semaphore.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <byname/dispatch/catalog.hpp>
 #include <byname/dispatch/log.hpp>
@@ -12,16 +13,39 @@
 namespace byname {
 namespace {
 
-sem_t stop_requested;
+sem_t signalled;
+std::atomic<bool> stop_requested;
 
-/// Only the first signal is caught, so a second one ends the process at once.
-void catch_stop_signals() {
-  sem_init(&stop_requested, 0, 0);
+/// Only the first stop signal is caught, so a second one ends the process at once.
+void catch_signals(const Options& options) {
+  sem_init(&signalled, 0, 0);
+  stop_requested = false;
   struct sigaction action{};
-  action.sa_handler = [](int) { sem_post(&stop_requested); };
+  action.sa_handler = [](int signal) {
+    if (signal != SIGHUP) stop_requested = true;
+    sem_post(&signalled);
+  };
   action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // With nothing to reload, a server in a terminal still ends when the terminal closes.
+  if (options.tokens.empty() && options.tls_cert.empty() && isatty(STDOUT_FILENO) == 1) return;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGHUP, &action, nullptr);
+}
+
+void reload_until_stopped(Server& server) {
+  while (true) {
+    if (sem_wait(&signalled) != 0) continue;
+    if (stop_requested) return;
+    try {
+      server.reload();
+      detail::log(detail::Severity::info, "reloaded");
+    } catch (const std::exception& error) {
+      detail::log(detail::Severity::error,
+                  fmt::format("not reloaded, so the old files stay in force: {}", error.what()));
+    }
+  }
 }
 
 void tune_process() {
@@ -63,10 +87,13 @@ int serve(Registry& registry, int argc, const char* const* argv) {
 
 int serve(Registry& registry, const Options& options,
           const std::function<void(Server&)>& on_ready) {
-  catch_stop_signals();
+  catch_signals(options);
   tune_process();
   Server server(registry, options);
-  server.on_stop_ = [] { sem_post(&stop_requested); };
+  server.on_stop_ = [] {
+    stop_requested = true;
+    sem_post(&signalled);
+  };
   try {
     server.start();
     print_banner(registry, server);
@@ -76,8 +103,7 @@ int serve(Registry& registry, const Options& options,
     return 1;
   }
   std::fflush(stdout);
-  while (sem_wait(&stop_requested) != 0) {
-  }
+  reload_until_stopped(server);
   detail::log(detail::Severity::info, "draining");
   if (server.stop()) return 0;
   // Returning would wait for the method, or destroy its object under it.

@@ -3,6 +3,7 @@
 
 #include "net/listener.hpp"
 #include "pipeline/shutdown.hpp"
+#include "security/credentials.hpp"
 
 namespace byname {
 namespace {
@@ -15,12 +16,16 @@ using detail::Loop;
 class Server::Running {
  public:
   Running(std::shared_ptr<detail::Catalog> catalog, const Options& options)
-      : pipeline_(std::move(catalog), options) {
+      : credentials_(std::make_shared<detail::Credentials>(options)),
+        pipeline_(std::move(catalog), options,
+                  credentials_->identifies() ? credentials_ : nullptr) {
+    if (credentials_->tls()) site_.tls = credentials_.get();
     std::vector<Loop*> loops;
     for (std::size_t i = 0; i < pipeline_.options().io_threads; ++i) {
       loops.push_back(loops_.emplace_back(std::make_unique<Loop>(pipeline_)).get());
     }
     listener_.emplace("--listen", options.listen, site_, std::move(loops));
+    if (!site_.loopback) credentials_->check_public_listener();
     address = listener_->address();
     if (!options.admin_listen.empty()) {
       // A thread of its own: a scrape holds up no call, and no call holds up a probe.
@@ -32,6 +37,16 @@ class Server::Running {
       admin_listener_->start();
     }
     listener_->start();
+  }
+
+  void reload() {
+    credentials_->reload();
+    // Waking a loop also has its lane check the callers of its open calls.
+    for (const auto& loop : loops_) {
+      loop->post([&loop = *loop, this] {
+        if (const auto tls = credentials_->tls()) loop.check_trust(*tls);
+      });
+    }
   }
 
   bool stop() {
@@ -67,6 +82,7 @@ class Server::Running {
   }
 
   // Each is destroyed before what it uses.
+  std::shared_ptr<detail::Credentials> credentials_;
   detail::Pipeline pipeline_;
   detail::Site site_;
   detail::Site admin_site_;
@@ -90,6 +106,10 @@ void Server::start() {
 bool Server::stop() {
   if (on_stop_) on_stop_();
   return !running_ || running_->stop();
+}
+
+void Server::reload() {
+  if (running_) running_->reload();
 }
 
 const std::string& Server::address() const {

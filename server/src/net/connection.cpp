@@ -1,6 +1,8 @@
 #include "net/connection.hpp"
 
 #include "net/loop.hpp"
+#include "security/credentials.hpp"
+#include "security/tls_stream.hpp"
 
 namespace byname::detail {
 namespace {
@@ -21,6 +23,8 @@ Connection::Connection(Loop& loop, Site& site, int socket)
       peer_(std::make_shared<const Peer>(Peer{socket_.peer_address(), std::nullopt})),
       unsent_(lane_),
       last_progress_(lane_.tick()) {
+  if (site.tls != nullptr)
+    tls_ = std::make_unique<TlsStream>(site.tls->tls(), socket_, lane_.stats());
   if (!site.admin) {
     lane_.stats().connections.add();
     lane_.stats().connections_accepted.add();
@@ -38,7 +42,7 @@ Connection::~Connection() {
 void Connection::on_readable() {
   if (phase_ == Phase::closed || (paused_ && phase_ == Phase::open)) return;
   const std::span<char> space = loop_.read_space();
-  const std::optional<std::size_t> size = socket_.read(space);
+  const std::optional<std::size_t> size = tls_ ? tls_->read(space) : socket_.read(space);
   lane_.tick();
   if (!size) {
     peer_ended_ = true;
@@ -57,6 +61,7 @@ void Connection::on_readable() {
 void Connection::receive(std::string_view bytes) {
   if (protocol_) [[likely]]
     return protocol_->on_data(bytes);
+  if (tls_) peer_ = std::make_shared<const Peer>(Peer{peer_->address, tls_->certificate_name()});
   opening_.append(bytes);
   protocol_ = choose_protocol(*this, opening_.view());
   if (!protocol_) return;
@@ -82,11 +87,16 @@ void Connection::run() {
   }
 }
 
+std::optional<std::size_t> Connection::write(std::span<const iovec> pieces) {
+  return tls_ ? tls_->write(pieces) : socket_.write(pieces);
+}
+
 void Connection::flush() {
+  if (tls_ && output_.empty() && !tls_->flush()) return socket_.await_writable();
   for (std::size_t total = 0;;) {
     if (output_.empty() && protocol_ && phase_ == Phase::open) protocol_->on_writable();
     if (output_.empty() || phase_ == Phase::closed) break;
-    const auto written = total < bytes_per_flush ? socket_.write(output_.front()) : 0;
+    const auto written = total < bytes_per_flush ? write(output_.front()) : 0;
     if (!written) return close();
     if (*written == 0) return socket_.await_writable();
     output_.consume(*written);
@@ -95,12 +105,17 @@ void Connection::flush() {
     if (!site_.admin) lane_.stats().bytes_sent.add(static_cast<std::int64_t>(*written));
   }
   if (phase_ != Phase::finishing) return;
+  if (tls_) tls_->end_writing();
   if (peer_ended_) return close();
   phase_ = Phase::lingering;
   protocol_.reset();
   socket_.end_writing();
   socket_.await_readable();
   check_again_after(linger_time);
+}
+
+void Connection::check_trust(const TlsContext& context) {
+  if (tls_ && !tls_->trusted_by(context)) close();
 }
 
 void Connection::drain() {

@@ -10,6 +10,8 @@
 namespace byname::detail {
 
 class Loop;
+class TlsContext;
+class TlsStream;
 
 /// One accepted connection: it moves bytes between its socket and its protocol, and times the peer
 /// out. It owns itself, and goes at the end of the round in which it is closed.
@@ -33,6 +35,8 @@ class Connection final : public boost::intrusive::list_base_hook<
   void pause_reading() { paused_ = true; }
   void resume_reading();
 
+  /// Closes unless the peer's certificate is good under these new settings too.
+  void check_trust(const TlsContext& context);
   void drain();
   /// Closes once the output has left, in a way that lets the peer read it all.
   void close_after_writing();
@@ -48,6 +52,7 @@ class Connection final : public boost::intrusive::list_base_hook<
   /// The deferred task: flushes, or ends a closed connection.
   void run() override;
   void flush();
+  std::optional<std::size_t> write(std::span<const iovec> pieces);
   void expire() override;
   void check_again_after(Clock::duration delay);
 
@@ -55,6 +60,8 @@ class Connection final : public boost::intrusive::list_base_hook<
   Lane& lane_;
   Site& site_;
   Socket socket_;
+  /// If set, bytes go through it to the socket.
+  std::unique_ptr<TlsStream> tls_;
   std::shared_ptr<const Peer> peer_;
   /// The first bytes, while they do not yet show the protocol.
   Buffer opening_;

@@ -75,6 +75,10 @@ void Loop::drain() {
   for (Connection& connection : connections_) connection.drain();
 }
 
+void Loop::check_trust(const TlsContext& context) {
+  for (Connection& connection : connections_) connection.check_trust(context);
+}
+
 void Loop::close_all() {
   for (Connection& connection : connections_) connection.close();
 }

@@ -29,6 +29,8 @@ class Loop final : private LaneDriver {
   /// Asks each connection, and any that comes later, to finish its calls and close.
   void drain();
   void close_all();
+  /// Closes the connections whose client certificates these settings do not accept.
+  void check_trust(const TlsContext& context);
 
  private:
   struct Asio;

@@ -7,6 +7,7 @@
 namespace byname::detail {
 
 class Connection;
+class Credentials;
 
 /// What is spoken on one connection. It is destroyed when the connection closes, and never from
 /// within one of its own functions.
@@ -36,6 +37,8 @@ struct Site {
   /// Serves only metrics and probes.
   bool admin = false;
   bool loopback = false;
+  /// Set if the listener speaks TLS.
+  const Credentials* tls = nullptr;
   std::atomic<std::size_t> connections = 0;
 };
 

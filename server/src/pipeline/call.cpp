@@ -192,7 +192,7 @@ void Call::expire() {
 
 void Call::report(Outcome outcome) {
   if (std::exchange(reported_, true)) return;
-  unlink();
+  Timer::unlink();
   if (!outcome.status.ok()) outcome.status = presentable(outcome.status);
   route_->stats->calls[static_cast<std::size_t>(outcome.status.code())].add();
   route_->stats->call_time.record(lane_.now() - opened_at_);

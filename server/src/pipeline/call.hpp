@@ -49,7 +49,7 @@ class CallObserver {
 
 /// One call, from its name to its last reply, the same for every transport. It owns itself: it goes
 /// when its method has returned and its transport has heard the outcome or abandoned it.
-class Call final : public Context, private Task, private Timer, public Pooled {
+class Call final : public Context, private Task, private Timer, private Revocable, public Pooled {
  public:
   /// Finds the method, checks access and leases a frame. A refusal here never started.
   static Result<Call*> open(Lane& lane, const CallSpec& spec, CallObserver& observer);
@@ -141,6 +141,7 @@ class Call final : public Context, private Task, private Timer, public Pooled {
   void pass_on_messages();
   void complete();
   void expire() override;
+  void check_access() override;
   static Status deadline_passed();
   void report(Outcome outcome);
   void add_reply_metadata(Metadata& metadata, std::string_view key, std::string_view value);

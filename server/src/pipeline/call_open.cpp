@@ -1,6 +1,7 @@
 #include "pipeline/call.hpp"
 #include "pipeline/channel.hpp"
 #include "pipeline/router.hpp"
+#include "services/built_ins.hpp"
 
 // A call's beginning and end: finding its method, admitting it, and letting its object go.
 
@@ -70,10 +71,27 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, const CallSpec& spec, CallO
       slow_(route_->slow),
       frame_(binding_.layout) {
   if (route_->takes_context) stop_ = std::stop_source();
+  if (caller_) lane.revocable_.push_back(*this);
   if (deadline_) lane.set_timer(*this, *deadline_);
   // Ordered with withdrawal by the pin that `open` holds meanwhile.
   count_call(thread_state().calls_in_flight[binding_.object_index], 1);
   lane.stats().calls_in_flight.add();
+}
+
+void Call::check_access() {
+  if (const Status& refusal = lane_.identify(*origin_); !refusal.ok()) return fail(refusal);
+  const Caller* now = origin_->caller.get();
+  const auto lost = [now](const std::string& role) {
+    return now == nullptr || std::ranges::count(now->roles, role) == 0;
+  };
+  // A stream that looks at its caller would go on seeing the old roles. A pipe does not: each of
+  // its calls is checked by itself.
+  const bool sees_old_roles = channel_ && route_->takes_context &&
+                              binding_.service.name() != dispatcher_service_name &&
+                              std::ranges::any_of(caller_->roles, lost);
+  if (sees_old_roles || !binding_.allows(now)) {
+    fail({Code::permission_denied, "the caller lost a role during the call"});
+  }
 }
 
 Call::~Call() {

@@ -67,10 +67,21 @@ void Lane::run_timers() {
   }
 }
 
+void Lane::check_revocations() {
+  const std::uint64_t generation = pipeline_.authenticator()->generation();
+  if (std::exchange(checked_generation_, generation) == generation) return;
+  // Ending one call may end others.
+  for (auto unchecked = std::move(revocable_); !unchecked.empty();) {
+    revocable_.splice(revocable_.end(), unchecked, unchecked.begin());
+    revocable_.back().check_access();
+  }
+}
+
 Rest Lane::run_round() {
   TaskList posted;
   inbox_->take_all(posted);
   tick();
+  if (!revocable_.empty()) check_revocations();
   while (Task* task = posted.pop()) task->run();
   run_timers();
   while (Task* task = deferred_.pop()) task->run();

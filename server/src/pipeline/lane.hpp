@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/intrusive/list.hpp>
 #include <boost/intrusive/set.hpp>
 
 #include "pipeline/inbox.hpp"
@@ -42,6 +43,17 @@ class Timer : public boost::intrusive::set_base_hook<
  private:
   friend class Lane;
   Clock::time_point due_;
+};
+
+/// Work under way for a known caller, who may yet lose the right to it.
+class Revocable : public boost::intrusive::list_base_hook<
+                      boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+ public:
+  /// The authenticator's generation has changed.
+  virtual void check_access() = 0;
+
+ protected:
+  ~Revocable() = default;
 };
 
 /// Memory that requests and replies occupy, counted against `--max-held-bytes`.
@@ -105,6 +117,7 @@ class Lane {
   friend class Call;
   friend class Hold;
   void run_timers();
+  void check_revocations();
 
   Pipeline& pipeline_;
   LaneDriver& driver_;
@@ -115,6 +128,8 @@ class Lane {
   Clock::time_point now_ = Clock::now();
   Clock::time_point wake_time_ = Clock::time_point::max();
   boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
+  boost::intrusive::list<Revocable, boost::intrusive::constant_time_size<false>> revocable_;
+  std::uint64_t checked_generation_ = 0;
   TaskList deferred_;
   TaskList for_workers_;
   /// Calls that another thread is to finish, and whether more news of them is likely soon.

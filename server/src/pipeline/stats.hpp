@@ -18,10 +18,11 @@ enum class Refusal : std::uint8_t {
   idle_peer,
   stalled_peer,
   unauthenticated,
+  tls,
 };
-inline constexpr std::array<std::string_view, 9> refusal_names{
-    "connections",   "streams",   "queued_calls", "held_bytes",     "header_bytes",
-    "message_bytes", "idle_peer", "stalled_peer", "unauthenticated"};
+inline constexpr std::array<std::string_view, 10> refusal_names{
+    "connections",   "streams",   "queued_calls", "held_bytes",      "header_bytes",
+    "message_bytes", "idle_peer", "stalled_peer", "unauthenticated", "tls"};
 
 /// One method's figures on one lane.
 struct MethodStats {

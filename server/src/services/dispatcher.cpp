@@ -87,7 +87,7 @@ class Dispatcher {
 
 void expose_dispatcher(Registry& registry, const Pipeline& pipeline) {
   registry.expose(
-      "byname.v1.Dispatcher", std::make_shared<Dispatcher>(pipeline),
+      std::string(dispatcher_service_name), std::make_shared<Dispatcher>(pipeline),
       Class<Dispatcher>()
           .doc("Calls methods by name, for callers that learn names at run time.")
           .def("List", &Dispatcher::list, arg("prefix").number(1), arg("with_types").number(2),

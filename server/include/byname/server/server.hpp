@@ -28,6 +28,10 @@ class Server {
   /// reason, such as a port in use.
   void start();
 
+  /// Reads the token and TLS files again, and ends the calls of callers who have lost their access.
+  /// Throws `std::runtime_error` if a file is bad; all the old ones then stay in force.
+  void reload();
+
   /// Drains: refuses new connections, lets accepted calls finish for up to `Options::grace`, then
   /// cancels the rest. Returns false if a method has still not returned. From one of the server's
   /// own methods it only begins this, and returns false at once.
