@@ -8,8 +8,8 @@ namespace byname {
 class Server;
 
 /// Parses flags, prints what is served and where, and runs until SIGINT, SIGTERM or `Server::stop`.
-/// Returns the exit code for `main`. If a method outlasts the grace period, the process exits from
-/// here.
+/// SIGHUP reloads. Returns the exit code for `main`. If a method outlasts the grace period, the
+/// process exits from here.
 int serve(Registry& registry, int argc, const char* const* argv);
 /// The same for a program that parsed its own flags. `on_ready` runs once the server listens.
 int serve(Registry& registry, const Options& options,

@@ -1,0 +1,150 @@
+"""A gRPC client with JSON messages, whose every frame a test can control."""
+
+import json
+import select
+import socket
+import struct
+import time
+import urllib.parse
+
+import h2.config
+import h2.connection
+import h2.events
+import h2.settings
+from grpc import StatusCode
+
+CODES = {code.value[0]: code.name for code in StatusCode}
+#: How gRPC reads the error codes of RST_STREAM.
+RESETS = {7: "UNAVAILABLE", 8: "CANCELLED", 11: "RESOURCE_EXHAUSTED"}
+
+
+def connect(address):
+    host, _, port = address.rpartition(":")
+    plain = socket.create_connection((host, int(port)), timeout=10)
+    plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return plain
+
+
+def framed(arguments):
+    text = json.dumps(arguments).encode()
+    return struct.pack(">BI", 0, len(text)) + text
+
+
+def read_to_end(peer):
+    return b"".join(iter(lambda: peer.recv(65536), b""))
+
+
+class Stream:
+    def __init__(self, wire, number):
+        self.wire, self.number = wire, number
+        self.code, self.message, self.headers = None, "", {}
+        self.received = bytearray()
+
+    def send(self, data, end=False):
+        """Stops early if the server answers first."""
+        h2 = self.wire.h2
+        while self.code is None:
+            room = min(h2.local_flow_control_window(self.number), h2.max_outbound_frame_size)
+            h2.send_data(self.number, data[:room], end_stream=end and len(data) <= room)
+            data = data[room:]
+            if not data:
+                break
+            self.wire.pump(0 if room else 1)
+        self.wire.flush()
+        return self
+
+    @property
+    def replies(self):
+        found, rest = [], memoryview(bytes(self.received))
+        while len(rest) >= 5 and len(rest) >= (end := 5 + struct.unpack(">I", rest[1:5])[0]):
+            found.append(json.loads(bytes(rest[5:end])))
+            rest = rest[end:]
+        return found
+
+    def wait(self):
+        self.wire.wait_for(lambda: self.code)
+        return self
+
+    @property
+    def result(self):
+        assert self.wait().code == "OK", self.message
+        reply = self.replies[0]
+        return reply["result"] if isinstance(reply, dict) and "result" in reply else reply
+
+
+class Wire:
+    """One HTTP/2 connection. Unless `reads`, it never gives its flow-control window back."""
+
+    def __init__(self, address, token=None, tls=None, reads=True):
+        self.socket = connect(address)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
+        self.token, self.reads = token, reads
+        self.streams, self.goaways, self.closed = {}, [], False
+        self.h2 = h2.connection.H2Connection(h2.config.H2Configuration(header_encoding="latin-1"))
+        self.h2.initiate_connection()
+        self.h2.increment_flow_control_window(1 << 30)
+        if reads:
+            self.h2.update_settings({h2.settings.SettingCodes.INITIAL_WINDOW_SIZE: 1 << 30})
+        self.flush()
+
+    def open(self, name, *headers):
+        number = self.h2.get_next_available_stream_id()
+        token = [("authorization", f"Bearer {self.token}")] if self.token else []
+        self.h2.send_headers(number, [
+            (":method", "POST"), (":scheme", "http"), (":authority", "localhost"),
+            (":path", "/" + "/".join(name.rsplit(".", 1))), ("te", "trailers"),
+            ("content-type", "application/grpc+json"), *token, *headers])
+        self.streams[number] = Stream(self, number)
+        return self.streams[number]
+
+    def start(self, method, /, *headers, **arguments):
+        return self.open(method, *headers).send(framed(arguments), end=True)
+
+    def call(self, method, /, *headers, **arguments):
+        return self.start(method, *headers, **arguments).wait()
+
+    def flush(self):
+        try:
+            self.socket.sendall(self.h2.data_to_send())
+        except OSError:
+            pass  # The next read finds that it is closed.
+
+    def wait_for(self, condition, seconds=10):
+        end = time.monotonic() + seconds
+        while not condition():
+            assert not self.closed, "the connection closed"
+            assert time.monotonic() < end, "the condition never came true"
+            self.pump(0.02)
+
+    def pump(self, seconds):
+        self.flush()
+        if not select.select([self.socket], [], [], seconds)[0]:
+            return
+        try:
+            data = self.socket.recv(1 << 20)
+        except OSError:
+            data = b""
+        self.closed = not data
+        # h2 would take no frame after a GOAWAY, so it never sees one.
+        self.h2.incoming_buffer.add_data(data)
+        self.h2.incoming_buffer.max_frame_size = self.h2.max_inbound_frame_size
+        for frame in self.h2.incoming_buffer:
+            if frame.type == 7:
+                self.goaways.append(frame.last_stream_id)
+            else:
+                for event in self.h2._receive_frame(frame):
+                    self._take(event)
+        self.flush()
+
+    def _take(self, event):
+        stream = self.streams.get(getattr(event, "stream_id", 0))
+        if isinstance(event, h2.events.DataReceived):
+            stream.received += event.data
+        elif isinstance(event, (h2.events.ResponseReceived, h2.events.TrailersReceived)):
+            stream.headers.update(event.headers)
+            if "grpc-status" in stream.headers:
+                stream.code = CODES[int(stream.headers["grpc-status"])]
+                stream.message = urllib.parse.unquote(stream.headers.get("grpc-message", ""))
+        elif isinstance(event, h2.events.StreamReset) and stream.code is None:
+            stream.code = RESETS.get(event.error_code, "INTERNAL")
