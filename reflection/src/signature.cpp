@@ -19,6 +19,15 @@ class CanonicalWriter {
         return;
       }
     }
+    // A conversion can lead back to a type with no struct between: give how many levels up it is.
+    const auto repeat = std::find_if(open_.rbegin(), open_.rend(), [type](Type outer) {
+      return outer == type || outer.kind() == Kind::structure;
+    });
+    if (repeat != open_.rend() && *repeat == type) {
+      text += '^' + std::to_string(repeat - open_.rbegin() + 1);
+      return;
+    }
+    open_.push_back(type);
     text += type.data().is_flags ? "flags" : kind_name(type.kind());
     switch (type.kind()) {
       case Kind::enumeration: write_enumerators(type); break;
@@ -30,6 +39,7 @@ class CanonicalWriter {
       case Kind::optional: write_contents(type); break;
       default: break;
     }
+    open_.pop_back();
   }
 
  private:
@@ -66,6 +76,7 @@ class CanonicalWriter {
   }
 
   std::map<const TypeData*, std::size_t> structs_;
+  std::vector<Type> open_;
 };
 
 }  // namespace

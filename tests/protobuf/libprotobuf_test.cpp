@@ -5,6 +5,22 @@
 #include "support/random_value.hpp"
 #include "support/type_zoo.hpp"
 
+namespace reference_test {
+
+/// Recursive through its conversion alone, as a library's JSON value is.
+struct Document {
+  std::variant<int, std::vector<Document>> content;
+};
+
+}  // namespace reference_test
+
+template <>
+struct byname::Convert<reference_test::Document> {
+  using Wire = decltype(reference_test::Document::content);
+  static Wire to_wire(const reference_test::Document& document) { return document.content; }
+  static reference_test::Document from_wire(Wire wire) { return {std::move(wire)}; }
+};
+
 namespace byname::testing {
 namespace {
 
@@ -52,6 +68,13 @@ void expect_agreement(Type type, Type layout, RandomValues& random, int rounds) 
 TEST(Libprotobuf, AgreesOnRandomValuesOfEveryType) {
   RandomValues random(1);
   for (const Type type : zoo::all_types()) expect_agreement(type, type, random, 60);
+}
+
+TEST(Libprotobuf, AgreesOnATypeThatConvertsToItself) {
+  RandomValues random(6);
+  const Type type = type_of<reference_test::Document>();
+  expect_agreement(type, type, random, 60);
+  EXPECT_EQ(canonical_text(type), "variant(int32,list(^2))");
 }
 
 TEST(Libprotobuf, AgreesOnRandomRunTimeTypes) {
