@@ -73,6 +73,7 @@ TEST(Limits, DecodedMemoryIsCountedAndBoundedExactly) {
   expect_memory_is_bounded(Bytes(999), 999);
   expect_memory_is_bounded(std::set<std::string>{"a", "b"}, 2 * sizeof(std::string));
   expect_memory_is_bounded(std::map<int, zoo::Item>{{1, {}}}, sizeof(zoo::Item));
+  expect_memory_is_bounded(std::vector<std::deque<int>>(50), 50 * 512);
   expect_memory_is_bounded(std::make_unique<zoo::Item>(), sizeof(zoo::Item));
 }
 

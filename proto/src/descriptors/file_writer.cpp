@@ -33,7 +33,8 @@ std::vector<Enumerator> declared_values(Type type) {
     if (value.name == "option" || value.name == "reserved") value.name += '_';
     value.name = names.claim(value.name);
   }
-  std::ranges::stable_partition(values, [](const Enumerator& value) { return value.value == 0; });
+  const auto zero = std::ranges::find(values, 0, &Enumerator::value);
+  std::rotate(values.begin(), zero, zero + 1);
   return values;
 }
 

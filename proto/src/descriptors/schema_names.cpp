@@ -46,6 +46,8 @@ std::string wanted_name(Type type) {
 struct Claimant {
   Type type;
   std::string wanted;
+  /// Settles between types that look the same.
+  std::size_t arrival;
 
   bool operator<(const Claimant& other) const {
     const auto rank = [](const Claimant& claimant) {
@@ -53,7 +55,8 @@ struct Claimant {
           claimant.type.data().wire_name.empty(), claimant.wanted, claimant.type.name());
     };
     if (rank(*this) != rank(other)) return rank(*this) < rank(other);
-    return canonical_text(type) < canonical_text(other.type);
+    return std::pair(canonical_text(type), arrival) <
+           std::pair(canonical_text(other.type), other.arrival);
   }
 };
 
@@ -65,13 +68,14 @@ std::vector<std::vector<Claimant>> claimants(std::span<const ServiceSchema> serv
     }
   }
   std::vector<std::vector<Claimant>> groups;
+  std::size_t arrivals = 0;
   for (const std::vector<Type>& types : group_named_types(roots)) {
     std::vector<Claimant>& group = groups.emplace_back();
-    for (const Type type : types) group.push_back({type, wanted_name(type)});
-    std::stable_sort(group.begin(), group.end());
+    for (const Type type : types) group.push_back({type, wanted_name(type), arrivals++});
+    std::sort(group.begin(), group.end());
   }
-  std::stable_sort(groups.begin(), groups.end(),
-                   [](const auto& a, const auto& b) { return a.front() < b.front(); });
+  std::sort(groups.begin(), groups.end(),
+            [](const auto& a, const auto& b) { return a.front() < b.front(); });
   return groups;
 }
 
@@ -90,7 +94,7 @@ SchemaNames::SchemaNames(std::span<const ServiceSchema> services) {
     std::vector<Type>& types = groups_.emplace_back(1, group.front().type);
     types_[&types.front().data()] = first;
     // A file has one package, so the rest of a group move into the first's.
-    for (const auto& [type, wanted] : std::span(group).subspan(1)) {
+    for (const auto& [type, wanted, arrival] : std::span(group).subspan(1)) {
       types.push_back(type);
       types_[&type.data()] = {claim(qualified(package_of(first.full_name), last_part_of(wanted))),
                               first.file};

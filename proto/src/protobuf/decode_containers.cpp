@@ -128,6 +128,7 @@ bool Decoder::read_variant(const Node& node, Payload body, void* variant) {
   const Slot* chosen = nullptr;
   Run run;
   const auto read_chosen = [&] {
+    if (!charge(node.heap_cost)) return false;
     void* held = access.emplace(variant, chosen->number - 1);
     return read_field(*chosen, *chosen->node, run, held) || path_.in_field(chosen->name);
   };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "absent_fields.hpp"
+#include "initial_heap.hpp"
 #include "protobuf/steps.hpp"
 #include "protobuf/wire_shape.hpp"
 #include "temporary.hpp"
@@ -14,6 +15,8 @@ namespace {
 /// The links of a tree's or a table's node, and the allocator's header.
 constexpr std::size_t node_overhead = 48;
 constexpr std::size_t allocation_overhead = 16;
+
+std::size_t footprint(Type type) { return type.size() + detail::initial_heap(type); }
 
 WireType wire_type_of(Type type) {
   if (type.wire().kind() == Kind::optional) {
@@ -63,6 +66,7 @@ Slot make_slot(std::uint32_t number, const Node* node, const Field* field = null
   slot.number = number;
   slot.node = node;
   slot.wire = node->wire;
+  slot.is_utf8 = node->is_utf8;
   slot.field = field;
   if (field != nullptr) slot.name = field->name;
   std::array<char, 8> tag{};
@@ -140,12 +144,18 @@ class Planner {
       case Op::message:
         set_slots(added, type.kind() == Kind::structure ? members(added) : parts(type));
         break;
-      case Op::variant: set_slots(added, parts(type)); break;
+      case Op::variant:
+        set_slots(added, parts(type));
+        for (const Field& part : type.fields()) {
+          added.heap_cost = std::max(added.heap_cost, detail::initial_heap(part.type));
+        }
+        break;
       case Op::time: added.element = time_parts(type); break;
       case Op::converted: added.element = node(type.element()); break;
       case Op::optional:
         added.element = single(type.element());
-        if (type.data().is_pointer) added.heap_cost = type.element().size() + allocation_overhead;
+        added.heap_cost = detail::initial_heap(type.element());
+        if (type.data().is_pointer) added.heap_cost += type.element().size() + allocation_overhead;
         break;
       case Op::list:
         added.element = single(type.element());
@@ -154,7 +164,7 @@ class Planner {
         break;
       case Op::map:
         added.element = entry(type);
-        added.heap_cost = type.key().size() + type.element().size() + node_overhead;
+        added.heap_cost = footprint(type.key()) + footprint(type.element()) + node_overhead;
         break;
       default: break;
     }
@@ -165,7 +175,7 @@ class Planner {
     if (style == ListAccess::Style::array) return 0;
     const bool has_nodes = style == ListAccess::Style::container &&
                            list.data().access != type_of<std::vector<bool>>().data().access;
-    return list.element().size() + (has_nodes ? node_overhead : 0);
+    return footprint(list.element()) + (has_nodes ? node_overhead : 0);
   }
 
   /// The node for a value that must fill exactly one record.

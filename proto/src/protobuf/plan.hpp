@@ -57,7 +57,9 @@ struct Slot {
   std::uint32_t guess_mask = 0;
   std::uint64_t tag_bytes = 0;
   std::uint8_t tag_size = 0;
+  /// The node's, repeated to save a load.
   WireType wire = WireType::length;
+  bool is_utf8 = false;
   bool omits_zero = false;
   /// It is read once all its records are known, from run number `run`.
   bool deferred = false;
@@ -93,7 +95,7 @@ struct Node {
   ListAccess::Style style = ListAccess::Style::container;
   Type type;
   const Node* element = nullptr;
-  /// About the heap that an element, an entry or a pointer's target takes.
+  /// About the heap that each element, entry, content or alternative takes.
   std::size_t heap_cost = 0;
   /// Which of 0 to 63 an enumeration declares.
   std::uint64_t small_values = 0;

@@ -73,7 +73,7 @@ struct Text {
     if (at == end) return nullptr;
     const std::size_t size = load<std::uint8_t>(at++);
     if (size > longest || size > static_cast<std::size_t>(end - at)) return nullptr;
-    if (!detail::is_ascii({at, size}) && slot.node->is_utf8) return nullptr;
+    if (slot.is_utf8 && !detail::is_ascii({at, size})) return nullptr;
     auto* text = static_cast<T*>(value);
     if constexpr (is_view) {
       *text = {at, size};
@@ -89,7 +89,7 @@ struct Text {
   static char* write(const Slot& slot, const void* value, char* at, const char* limit) {
     const std::string_view text = *static_cast<const T*>(value);
     if (text.size() > longest_short_text || std::ssize(text) >= limit - at) return nullptr;
-    if (!detail::is_ascii(text) && slot.node->is_utf8) return nullptr;
+    if (slot.is_utf8 && !detail::is_ascii(text)) return nullptr;
     *at++ = static_cast<char>(text.size());
     copy_short(at, text.data(), text.size());
     return at + text.size();
