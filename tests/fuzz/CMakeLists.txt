@@ -1,0 +1,10 @@
+# Each <name>_fuzzer.cpp is a libFuzzer program. Only the fuzz preset can link one, so the default
+# build leaves them out: run `./dev fuzz <name>`.
+function(byname_fuzzer name)
+  add_executable(${name}_fuzzer EXCLUDE_FROM_ALL ${name}_fuzzer.cpp)
+  target_include_directories(${name}_fuzzer PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+byname_fuzzer(protobuf byname::proto protobuf::libprotobuf)
