@@ -5,6 +5,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 
+#include "http/ascii.hpp"
 #include "http/exchange.hpp"
 
 namespace byname::detail {
@@ -63,9 +64,7 @@ class OneRequest final : public http::basic_parser<true> {
       head_.expects_continue = head_.is_http11 && beast::iequals(value, "100-continue");
     }
     Buffer key(name);
-    for (char& c : std::span(key.data(), key.size())) {
-      if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-    }
+    std::ranges::transform(name, key.data(), lower_case);
     add_request_header(head_.origin->metadata, key.view(), value);
   }
 

@@ -130,7 +130,7 @@ class Http1Session final : public Protocol, private Timer {
     exchange_.reset();
     if (!response_) response_.emplace(connection_, parser_.head());
     response_->make_last();
-    if (!response_->started()) respond_with_text(*response_, status, reason.message());
+    if (!response_->started()) refuse_request(take_request(), *response_, status, reason);
     end();
   }
 

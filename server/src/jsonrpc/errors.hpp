@@ -1,0 +1,25 @@
+#pragma once
+
+#include <byname/proto/output.hpp>
+#include <byname/reflection/status.hpp>
+
+// How a call's failure is spelled in JSON and in HTTP.
+
+namespace byname::detail {
+
+struct Failure {
+  Status status;
+  /// As in `Outcome`.
+  bool started = false;
+};
+
+int http_status_for(const Failure& failure);
+/// One of JSON-RPC's own codes where one fits, and otherwise -32000 less the gRPC code.
+int json_rpc_code_for(const Failure& failure);
+
+/// A whole JSON-RPC response object. `id` is JSON text.
+void write_json_rpc_error(std::string_view id, int code, const Failure& failure, Output& output);
+/// `{"error":{...}}`, for a plain call.
+void write_plain_error(const Failure& failure, Output& output);
+
+}  // namespace byname::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "jsonrpc/json_response.hpp"
+#include "pipeline/call.hpp"
+
+namespace byname::detail {
+
+/// What a request's head settled, before its body.
+struct JsonRequest {
+  Lane& lane;
+  JsonResponse response;
+  /// For each of its calls, which adds the name.
+  CallSpec spec;
+  /// If not, it may have no body.
+  bool has_content_type;
+};
+
+/// Gathers a request's body, within the limits.
+class JsonExchange : public Exchange {
+ public:
+  void on_data(std::string_view bytes) final;
+
+ protected:
+  explicit JsonExchange(JsonRequest request)
+      : lane_(request.lane),
+        response_(std::move(request.response)),
+        spec_(std::move(request.spec)),
+        hold_(lane_),
+        has_content_type_(request.has_content_type) {}
+
+  /// The method that every server answers with its OpenRPC document.
+  static constexpr std::string_view discover_name = "rpc.discover";
+  /// Of the program's methods that this caller may use.
+  Result<std::string> discover();
+
+  Lane& lane_;
+  JsonResponse response_;
+  CallSpec spec_;
+  Buffer body_;
+  Hold hold_;
+
+ private:
+  const bool has_content_type_;
+};
+
+/// The refusal of a body that is not declared to be JSON, which is HTTP's 415.
+Status wrong_content_type(std::string_view given);
+
+}  // namespace byname::detail

@@ -1,0 +1,56 @@
+#include "jsonrpc/json_response.hpp"
+
+#include <byname/proto/json_rpc.hpp>
+
+#include "grpc/reply_headers.hpp"
+
+namespace byname::detail {
+
+void JsonResponse::add_headers(const Metadata& added) {
+  for (const auto [key, value] : added) headers_.add(key, value);
+}
+
+void JsonResponse::send(int http_status, Buffer json) {
+  if (std::exchange(sent_, true)) return;
+  ReplyHeaders headers;
+  if (!json.empty()) {
+    json.push_back('\n');
+    headers.add("content-type", "application/json");
+  }
+  if (http_status == 401) headers.add("www-authenticate", "Bearer");
+  headers.add(headers_);
+  responder_.respond(http_status, headers.list(), std::move(json));
+}
+
+void JsonResponse::fail(int http_status, const Failure& failure) {
+  Buffer json;
+  dialect_ == Dialect::plain
+      ? write_plain_error(failure, json)
+      : write_json_rpc_error("null", json_rpc::invalid_request, failure, json);
+  send(http_status, std::move(json));
+}
+
+void JsonResponse::send_lines(Buffer lines) {
+  if (!std::exchange(sent_lines_, true)) {
+    ReplyHeaders headers;
+    headers.add("content-type", "application/x-ndjson");
+    headers.add(headers_);
+    responder_.start(200, headers.list());
+  }
+  responder_.send(std::move(lines));
+}
+
+void JsonResponse::end_lines(const Failure& outcome, const Metadata& trailers) {
+  Buffer last;
+  if (!outcome.status.ok()) {
+    write_plain_error(outcome, last);
+    last.push_back('\n');
+  }
+  send_lines(std::move(last));
+  ReplyHeaders all;
+  all.add("byname-status", code_name(outcome.status.code()));
+  all.add(trailers);
+  responder_.finish(all.list());
+}
+
+}  // namespace byname::detail

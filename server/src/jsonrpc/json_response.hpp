@@ -1,0 +1,41 @@
+#pragma once
+
+#include "http/exchange.hpp"
+#include "jsonrpc/errors.hpp"
+
+namespace byname::detail {
+
+enum class Dialect : std::uint8_t {
+  json_rpc,  ///< POST /rpc
+  plain,     ///< POST /rpc/<name>
+};
+
+/// The response to a request under /rpc. Only the first `send` or `fail` counts.
+class JsonResponse {
+ public:
+  JsonResponse(Responder& responder, Dialect dialect) : responder_(responder), dialect_(dialect) {}
+
+  /// To go with the response, whatever it turns out to be.
+  Metadata& headers() { return headers_; }
+  void add_headers(const Metadata& added);
+
+  /// One JSON text, or no body if that is empty.
+  void send(int http_status, Buffer json);
+  /// An error object that stands for the whole request.
+  void fail(int http_status, const Failure& failure);
+
+  /// Whole lines of JSON. The first call begins the response.
+  void send_lines(Buffer lines);
+  /// The status is a trailer and, if it is a failure, also a last line.
+  void end_lines(const Failure& outcome, const Metadata& trailers);
+  bool sent_lines() const { return sent_lines_; }
+
+ private:
+  Responder& responder_;
+  Metadata headers_;
+  Dialect dialect_;
+  bool sent_lines_ = false;
+  bool sent_ = false;
+};
+
+}  // namespace byname::detail
