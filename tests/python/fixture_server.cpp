@@ -1,4 +1,4 @@
-// What the Python client's tests call.
+// What the Python client's tests and the JSON-RPC tests call.
 
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
@@ -154,12 +154,17 @@ byname::Functions calls() {
   const auto who = [](byname::Context& context) {
     return context.caller() != nullptr ? context.caller()->name : "";
   };
+  const auto label = [](byname::Context& context) {
+    context.add_header("x-early", "first");
+    context.add_trailer("x-late-bin", "\xff");
+  };
   return byname::Functions()
       .def("del", keywords, arg("from").was("source"), arg("timeout") = 5, arg("self") = 6,
            arg("metadata") = true)
       .def("divide", divide, arg("a"), arg("b"), byname::out("rest"), byname::inout("log"))
       .def("fail", fail, arg("code"))
       .def("metadata", metadata, arg("key"), byname::returns_bytes)
+      .def("label", label)
       .def("who", who)
       .def("secret", who, byname::role("admin"))
       .def("wait", wait_until_stopped, arg("milliseconds"), concurrent)

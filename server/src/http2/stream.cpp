@@ -10,6 +10,10 @@ namespace {
 /// What HTTP/2 adds to each header when it measures a list of them.
 constexpr std::size_t header_overhead = 32;
 
+/// curl 7.88 drops a refusal that comes while it is still sending. So one waits up to this long for
+/// the end of its request.
+constexpr std::chrono::seconds refusal_wait(1);
+
 using HeaderList = boost::container::small_vector<nghttp2_nv, 8>;
 
 void add_header(HeaderList& list, Header header) {
@@ -76,6 +80,7 @@ void Http2Stream::resume_request() {
 
 void Http2Stream::on_request_end() {
   request_ended_ = true;
+  if (held_status_ != 0) expire();
   if (exchange_ && !finished_) exchange_->on_end();
 }
 
@@ -115,10 +120,23 @@ void Http2Stream::submit_head(int status, std::span<const Header> headers, bool 
 }
 
 void Http2Stream::respond(int status, std::span<const Header> headers, Buffer body) {
-  submit_head(status, headers, !body.empty(),
-              body.empty() ? std::nullopt : std::optional(body.size()));
+  if (status >= 400 && !request_ended_) {
+    held_status_ = status;
+    for (const auto& [key, value] : headers) held_headers_.add(key, value);
+    connection_.lane().set_timer(*this, connection_.lane().now() + refusal_wait);
+  } else {
+    submit_head(status, headers, !body.empty(),
+                body.empty() ? std::nullopt : std::optional(body.size()));
+  }
   send(std::move(body));
   finished_ = true;
+}
+
+void Http2Stream::expire() {
+  Timer::unlink();
+  std::vector<Header> headers;
+  for (const Header header : held_headers_) headers.push_back(header);
+  submit_head(std::exchange(held_status_, 0), headers, !queued_.empty(), queued_.size());
 }
 
 void Http2Stream::start(int status, std::span<const Header> headers) {

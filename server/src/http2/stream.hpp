@@ -13,7 +13,8 @@ namespace byname::detail {
 /// until flow control lets it go.
 class Http2Stream final : public boost::intrusive::list_base_hook<>,
                           public Pooled,
-                          private Responder {
+                          private Responder,
+                          private Timer {
  public:
   Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id);
 
@@ -38,6 +39,8 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   void pause_request() override { paused_ = true; }
   void resume_request() override;
 
+  /// Sends the refusal that `respond` held back.
+  void expire() override;
   void submit_head(int status, std::span<const Header> headers, bool has_body,
                    std::optional<std::size_t> length);
   void wake_body();
@@ -58,6 +61,8 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   bool request_ended_ = false;
   bool paused_ = false;
 
+  int held_status_ = 0;
+  Metadata held_headers_;
   bool finished_ = false;
   bool body_deferred_ = false;
   /// The body leaves from `unsent_`, which lies in `small_` or `large_`, while more is `queued_`.
