@@ -2,7 +2,7 @@
 
 #include "allocation_count.hpp"
 #include "samples.hpp"
-#include "wide_struct.hpp"
+#include "wide_description.hpp"
 
 namespace samples {
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <boost/preprocessor/repetition/repeat.hpp>
-#include <byname/reflection.hpp>
+#include <memory>
+#include <string>
 
 // A struct of 120 fields, far more than Boost.Describe can list: 40 each of strings, null string
 // pointers and string pointers that are not null.
@@ -21,18 +22,9 @@ struct Wide {
   }
 
   bool is_trimmed() const {
-#define WIDE_CHECK(z, n, unused) text_##n == "text " #n && !null_##n && *held_##n == "held " #n&&
-    return WIDE_REPEAT(WIDE_CHECK) true;
-  }
-};
-
-template <>
-struct byname::Describe<Wide> {
-  static void describe(Struct<Wide>& type) {
-#define WIDE_DESCRIBE(z, n, unused)        \
-  type.field("text_" #n, &Wide::text_##n); \
-  type.field("null_" #n, &Wide::null_##n); \
-  type.field("held_" #n, &Wide::held_##n);
-    WIDE_REPEAT(WIDE_DESCRIBE)
+#define WIDE_CHECK(z, n, unused) \
+  if (text_##n != "text " #n || null_##n || *held_##n != "held " #n) return false;
+    WIDE_REPEAT(WIDE_CHECK)
+    return true;
   }
 };

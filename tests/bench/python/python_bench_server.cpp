@@ -10,8 +10,7 @@ template <class T>
 void add_workload(byname::Functions& functions, const std::string& name, const T& sample) {
   functions.def("sample_" + name, [sample] { return sample; });
   functions.def(
-      "echo_" + name, [](const T& value) -> const T& { return value; }, byname::arg("value"),
-      byname::nonblocking);
+      "echo_" + name, [](T value) { return value; }, byname::arg("value"), byname::nonblocking);
 }
 
 }  // namespace

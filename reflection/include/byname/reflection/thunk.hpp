@@ -106,7 +106,7 @@ struct Returns<R> {
   static constexpr bool coroutine = false;
   static constexpr bool plain = false;
 
-  static void store(Wrapped result, Invocation& invocation) {
+  static void store(Wrapped result, Invocation& invocation) {  // NOLINT(performance-*): may move
     invocation.status = ResultHook<Wrapped>::status(result);
     if constexpr (!std::is_void_v<Value>) {
       if (invocation.status.ok()) *static_cast<Value*>(invocation.result) = unwrap(result);
