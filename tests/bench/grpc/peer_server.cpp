@@ -124,12 +124,13 @@ int main(int argc, char** argv) {
   if (argc < 3) return 2;
   grpc::ServerBuilder builder;
   builder.AddListeningPort(argv[1], grpc::InsecureServerCredentials());
-  builder.AddChannelArgument(GRPC_ARG_MINIMAL_STACK, 1);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   if (std::string_view(argv[2]) == "callback") {
     CallbackAdder service;
     builder.RegisterService(&service).BuildAndStart()->Wait();
   } else {
+    // With this, grpc++ 1.51's callback server never answers.
+    builder.AddChannelArgument(GRPC_ARG_MINIMAL_STACK, 1);
     serve_from_queue(builder);
   }
 }
