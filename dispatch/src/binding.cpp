@@ -6,6 +6,7 @@
 #include <byname/dispatch/log.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
+#include <byname/reflection/type_of.hpp>
 #include <random>
 
 namespace byname::detail {
@@ -42,9 +43,10 @@ Binding::Binding(Service& owner, Method definition)
   for (const Parameter& parameter : method.parameters) {
     if (travels(parameter.use)) argument_types.push_back(parameter.field.type);
   }
-  if (method.concurrent && !method.coroutine &&
-      std::ranges::all_of(method.parameters, &Parameter::only_read)) {
-    borrowed_arguments = argument_types.size();
+  if (method.by_address != nullptr && argument_types.size() <= InPlace::most_arguments) {
+    in_place.count = argument_types.size();
+    if (method.result != type_of<void>()) in_place.result = method.result;
+    std::ranges::copy(argument_types, in_place.arguments.begin());
   }
 }
 

@@ -4,37 +4,28 @@
 namespace byname::detail {
 namespace {
 
-/// Null until this thread first looks a name up. Reading it needs no guard, as its owner would.
-constinit thread_local HandleCache<const Binding>* kept_handles = nullptr;
-
-struct KeptHandlesOwner {
-  HandleCache<const Binding> handles;
-  KeptHandlesOwner() { kept_handles = &handles; }
-  ~KeptHandlesOwner() { kept_handles = nullptr; }
+/// It owns what `recent_methods` points at.
+struct KeptHandles : HandleCache<const Binding> {
+  ~KeptHandles() { recent_methods = {}; }
 };
-
-[[gnu::noinline]] const Binding* look_up_and_keep(const Catalog& catalog, std::string_view name) {
-  static thread_local KeptHandlesOwner owner;
-  DispatchMeter meter(thread_state());
-  meter.take(Path::lookup);
-  owner.handles.refresh(catalog);
-  if (const auto binding = catalog.find(name)) return owner.handles.keep(*binding, binding).get();
-  meter.take(Path::miss);
-  return nullptr;
-}
 
 }  // namespace
 
-[[gnu::flatten]] const Binding* find_kept(const Catalog& catalog, std::string_view name) {
-  ThreadState* thread = current_thread_state;
-  if (thread != nullptr && kept_handles != nullptr && kept_handles->is_current(catalog))
-      [[likely]] {
-    if (const auto* found = kept_handles->find(name)) [[likely]] {
-      thread->count(Path::cached);
-      return found->get();
-    }
+const Binding* find_kept(const Catalog& catalog, std::string_view name) {
+  static thread_local KeptHandles kept;
+  const auto* found = kept.is_current(catalog) ? kept.find(name) : nullptr;
+  if (found != nullptr) {
+    thread_state().count(Path::cached);
+  } else {
+    DispatchMeter meter(thread_state());
+    meter.take(Path::lookup);
+    if (kept.refresh(catalog)) recent_methods = {};
+    const auto binding = catalog.find(name);
+    if (!binding) return meter.take(Path::miss), nullptr;
+    found = &kept.keep(*binding, binding);
   }
-  return look_up_and_keep(catalog, name);
+  recent_method(name) = {&catalog, found->get()};
+  return found->get();
 }
 
 }  // namespace byname::detail

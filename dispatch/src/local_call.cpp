@@ -55,7 +55,9 @@ Status bind_and_invoke(const Binding& binding, std::span<const Value> arguments,
   invocation.context = &context;
   const auto invoke = [&] {
     invocation.object = binding.object();
-    invoke_into(binding, invocation);
+    void* const wanted = invocation.result;
+    method.thunk(binding.callable, invocation);
+    copy_value(method.result, wanted, invocation.result);
   };
   method.concurrent ? invoke() : binding.service.turn().run_with_turn(invoke);
   return std::move(invocation.status);

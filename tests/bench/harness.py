@@ -74,7 +74,7 @@ class Server:
         return statistics.median(costs), statistics.median(rates)
 
 
-def run_load(*command, timeout=120, pin=True):
+def run_load(*command, timeout=60, pin=True):
     """Runs a load tool on the other core, and returns what it printed."""
     return subprocess.run(pinned(LOAD_CORE, command) if pin else command, check=True, text=True,
                           timeout=timeout, stdout=subprocess.PIPE).stdout

@@ -144,7 +144,7 @@ TEST(Handle, WhatIsThrownBecomesAStatusAndSecretsStayInTheLog) {
   EXPECT_EQ(outcome(5), "DATA_LOSS returned");
 }
 
-TEST(Handle, ANameCostsOneLookupOnEachThreadUntilTheRegistryChanges) {
+TEST(Handle, ANameCostsOneLookupOnEachThreadUntilItsObjectIsReplaced) {
   Registry registry;
   registry.expose("t.Adder", std::make_shared<Adder>(), adder_class());
   const auto& counts = detail::thread_state().dispatches;
@@ -155,8 +155,8 @@ TEST(Handle, ANameCostsOneLookupOnEachThreadUntilTheRegistryChanges) {
   };
   EXPECT_THAT(dispatches_of(100), testing::Pair(99, 1));
   EXPECT_THAT(dispatches_of(100), testing::Pair(100, 0));
-  registry.expose("t.Other", Functions());
-  EXPECT_THAT(dispatches_of(100), testing::Pair(99, 1));
+  registry.replace("t.Adder", std::make_shared<Adder>(), adder_class());
+  EXPECT_EQ(dispatches_of(100).second, 1);
 }
 
 }  // namespace

@@ -22,8 +22,15 @@ class Binding {
   std::atomic<void*> target = nullptr;
   const std::uint32_t object_index;
   const void* const callable;
-  /// The count of arguments, if the method is concurrent and only reads them; otherwise no count.
-  std::size_t borrowed_arguments = SIZE_MAX;
+  /// What a call must bring to go through `method.by_address`. With no such way in, no call
+  /// matches.
+  struct InPlace {
+    static constexpr std::size_t most_arguments = 8;
+    std::size_t count = SIZE_MAX;
+    /// No type for void.
+    Type result;
+    std::array<Type, most_arguments> arguments;
+  } in_place;
   std::vector<Type> argument_types;
 
   Service& service;

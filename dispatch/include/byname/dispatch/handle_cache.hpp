@@ -44,12 +44,13 @@ class HandleCache {
  public:
   bool is_current(const Catalog& catalog) const { return catalog.generation() == generation_; }
 
-  /// Forgets everything if `catalog` has changed.
-  void refresh(const Catalog& catalog) {
-    if (is_current(catalog)) return;
+  /// Forgets everything if `catalog` has changed, and says whether it had.
+  bool refresh(const Catalog& catalog) {
+    if (is_current(catalog)) return false;
     generation_ = catalog.generation();
     by_name_.clear();
     by_id_.clear();
+    return true;
   }
 
   const std::shared_ptr<Kept>* find(std::string_view name) const { return find_in(by_name_, name); }

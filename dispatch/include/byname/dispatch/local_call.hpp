@@ -2,6 +2,8 @@
 
 #include <byname/dispatch/binding.hpp>
 #include <byname/dispatch/thread_state.hpp>
+#include <byname/reflection/name_hash.hpp>
+#include <byname/reflection/thunk.hpp>
 #include <byname/reflection/value.hpp>
 
 // In-process calls with `Value`s.
@@ -14,19 +16,32 @@ class Catalog;
 /// It stays valid until this thread next finds one, or while a call on it is in flight.
 const Binding* find_kept(const Catalog& catalog, std::string_view name);
 
+/// The methods that this thread found last, by their name's hash, in front of its kept handles.
+struct RecentMethod {
+  const Catalog* catalog;
+  const Binding* binding;
+};
+inline constinit thread_local std::array<RecentMethod, 64> recent_methods{};
+
+[[gnu::always_inline]] inline RecentMethod& recent_method(std::string_view name) {
+  return recent_methods[hash_name(name) % recent_methods.size()];
+}
+
+/// `find_kept`, but it may give a method that has since been withdrawn, as a kept handle may.
+[[gnu::always_inline]] inline const Binding* find_recent(const Catalog& catalog,
+                                                         std::string_view name) {
+  const RecentMethod& recent = recent_method(name);
+  if (recent.catalog != &catalog || !same_name(name, recent.binding->name)) [[unlikely]] {
+    return find_kept(catalog, name);
+  }
+  thread_state().count(Path::cached);
+  return recent.binding;
+}
+
 /// Checks the values, fills in defaults and copies in a frame, and takes the turn. Nothing if the
 /// method has been withdrawn.
 std::optional<Status> call_through_frame(const Binding& binding, std::span<const Value> arguments,
                                          Value result);
-
-/// Runs the thunk and leaves the result where `invocation.result` pointed.
-[[gnu::always_inline]] inline void invoke_into(const Binding& binding, Invocation& invocation) {
-  void* const wanted = invocation.result;
-  binding.method.thunk(binding.callable, invocation);
-  if (invocation.result != wanted) [[unlikely]] {
-    copy_value(binding.method.result, wanted, invocation.result);
-  }
-}
 
 /// The quick way, for a concurrent method that only reads its arguments and is given them all: the
 /// caller's values serve as the slots. Otherwise it returns what `call_slowly` does.
@@ -36,20 +51,20 @@ template <std::size_t... I, class CallSlowly>
 [[gnu::always_inline]] inline Status call_in_place(const Binding& binding, const Value* arguments,
                                                    std::index_sequence<I...> /*indices*/,
                                                    Value result, const CallSlowly& call_slowly) {
-  if (binding.borrowed_arguments == sizeof...(I) &&
-      ((arguments[I].type() == binding.argument_types[I]) && ...) &&
-      (result.valid() ? result.type() == binding.method.result && result.can_set()
-                      : binding.method.result.kind() == Kind::none)) [[likely]] {
-    const Pin pin(thread_state(), binding.object_index);
-    if (void* object = binding.target.load(std::memory_order_acquire)) [[likely]] {
-      const std::array<void*, sizeof...(I)> slots{arguments[I].address()...};
-      Invocation invocation{object, slots.data(), result.address(), nullptr, nullptr, {}};
-      try {
-        invoke_into(binding, invocation);
-      } catch (...) {
-        return binding.status_for_current_exception();
+  if constexpr (sizeof...(I) <= Binding::InPlace::most_arguments) {
+    const Binding::InPlace& wanted = binding.in_place;
+    if (wanted.count == sizeof...(I) && ((arguments[I].type() == wanted.arguments[I]) && ...) &&
+        result.type() == wanted.result && (result.can_set() || !result.valid())) [[likely]] {
+      const Pin pin(thread_state(), binding.object_index);
+      if (void* object = binding.target.load(std::memory_order_acquire)) [[likely]] {
+        try {
+          reinterpret_cast<ByAddress<I...>*>(binding.method.by_address)(
+              binding.callable, object, result.address(), arguments[I].address()...);
+          return {};
+        } catch (...) {
+          return binding.status_for_current_exception();
+        }
       }
-      return std::move(invocation.status);
     }
   }
   const auto copy = [](Value from) { return Value(from.type(), from.address(), from.flags()); };

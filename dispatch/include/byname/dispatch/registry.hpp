@@ -72,7 +72,7 @@ class Registry {
   template <std::size_t count>
   [[gnu::always_inline]] Status call(std::string_view name, const Value (&arguments)[count],
                                      Value result = {}) const {
-    const detail::Binding* binding = detail::find_kept(*catalog_, name);
+    const detail::Binding* binding = detail::find_recent(*catalog_, name);
     if (binding == nullptr) [[unlikely]]
       return no_such_method(name, nullptr);
     return detail::call_in_place(*binding, arguments, std::make_index_sequence<count>(), result,

@@ -125,6 +125,7 @@ void define(Method& method, F function, Types<P...> /*parameters*/,
     Direct<R, P...>* const direct = &Code::template call<Passed<P>...>;
     method.direct = reinterpret_cast<void (*)()>(direct);
     method.direct_signature = &typeid(Direct<R, P...>);
+    method.by_address = reinterpret_cast<void (*)()>(&Code::by_address);
   }
   // Not a shared_ptr<F>: its control block would be compiled again for each callable.
   void (*const discard)(const void*) = [](const void* held) { delete static_cast<const F*>(held); };

@@ -54,10 +54,11 @@ struct Method {
 
   std::shared_ptr<const void> callable;
   Thunk thunk = nullptr;
-  /// For a concurrent method with plain parameters: a function of `direct_signature` that calls it
-  /// with its arguments in registers.
+  /// A concurrent method that only reads its arguments has two more ways in, for in-process calls,
+  /// which need no frame: `direct` takes the arguments, and `by_address` their addresses.
   void (*direct)() = nullptr;
   const std::type_info* direct_signature = nullptr;
+  void (*by_address)() = nullptr;
   /// Applied in order, these lead from the exposed object to the base that the thunk expects.
   std::vector<void* (*)(void*)> upcasts;
   /// A mistake that only running `def` could show, reported by `expose`.
