@@ -18,76 +18,54 @@ constexpr std::array<char, 8> zero_value{};
 }  // namespace
 
 template <class T>
-const char* Decoder::read_integer(const Node& node, const char* at, const char* end, void* value) {
+[[gnu::always_inline]] inline const char* Decoder::read_integer(const Node& node, const char* at,
+                                                                const char* end, void* value) {
   const auto [next, bits] = read_varint(at, end);
   if (next == nullptr) return malformed();
   return store_bits<T>(value, bits) ? next : out_of_range(node.type, bits);
 }
 
-template <class T>
-const char* Decoder::read_fixed(const char* at, const char* end, void* value) {
-  if (static_cast<std::size_t>(end - at) < sizeof(T)) return malformed();
-  std::memcpy(value, at, sizeof(T));
-  return at + sizeof(T);
+const char* Decoder::read_enumeration(const Node& node, const char* at, const char* end,
+                                      void* value) {
+  const auto [next, bits] = read_varint(at, end);
+  if (next == nullptr) return malformed();
+  if (!node.declares(static_cast<std::int64_t>(bits))) return out_of_range(node.type, bits);
+  with_integer(node.type.element().kind(),
+               [value, number = bits]<class T>(T) { store_bits<T>(value, number); });
+  return next;
 }
 
-template <Op op>
 const char* Decoder::read_text(const Node& node, const char* at, const char* end, void* value) {
   const Payload payload = read_payload(at, end);
   if (payload.first == nullptr) return malformed();
   const std::string_view text(payload.first, payload.size());
   if (node.is_utf8 && !detail::is_utf8(text)) return path_.expected("UTF-8", quoted(text)), nullptr;
-  if constexpr (op == Op::std_string_view) {
-    *static_cast<std::string_view*>(value) = text;
-  } else if constexpr (op == Op::std_string) {
-    if (!charge(text.size())) return nullptr;
+  if (!node.type.data().is_view && !charge(text.size())) return nullptr;
+  if (node.op == Op::std_string) {
     *static_cast<std::string*>(value) = std::string(text);
   } else {
-    if (!node.type.data().is_view && !charge(text.size())) return nullptr;
     node.type.access<TextAccess>().assign(value, text);
   }
   return payload.end;
 }
 
-[[gnu::always_inline]] inline const char* Decoder::read_inline(Op op, const Node& node,
-                                                               const char* at, const char* end,
-                                                               void* value) {
-  switch (op) {
-    case Op::boolean: return read_integer<bool>(node, at, end, value);
-    case Op::int8: return read_integer<std::int8_t>(node, at, end, value);
-    case Op::int16: return read_integer<std::int16_t>(node, at, end, value);
-    case Op::int32: return read_integer<std::int32_t>(node, at, end, value);
-    case Op::int64: return read_integer<std::int64_t>(node, at, end, value);
-    case Op::uint8: return read_integer<std::uint8_t>(node, at, end, value);
-    case Op::uint16: return read_integer<std::uint16_t>(node, at, end, value);
-    case Op::uint32: return read_integer<std::uint32_t>(node, at, end, value);
-    case Op::uint64: return read_integer<std::uint64_t>(node, at, end, value);
-    case Op::float32: return read_fixed<float>(at, end, value);
-    case Op::float64: return read_fixed<double>(at, end, value);
-    case Op::enumeration: {
-      const auto [next, bits] = read_varint(at, end);
+[[gnu::noinline]] const char* Decoder::read_value(const Node& node, const char* at, const char* end,
+                                                  void* value) {
+  switch (node.op) {
+    case Op::integer:
+      return with_integer(node.type.kind(),
+                          [&]<class T>(T) { return read_integer<T>(node, at, end, value); });
+    case Op::real: {
+      const char* next = skip_value(node.wire, at, end);
       if (next == nullptr) return malformed();
-      const auto number = static_cast<std::int64_t>(bits);
-      if (!node.declares(number)) return out_of_range(node.type, bits);
-      const Kind kind = node.type.element().kind();
-      is_signed(kind) ? store_integer(kind, value, number) : store_integer(kind, value, bits);
-      return next;
+      return std::memcpy(value, at, node.type.size()), next;
     }
-    case Op::std_string: return read_text<Op::std_string>(node, at, end, value);
-    case Op::std_string_view: return read_text<Op::std_string_view>(node, at, end, value);
+    case Op::enumeration: return read_enumeration(node, at, end, value);
+    case Op::std_string:
+    case Op::std_string_view:
+    case Op::text: return read_text(node, at, end, value);
     case Op::message:
       return read_nested(at, end, [&](Payload body) { return read_message(node, body, value); });
-    default: return read_indirect(node, at, end, value);
-  }
-}
-
-const char* Decoder::read_value(const Node& node, const char* at, const char* end, void* value) {
-  return read_inline(node.op, node, at, end, value);
-}
-
-const char* Decoder::read_indirect(const Node& node, const char* at, const char* end, void* value) {
-  switch (node.op) {
-    case Op::text: return read_text<Op::text>(node, at, end, value);
     case Op::optional:
       if (!charge(node.heap_cost)) return nullptr;
       return read_value(*node.element, at, end, node.type.access<OptionalAccess>().emplace(value));
@@ -103,24 +81,31 @@ const char* Decoder::read_indirect(const Node& node, const char* at, const char*
   }
 }
 
-const char* Decoder::read_packed(const Node& node, Payload values, std::byte* first,
-                                 std::size_t& index) {
+[[gnu::flatten]] const char* Decoder::read_packed(const Node& node, Payload values,
+                                                  std::byte* first, std::size_t& index) {
   const std::size_t size = node.type.size();
   std::byte* element = first + index * size;
-  if (node.op == Op::float32 || node.op == Op::float64) {
+  if (node.op == Op::real) {
     if (values.size() > 0) std::memcpy(element, values.first, values.size());
     index += values.size() / size;
     return values.end;
   }
-  const Op op = node.op;
-  const char* at = values.first;
-  std::size_t count = index;
-  for (; at != values.end; element += size, ++count) {
-    at = read_inline(op, node, at, values.end, element);
-    if (at == nullptr) break;
+  const auto read_all = [&](auto read) {
+    const char* at = values.first;
+    std::byte* next = element;
+    for (const char* const end = values.end; at != end; next += size) {
+      at = read(at, end, next);
+      if (at == nullptr) break;
+    }
+    index = static_cast<std::size_t>(next - first) / size;
+    return at;
+  };
+  if (node.op != Op::integer) {
+    return read_all([&](auto... place) { return read_value(node, place...); });
   }
-  index = count;
-  return at;
+  return with_integer(node.type.kind(), [&]<class T>(T) {
+    return read_all([&](auto... place) { return read_integer<T>(node, place...); });
+  });
 }
 
 ReadCursor Decoder::find_slot(const Node& message, const char* at, const char* end) {

@@ -60,14 +60,10 @@ class Decoder {
   bool read_field(const Slot& slot, const Node& node, const Run& run, void* value);
   bool read_merged(const Slot& slot, const Node& node, const Run& run, void* value);
   const char* read_value(const Node& node, const char* at, const char* end, void* value);
-  const char* read_inline(Op op, const Node& node, const char* at, const char* end, void* value);
-  const char* read_indirect(const Node& node, const char* at, const char* end, void* value);
+  const char* read_enumeration(const Node& node, const char* at, const char* end, void* value);
   const char* read_packed(const Node& node, Payload values, std::byte* first, std::size_t& index);
   template <class T>
   const char* read_integer(const Node& node, const char* at, const char* end, void* value);
-  template <class T>
-  const char* read_fixed(const char* at, const char* end, void* value);
-  template <Op op>
   const char* read_text(const Node& node, const char* at, const char* end, void* value);
   bool read_time(const Node& node, Payload body, void* value);
 

@@ -97,13 +97,9 @@ class Encoder {
     return path_.to_wire(node.type, value, wire.address()) ? write(wire.address()) : nullptr;
   }
 
-  template <class T>
-  static char* write_integer(const void* value, char* at) {
-    return write_varint(at, load_bits<T>(value));
-  }
-
   char* write_bytes(std::string_view bytes, char* at) {
-    at = room(at, longest_varint + bytes.size());
+    // With some to spare, so that a few more fields do not make a large buffer move again.
+    at = room(at, bytes.size() + 4 * record_room);
     if (at == nullptr) return nullptr;
     at = write_varint_bytewise(at, bytes.size());
     if (!bytes.empty()) std::memcpy(at, bytes.data(), bytes.size());
@@ -121,48 +117,28 @@ class Encoder {
     return write_nested(at, [&](char* body) { return write_fields(node, value, body); });
   }
 
-  [[gnu::always_inline]] char* write_inline(Op op, const Node& node, const void* value, char* at) {
-    switch (op) {
-      case Op::boolean: return *at = load<char>(value), at + 1;
-      case Op::int8: return write_integer<std::int8_t>(value, at);
-      case Op::int16: return write_integer<std::int16_t>(value, at);
-      case Op::int32: return write_integer<std::int32_t>(value, at);
-      case Op::int64: return write_integer<std::int64_t>(value, at);
-      case Op::uint8: return write_integer<std::uint8_t>(value, at);
-      case Op::uint16: return write_integer<std::uint16_t>(value, at);
-      case Op::uint32: return write_integer<std::uint32_t>(value, at);
-      case Op::uint64: return write_integer<std::uint64_t>(value, at);
-      case Op::float32: return std::memcpy(at, value, 4), at + 4;
-      case Op::float64: return std::memcpy(at, value, 8), at + 8;
-      case Op::enumeration: {
-        const std::int64_t number = load_integer(node.type.element().kind(), value);
-        if (node.declares(number)) return write_varint(at, static_cast<std::uint64_t>(number));
-        return undeclared(node, number);
-      }
-      case Op::std_string: return write_text(node, *static_cast<const std::string*>(value), at);
-      case Op::std_string_view:
-        return write_text(node, *static_cast<const std::string_view*>(value), at);
-      case Op::message: return write_message(node, value, at);
-      default: return write_indirect(node, value, at);
-    }
-  }
-
-  [[gnu::cold]] char* undeclared(const Node& node, std::int64_t number) {
+  char* write_enumeration(const Node& node, const void* value, char* at) {
+    const std::int64_t number = load_integer(node.type.element().kind(), value);
+    if (node.declares(number)) return write_varint(at, static_cast<std::uint64_t>(number));
     return path_.expected(node.type.name(), std::to_string(number)), nullptr;
   }
 
   [[gnu::noinline]] char* write_value(const Node& node, const void* value, char* at) {
-    return write_inline(node.op, node, value, at);
-  }
-
-  [[gnu::noinline]] char* write_indirect(const Node& node, const void* value, char* at) {
-    if (node.op == Op::text)
-      return write_text(node, node.type.access<TextAccess>().view(value), at);
-    if (node.op == Op::converted) {
-      return write_converted(
-          node, value, [&](const void* wire) { return write_value(*node.element, wire, at); });
+    switch (node.op) {
+      case Op::integer:
+        return with_integer(node.type.kind(),
+                            [&]<class T>(T) { return write_varint(at, load_bits<T>(value)); });
+      case Op::real: return std::memcpy(at, value, node.type.size()), at + node.type.size();
+      case Op::enumeration: return write_enumeration(node, value, at);
+      case Op::std_string: return write_text(node, *static_cast<const std::string*>(value), at);
+      case Op::std_string_view:
+      case Op::text: return write_text(node, node.type.access<TextAccess>().view(value), at);
+      case Op::message: return write_message(node, value, at);
+      case Op::converted:
+        return write_converted(
+            node, value, [&](const void* wire) { return write_value(*node.element, wire, at); });
+      default: return write_nested(at, [&](char* body) { return write_body(node, value, body); });
     }
-    return write_nested(at, [&](char* body) { return write_body(node, value, body); });
   }
 
   char* write_record(const Slot& slot, const Node& node, const void* value, char* at) {
@@ -237,25 +213,39 @@ class Encoder {
     const std::size_t count = access.size(list);
     if (count == 0) return at;
     const Node& element = *node.element;
-    if (!node.is_packed()) {
-      return write_elements(node, list, count, at, [&](const void* value, char* end) {
-        end = write_tag(slot, end);
-        if (end == nullptr) return end;
-        return element.op == Op::message ? write_message(element, value, end)
-                                         : write_value(element, value, end);
-      });
+    if (node.is_packed()) {
+      at = write_tag(slot, at);
+      return at == nullptr ? nullptr : write_packed(node, list, count, at);
     }
-    at = write_tag(slot, at);
-    if (at == nullptr) return nullptr;
-    const Op op = element.op;
-    if ((op == Op::float32 || op == Op::float64) && node.style != ListAccess::Style::container) {
-      const auto* first = static_cast<const char*>(access.at(list, 0));
+    return write_elements(node, list, count, at, [&](const void* value, char* end) {
+      end = write_tag(slot, end);
+      if (end == nullptr) return end;
+      return element.op == Op::message ? write_message(element, value, end)
+                                       : write_value(element, value, end);
+    });
+  }
+
+  [[gnu::flatten, gnu::noinline]] char* write_packed(const Node& node, const void* list,
+                                                     std::size_t count, char* at) {
+    const Node& element = *node.element;
+    if (element.op == Op::real && node.style != ListAccess::Style::container) {
+      const auto* first = static_cast<const char*>(node.type.access<ListAccess>().at(list, 0));
       return write_bytes({first, count * element.type.size()}, at);
     }
-    return write_sized(at, [&](char* body) {
-      return write_elements(node, list, count, body, [&, op](const void* value, char* end) {
+    const auto write_all = [&](char* body, auto write) {
+      return write_elements(node, list, count, body, [&](const void* value, char* end) {
         end = room(end, longest_varint);
-        return end == nullptr ? nullptr : write_inline(op, element, value, end);
+        return end == nullptr ? nullptr : write(value, end);
+      });
+    };
+    return write_sized(at, [&](char* body) {
+      if (element.op != Op::integer) {
+        return write_all(body, [&](auto... place) { return write_value(element, place...); });
+      }
+      return with_integer(element.type.kind(), [&]<class T>(T) {
+        return write_all(body, [](const void* value, char* end) {
+          return write_varint(end, load_bits<T>(value));
+        });
       });
     });
   }

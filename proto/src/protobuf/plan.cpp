@@ -51,8 +51,7 @@ Op op_of(Type type) {
     case Kind::timestamp:
     case Kind::duration: return Op::time;
     case Kind::converted: return Op::converted;
-    // Op and Kind list the arithmetic types in the same order.
-    default: return Op{static_cast<std::uint8_t>(int(type.kind()) - int(Kind::boolean))};
+    default: return is_float(type.kind()) ? Op::real : Op::integer;
   }
 }
 
@@ -173,7 +172,9 @@ class Planner {
   static std::size_t element_cost(Type list) {
     const ListAccess::Style style = list.access<ListAccess>().style();
     if (style == ListAccess::Style::array) return 0;
+    // A deque, which alone starts with heap, and a vector<bool> keep their elements in blocks.
     const bool has_nodes = style == ListAccess::Style::container &&
+                           detail::initial_heap(list) == 0 &&
                            list.data().access != type_of<std::vector<bool>>().data().access;
     return footprint(list.element()) + (has_nodes ? node_overhead : 0);
   }

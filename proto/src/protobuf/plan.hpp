@@ -9,17 +9,8 @@
 namespace byname::pb {
 
 enum class Op : std::uint8_t {
-  boolean,
-  int8,
-  int16,
-  int32,
-  int64,
-  uint8,
-  uint16,
-  uint32,
-  uint64,
-  float32,
-  float64,
+  integer,  ///< bool too
+  real,
   enumeration,
   std_string,
   std_string_view,
@@ -32,6 +23,22 @@ enum class Op : std::uint8_t {
   list,
   map,  ///< `element` is the message of an entry
 };
+
+/// Calls `use` with a zero of the C++ type that an `Op::integer` of this kind has.
+template <class Use>
+[[gnu::always_inline]] inline auto with_integer(Kind kind, Use use) {
+  switch (kind) {
+    case Kind::boolean: return use(bool{});
+    case Kind::int8: return use(std::int8_t{});
+    case Kind::int16: return use(std::int16_t{});
+    case Kind::int32: return use(std::int32_t{});
+    case Kind::int64: return use(std::int64_t{});
+    case Kind::uint8: return use(std::uint8_t{});
+    case Kind::uint16: return use(std::uint16_t{});
+    case Kind::uint32: return use(std::uint32_t{});
+    default: return use(std::uint64_t{});
+  }
+}
 
 struct Node;
 struct Slot;

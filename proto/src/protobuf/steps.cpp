@@ -8,7 +8,7 @@ namespace {
 /// Text up to this long is handled by a step, if it is ASCII.
 constexpr std::size_t longest_short_text = 64;
 
-// Each kind of value has `read` and `write`, which return the position after it, or null to give
+// Each sort of scalar has `read` and `write`, which return the position after it, or null to give
 // up; and `is_zero`.
 
 template <class T>
@@ -97,12 +97,12 @@ struct Text {
   static bool is_zero(const void* value) { return static_cast<const T*>(value)->empty(); }
 };
 
-template <class Kind>
+template <class Scalar>
 [[gnu::flatten]] ReadCursor read_step(const Slot* slot, const char* at, const char* end,
                                       std::byte* owner) {
   if (!slot->matches(at, end)) [[unlikely]]
     return {slot, at};
-  const char* next = Kind::read(*slot, at + slot->tag_size, end, owner + slot->offset);
+  const char* next = Scalar::read(*slot, at + slot->tag_size, end, owner + slot->offset);
   if (next == nullptr) [[unlikely]]
     return {slot, at};
   ++slot;
@@ -110,15 +110,15 @@ template <class Kind>
   return slot->read(slot, next, end, owner);
 }
 
-template <class Kind, bool omits_zero>
+template <class Scalar, bool omits_zero>
 [[gnu::flatten]] WriteCursor write_step(const Slot* slot, char* at, const char* limit,
                                         const std::byte* owner) {
   const void* value = owner + slot->offset;
-  if (!omits_zero || !Kind::is_zero(value)) {
+  if (!omits_zero || !Scalar::is_zero(value)) {
     if (static_cast<std::size_t>(limit - at) < record_room) [[unlikely]]
       return {slot, at};
     store(at, slot->tag_bytes);
-    char* next = Kind::write(*slot, value, at + slot->tag_size, limit);
+    char* next = Scalar::write(*slot, value, at + slot->tag_size, limit);
     if (next == nullptr) [[unlikely]]
       return {slot, at};
     at = next;
@@ -127,10 +127,10 @@ template <class Kind, bool omits_zero>
   return slot->write(slot, at, limit, owner);
 }
 
-template <class Kind>
+template <class Scalar>
 void use(Slot& slot) {
-  if (!slot.deferred) slot.read = &read_step<Kind>;
-  slot.write = slot.omits_zero ? &write_step<Kind, true> : &write_step<Kind, false>;
+  if (!slot.deferred) slot.read = &read_step<Scalar>;
+  slot.write = slot.omits_zero ? &write_step<Scalar, true> : &write_step<Scalar, false>;
 }
 
 }  // namespace
@@ -144,17 +144,11 @@ void set_steps(Slot& slot) {
   };
   if (slot.node == nullptr) return;
   switch (slot.node->op) {
-    case Op::boolean: return use<Integer<bool>>(slot);
-    case Op::int8: return use<Integer<std::int8_t>>(slot);
-    case Op::int16: return use<Integer<std::int16_t>>(slot);
-    case Op::int32: return use<Integer<std::int32_t>>(slot);
-    case Op::int64: return use<Integer<std::int64_t>>(slot);
-    case Op::uint8: return use<Integer<std::uint8_t>>(slot);
-    case Op::uint16: return use<Integer<std::uint16_t>>(slot);
-    case Op::uint32: return use<Integer<std::uint32_t>>(slot);
-    case Op::uint64: return use<Integer<std::uint64_t>>(slot);
-    case Op::float32: return use<Fixed<std::uint32_t>>(slot);
-    case Op::float64: return use<Fixed<std::uint64_t>>(slot);
+    case Op::integer:
+      return with_integer(slot.node->type.kind(), [&]<class T>(T) { use<Integer<T>>(slot); });
+    case Op::real:
+      return slot.wire == WireType::fixed32 ? use<Fixed<std::uint32_t>>(slot)
+                                            : use<Fixed<std::uint64_t>>(slot);
     case Op::enumeration:
       if (slot.node->type.size() == 1) use<Enumeration<std::uint8_t>>(slot);
       if (slot.node->type.size() == 4) use<Enumeration<std::uint32_t>>(slot);
