@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
 
   byname::Registry registry;
   demo::expose_all(registry);
-  return byname::serve(registry, options, [](const byname::Server& server) {
+  return byname::serve(registry, options, [&options](const byname::Server& server) {
+    if (options.log_format == "json") return;
     std::cout << "Try:\n"
               << R"(  curl --json '{"a":2,"b":3}' )" << server.address()
               << "/rpc/demo.Calculator.add\n"

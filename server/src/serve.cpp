@@ -28,6 +28,8 @@ void catch_signals(const Options& options) {
   action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // The reader of the log may go away. A handler, unlike SIG_IGN, is not passed on to children.
+  std::signal(SIGPIPE, [](int) {});
   // With nothing to reload, a server in a terminal still ends when the terminal closes.
   if (options.tokens.empty() && options.tls_cert.empty() && isatty(STDOUT_FILENO) == 1) return;
   action.sa_flags = SA_RESTART;
@@ -56,6 +58,14 @@ void tune_process() {
     descriptors.rlim_cur = descriptors.rlim_max;
     setrlimit(RLIMIT_NOFILE, &descriptors);
   }
+}
+
+/// For output that must be nothing but JSON lines.
+void log_addresses(const Server& server) {
+  const std::string& admin = server.admin_address();
+  detail::log(detail::Severity::info,
+              "Listening on " + server.address() +
+                  (admin.empty() ? "" : "; metrics on http://" + admin + "/metrics"));
 }
 
 void print_banner(const Registry& registry, const Server& server) {
@@ -96,7 +106,7 @@ int serve(Registry& registry, const Options& options,
   };
   try {
     server.start();
-    print_banner(registry, server);
+    options.log_format == "json" ? log_addresses(server) : print_banner(registry, server);
     if (on_ready) on_ready(server);
   } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());

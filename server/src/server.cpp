@@ -1,6 +1,7 @@
 #include <byname/dispatch/log.hpp>
 #include <byname/server/server.hpp>
 
+#include "logging/log_format.hpp"
 #include "net/listener.hpp"
 #include "pipeline/shutdown.hpp"
 #include "security/credentials.hpp"
@@ -100,6 +101,7 @@ Server::~Server() { stop(); }
 
 void Server::start() {
   if (running_) throw std::logic_error("a byname::Server starts only once");
+  detail::configure_logs(options_);
   running_ = std::make_unique<Running>(catalog_, options_);
 }
 

@@ -6,7 +6,7 @@ import json
 import byname
 import pytest
 from operated import ALICE, BOB
-from wire import Wire, framed
+from wire import Wire, framed, post
 
 HIDDEN = ("shutter", "audit", "Vault", "unlock")
 DISPATCHER = "byname.v1.Dispatcher."
@@ -56,8 +56,9 @@ def test_a_hidden_method_is_refused_exactly_as_a_missing_one(alice, bob):
 def test_an_id_is_no_credential(alice, bob):
     hidden = id_of(alice, "ops.Desk.shutter")
     assert alice.call(DISPATCHER + "Call", id=hidden, json="{}").code == "OK"
-    for more in ({}, {"name": "ops.Desk.whoami"}, {"metadata": [
-            {"key": "authorization", "value": base64.b64encode(b"Bearer " + ALICE.encode()).decode()}]}):
+    entry = {"key": "authorization",
+             "value": base64.b64encode(f"Bearer {ALICE}".encode()).decode()}
+    for more in ({}, {"name": "ops.Desk.whoami"}, {"metadata": [entry]}):
         refused = bob.call(DISPATCHER + "Call", id=hidden, json="{}", **more)
         assert refused.code == "UNIMPLEMENTED" and "shutter" not in refused.message
 
@@ -74,8 +75,9 @@ def test_lists_and_reflection_leave_hidden_methods_out(alice, bob):
         asks = [{"list_services": ""}, {"file_containing_symbol": "ops.Desk"},
                 {"file_containing_symbol": "ops.Vault"}]
         services, *files = stream.send(b"".join(map(framed, asks)), end=True).wait().replies
-        descriptors = [base64.b64decode(file) for reply in files for file in
-                       (reply.get("file_descriptor_response") or {}).get("file_descriptor_proto", [])]
+        found = filter(None, (reply.get("file_descriptor_response") for reply in files))
+        descriptors = [base64.b64decode(file) for each in found
+                       for file in each["file_descriptor_proto"]]
         return [json.dumps(wire.call(DISPATCHER + "List", with_types=True).result),
                 json.dumps(services) + repr(descriptors)]
 
@@ -83,6 +85,22 @@ def test_lists_and_reflection_leave_hidden_methods_out(alice, bob):
         assert all(word in text for word in HIDDEN)
     for text in everything_shown(bob):
         assert "whoami" in text and not any(word in text for word in HIDDEN)
+
+
+def test_json_rpc_hides_the_same_methods(server):
+    batch = [{"jsonrpc": "2.0", "id": name, "method": name}
+             for name in ("ops.Desk.whoami", "ops.Vault.unlock", "ops.Desk.shuter")]
+    discover = {"jsonrpc": "2.0", "id": 1, "method": "rpc.discover"}
+    for token, status in [(ALICE, 200), (BOB, 404)]:
+        allowed = status == 200
+        assert post(server.address, "/rpc/ops.Vault.unlock", {}, token)[0] == status
+        whoami, unlock, typo = json.loads(post(server.address, "/rpc", batch, token)[1])
+        assert "result" in whoami and ("result" in unlock) == allowed
+        assert ("shutter" in typo["error"]["message"]) == allowed
+        document = post(server.address, "/rpc", discover, token)[1]
+        assert "whoami" in document and any(word in document for word in HIDDEN) == allowed
+    assert post(server.address, "/rpc/ops.Desk.whoami", {})[0] == 401
+    assert "whoami" not in post(server.address, "/rpc", discover)[1]
 
 
 def test_health_does_not_reveal_a_hidden_service(server, alice, bob):
@@ -105,7 +123,8 @@ def test_an_open_pipe_checks_each_call_against_the_roles_of_the_moment(server, t
 
     def batch(tag):
         def answers():
-            return {reply["tag"]: reply["code"] for each in pipe.replies for reply in each["replies"]}
+            return {reply["tag"]: reply["code"] for each in pipe.replies
+                    for reply in each["replies"]}
         pipe.send(framed({"calls": [{"tag": tag, "id": hidden, "json": "{}"},
                                     {"tag": tag + 1, "name": "ops.Desk.whoami", "json": "{}"}]}))
         alice.wait_for(lambda: {tag, tag + 1} <= answers().keys())

@@ -11,7 +11,7 @@ import pytest
 from certificates import Certificate
 from operated import BOB, refusal_to_start
 from server_process import wait_until
-from wire import Wire, connect, read_to_end
+from wire import Wire, connect, post, read_to_end
 
 
 @pytest.fixture
@@ -34,10 +34,12 @@ def is_turned_away(server, context):
     return call.code is None
 
 
-def test_a_grpc_client_calls_over_tls_with_a_token(start, authority, identity, tokens):
+def test_grpc_and_http1_clients_call_over_tls_with_a_token(start, authority, identity, tokens):
     server = start(*identity.flags(), "--tokens", tokens)
     with byname.connect(server.address, tls_ca=authority.path, token=BOB, timeout=10) as client:
         assert client.ops.Desk.whoami() == "bob"
+    http1 = authority.trusting_context(protocols=["http/1.1"])
+    assert post(server.address, "/rpc/ops.Desk.whoami", {}, BOB, http1) == (200, '"bob"\n')
 
 
 @pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
@@ -69,7 +71,7 @@ def test_alpn_offers_both_http_versions(start, authority, identity):
                                  suppress_ragged_eofs=False) as peer:
             assert peer.selected_alpn_protocol() == chosen
             if chosen != "h2":
-                peer.sendall(b"GET /nothing HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+                peer.sendall(b"GET /nothing HTTP/1.0\r\nHost: localhost\r\n\r\n")
                 assert read_to_end(peer).startswith(b"HTTP/1.1 404")
 
 
@@ -136,7 +138,7 @@ def test_only_the_authoritys_certificates_get_in(mutual, authority, tmp_path):
     assert wire.call("ops.Desk.whoami").result == "nobody"
 
 
-def test_a_reload_changes_the_certificate_unless_any_file_is_bad(start, authority, identity, tokens):
+def test_a_reload_changes_the_certificate_unless_a_file_is_bad(start, authority, identity, tokens):
     server = start(*identity.flags(), "--tokens", tokens)
     old = Wire(server.address, BOB, authority.trusting_context())
 

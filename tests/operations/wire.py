@@ -1,5 +1,6 @@
 """A gRPC client with JSON messages, whose every frame a test can control."""
 
+import http.client
 import json
 import select
 import socket
@@ -23,6 +24,16 @@ def connect(address):
     plain = socket.create_connection((host, int(port)), timeout=10)
     plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return plain
+
+
+def post(address, path, body, token=None, tls=None):
+    """The status and the text of the answer to JSON over HTTP/1.1."""
+    web = (http.client.HTTPSConnection(address, timeout=10, context=tls) if tls
+           else http.client.HTTPConnection(address, timeout=10))
+    identity = {"authorization": f"Bearer {token}"} if token else {}
+    web.request("POST", path, json.dumps(body), {"content-type": "application/json", **identity})
+    with web.getresponse() as response:
+        return response.status, response.read().decode()
 
 
 def framed(arguments):

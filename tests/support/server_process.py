@@ -37,7 +37,8 @@ class ServerProcess:
         self.process = subprocess.Popen(
             [program(name), *map(str, flags)], env={**os.environ, **defaults, **(env or {})},
             stdout=self._output, stderr=self._output, **popen_options)
-        banner = self.wait_for_output(r"Listening on (\S+)\n(?:Metrics on http://([^/]+))?")
+        banner = self.wait_for_output(
+            r'Listening on ([^\s";]+)[\n";] ?(?:[Mm]etrics on http://([^/]+))?')
         self.address, self.admin_address = banner.groups()
 
     def __enter__(self):

@@ -6,6 +6,7 @@
 #include <byname/grpc_host.hpp>
 
 #include "hosted_call.hpp"
+#include "logging/log_format.hpp"
 #include "metrics/metrics.hpp"
 #include "owners_authenticator.hpp"
 #include "pipeline/shutdown.hpp"
@@ -41,6 +42,7 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
       : authenticator(identify ? std::make_shared<detail::OwnersAuthenticator>(std::move(identify))
                                : nullptr),
         pipeline(registry.catalog(), std::move(options), authenticator) {
+    detail::configure_logs(pipeline.options());
     for (std::size_t i = 0; i < pipeline.options().io_threads; ++i) {
       lanes_.push_back(std::make_unique<detail::HostLane>(pipeline));
     }

@@ -48,9 +48,9 @@ struct GrpcHeaders {
 
 class GrpcExchange final : public Exchange, private CallObserver {
  public:
-  GrpcExchange(Lane& lane, Responder& responder, const GrpcHeaders& headers)
+  GrpcExchange(const Request& request, Responder& responder, const GrpcHeaders& headers)
       : responder_(responder),
-        reader_(lane, headers.encoding != "identity"),
+        reader_(request.lane, *request.origin->peer, headers.encoding != "identity"),
         accepts_gzip_(headers.accepts_gzip),
         json_(headers.json) {}
   ~GrpcExchange() override {
@@ -104,7 +104,9 @@ class GrpcExchange final : public Exchange, private CallObserver {
   }
 
   void on_drain() override { call_->drain(); }
-  bool reads_a_stream() const override { return call_->signature().client_streams; }
+  bool reads_a_stream() const override {
+    return call_->signature().client_streams && !reader_.inside_message();
+  }
 
  private:
   void on_input_wanted() override { responder_.resume_request(); }
@@ -188,7 +190,7 @@ bool is_grpc(const Request& request) {
 
 std::unique_ptr<Exchange> open_grpc_exchange(const Request& request, Responder& responder) {
   const GrpcHeaders headers(request.origin->metadata);
-  auto exchange = std::make_unique<GrpcExchange>(request.lane, responder, headers);
+  auto exchange = std::make_unique<GrpcExchange>(request, responder, headers);
   const Status refusal = exchange->open(request, headers);
   if (refusal.ok()) return exchange;
   refuse_grpc(responder, refusal);

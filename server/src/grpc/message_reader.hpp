@@ -9,8 +9,8 @@ namespace byname::detail {
 class MessageReader {
  public:
   /// `accepts_compressed` says whether the request named an encoding that we can inflate.
-  MessageReader(Lane& lane, bool accepts_compressed)
-      : lane_(lane), accepts_compressed_(accepts_compressed), hold_(lane) {}
+  MessageReader(Lane& lane, const Peer& peer, bool accepts_compressed)
+      : lane_(lane), accepts_compressed_(accepts_compressed), hold_(lane, peer) {}
 
   /// A whole, inflated message. Its bytes lie in the input unless `owned` holds them.
   struct Read {

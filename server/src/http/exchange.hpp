@@ -62,7 +62,7 @@ class Exchange : public Pooled {
   virtual void on_sent(std::size_t /*bytes*/) {}
   /// The connection is being retired.
   virtual void on_drain() {}
-  /// Whether the peer may take as long as it likes over the rest of its request.
+  /// Whether the peer may take as long as it likes before it sends more.
   virtual bool reads_a_stream() const { return false; }
 };
 

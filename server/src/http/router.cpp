@@ -10,6 +10,11 @@
 namespace byname::detail {
 
 std::unique_ptr<Exchange> route_request(const Request& request, Responder& responder) {
+  if (request.origin->peer->surplus && request.path != "/grpc.health.v1.Health/Check")
+      [[unlikely]] {
+    const Status refusal(Code::resource_exhausted, too_many_connections(request.site));
+    return refuse_request(request, responder, 429, refusal), nullptr;
+  }
   // No web page can make a gRPC call, so only the rest needs its host checked.
   if (!request.site.admin && is_grpc(request)) return open_grpc_exchange(request, responder);
   if (const Status refusal = check_host(request); !refusal.ok()) {

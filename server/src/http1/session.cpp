@@ -77,7 +77,7 @@ class Http1Session final : public Protocol, private Timer {
       if (response_ && response_->ended()) {
         if (response_->is_last()) return end(), false;
         exchange_.reset();
-        if (!parser_.inside_request()) response_.reset();
+        if (!parser_.inside_request()) response_.reset(), connection_.note_progress();
       }
       const bool waits = response_ ? !parser_.inside_request() || response_->paused()
                                    : connection_.output().size() >= pipeline_window;
@@ -91,8 +91,9 @@ class Http1Session final : public Protocol, private Timer {
   bool take(const Step& step) {
     switch (step.kind) {
       case Step::Kind::needs_more:
-        // Bytes that trickle in count as progress for the connection, so a head has its own limit.
+        // A head has a timer of its own, so that it can be answered.
         if (!response_ && parser_.inside_request() && !is_linked()) {
+          connection_.note_progress();
           lane_.set_timer(*this, lane_.now() + lane_.options().stall_timeout);
         }
         return false;
@@ -112,6 +113,7 @@ class Http1Session final : public Protocol, private Timer {
 
   void open_exchange(bool request_ended) {
     if (!peer_ended_) unlink();
+    connection_.note_progress();
     response_.emplace(connection_, parser_.head());
     if (request_ended) response_->end_request();
     if (draining_) response_->make_last();
@@ -144,6 +146,7 @@ class Http1Session final : public Protocol, private Timer {
   void expire() override {
     if (peer_ended_) return end();
     lane_.stats().refused(Refusal::stalled_peer);
+    connection_.note_progress();
     refuse(408, {Code::deadline_exceeded, "the request's head took too long (--stall-timeout)"});
   }
 

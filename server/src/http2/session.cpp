@@ -31,8 +31,11 @@ class Http2Session final : public Protocol, private Timer {
       throw std::bad_alloc();
     }
     const Options& options = connection.lane().options();
+    // Told the true limit, a client would queue its calls in silence. So it may open more, and
+    // hears RESOURCE_EXHAUSTED for each.
+    const std::size_t allowed = std::min<std::size_t>(2 * options.max_streams + 100, INT32_MAX);
     const std::array<nghttp2_settings_entry, 4> settings{{
-        {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, static_cast<std::uint32_t>(options.max_streams)},
+        {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, static_cast<std::uint32_t>(allowed)},
         {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, stream_window},
         {NGHTTP2_SETTINGS_MAX_FRAME_SIZE, largest_frame},
         {NGHTTP2_SETTINGS_NO_RFC7540_PRIORITIES, 1},
@@ -81,9 +84,11 @@ class Http2Session final : public Protocol, private Timer {
   }
 
   Waiting waiting() const override {
-    if (streams_.empty()) return Waiting::idle;
-    return std::ranges::all_of(streams_, &Http2Stream::waits_for_peer) ? Waiting::for_peer
-                                                                       : Waiting::for_server;
+    return streams_.empty() ? Waiting::idle : Waiting::for_server;
+  }
+
+  void end_stalled_streams(bool busy) override {
+    for (Http2Stream& stream : streams_) stream.end_if_stalled(busy);
   }
 
  private:
@@ -111,7 +116,9 @@ class Http2Session final : public Protocol, private Timer {
   int open_stream(const nghttp2_frame& frame) {
     if (frame.headers.cat != NGHTTP2_HCAT_REQUEST) return 0;
     recent_id_ = frame.hd.stream_id;
-    recent_ = new Http2Stream(connection_, session_, recent_id_);
+    const bool surplus = streams_.size() - surplus_ >= connection_.lane().options().max_streams;
+    surplus_ += surplus ? 1 : 0;
+    recent_ = new Http2Stream(connection_, session_, recent_id_, surplus);
     streams_.push_back(*recent_);
     return nghttp2_session_set_stream_user_data(session_, recent_id_, recent_);
   }
@@ -120,6 +127,8 @@ class Http2Session final : public Protocol, private Timer {
     Http2Stream* closed = stream(id);
     recent_ = nullptr;
     if (closed == nullptr) return;
+    surplus_ -= closed->is_surplus() ? 1 : 0;
+    connection_.note_progress();
     streams_.erase_and_dispose(streams_.iterator_to(*closed), std::default_delete<Http2Stream>());
   }
 
@@ -153,6 +162,8 @@ class Http2Session final : public Protocol, private Timer {
   Connection& connection_;
   nghttp2_session* session_ = nullptr;
   boost::intrusive::list<Http2Stream> streams_;
+  /// How many of them are past the limit.
+  std::size_t surplus_ = 0;
   /// A stream's events come in runs, so the last lookup is kept.
   std::int32_t recent_id_ = 0;
   Http2Stream* recent_ = nullptr;

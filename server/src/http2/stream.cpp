@@ -9,6 +9,8 @@ namespace {
 
 /// What HTTP/2 adds to each header when it measures a list of them.
 constexpr std::size_t header_overhead = 32;
+/// About what a stream and its call occupy, before any headers or messages.
+constexpr std::size_t stream_overhead = 2048;
 
 /// curl 7.88 drops a refusal that comes while it is still sending. So one waits up to this long for
 /// the end of its request.
@@ -26,12 +28,15 @@ void add_header(HeaderList& list, Header header) {
 
 }  // namespace
 
-Http2Stream::Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id)
+Http2Stream::Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id,
+                         bool surplus)
     : connection_(connection),
       session_(session),
       id_(id),
+      surplus_(surplus),
       origin_(Origin::make(connection.peer())),
-      hold_(connection.lane()) {}
+      hold_(connection.lane(), *connection.peer()),
+      head_hold_(connection.lane(), *connection.peer()) {}
 
 bool Http2Stream::on_header(std::string_view key, std::string_view value) {
   const std::size_t limit = connection_.lane().options().max_header_bytes;
@@ -60,10 +65,24 @@ void Http2Stream::on_head_complete() {
   if (head_bytes_ > lane.options().max_header_bytes) {
     return refuse_request(request, *this, 431, headers_too_large(lane));
   }
+  if (const Status refusal = admit(*request.origin); !refusal.ok()) {
+    return refuse_request(request, *this, 429, refusal);
+  }
   exchange_ = route_request(request, *this);
 }
 
+Status Http2Stream::admit(const Origin& origin) {
+  if (connection_.site().admin && !surplus_) return {};
+  if (!surplus_) return head_hold_.try_set(stream_overhead + origin.metadata.byte_size());
+  Lane& lane = connection_.lane();
+  lane.stats().refused(Refusal::streams);
+  return {Code::resource_exhausted,
+          fmt::format("{} calls are open on this connection (--max-streams)",
+                      lane.options().max_streams)};
+}
+
 void Http2Stream::on_data(std::string_view bytes) {
+  moved_ += bytes.size();
   if (exchange_ && !finished_) exchange_->on_data(bytes);
   if (paused_) {
     withheld_ += bytes.size();
@@ -93,10 +112,26 @@ void Http2Stream::on_drain() {
   if (exchange_ && !finished_) exchange_->on_drain();
 }
 
-bool Http2Stream::waits_for_peer() const {
-  // A stream's reader may pause for as long as it likes: its writer waits, within a window.
-  if (finished_) return true;
-  return !request_ended_ && !(exchange_ && exchange_->reads_a_stream());
+void Http2Stream::end_if_stalled(bool connection_is_busy) {
+  Lane& lane = connection_.lane();
+  const bool owes_request =
+      !request_ended_ && !paused_ && !finished_ && !(exchange_ && exchange_->reads_a_stream());
+  if (!owes_request && !finished_ && unsent() == 0) return waiting_since_.reset();
+  if (!waiting_since_ || moved_ >= least_progress) {
+    waiting_since_ = lane.now();
+    moved_ = 0;
+  }
+  // A reader may pause while there is memory to spare, and a stream may be waiting behind others.
+  const Options& options = lane.options();
+  const bool patient =
+      connection_is_busy || (!owes_request && lane.total_held_bytes() < options.max_held_bytes / 2);
+  const Clock::duration waited = lane.now() - *waiting_since_;
+  if (waited < options.stall_timeout || (patient && waited < options.idle_timeout)) return;
+  waiting_since_.reset();
+  lane.stats().refused(Refusal::stalled_peer);
+  // gRPC clients read this as RESOURCE_EXHAUSTED.
+  nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_ENHANCE_YOUR_CALM);
+  connection_.flush_soon();
 }
 
 void Http2Stream::submit_head(int status, std::span<const Header> headers, bool has_body,
@@ -191,6 +226,7 @@ void Http2Stream::write_body(std::size_t length) {
   const std::string_view bytes = unsent_.substr(0, length);
   large_ ? connection_.output().append(large_, bytes) : connection_.output().append(bytes);
   unsent_.remove_prefix(length);
+  moved_ += length;
   hold_.set(unsent());
   if (exchange_ && !finished_) exchange_->on_sent(length);
 }

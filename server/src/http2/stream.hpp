@@ -16,8 +16,10 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
                           private Responder,
                           private Timer {
  public:
-  Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id);
+  /// A `surplus` stream is past `--max-streams`, and is only refused.
+  Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id, bool surplus);
 
+  bool is_surplus() const { return surplus_; }
   /// False if the headers are so far over the limit that they deserve no answer.
   bool on_header(std::string_view key, std::string_view value);
   void on_head_complete();
@@ -28,8 +30,8 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   void on_drain();
   /// Writes the payload of the DATA frame that `read_body` last sized.
   void write_body(std::size_t length);
-  /// Whether only the peer can move this stream on.
-  bool waits_for_peer() const;
+  /// Resets the stream if only the peer can move it on, and has not for too long.
+  void end_if_stalled(bool connection_is_busy);
 
  private:
   void respond(int status, std::span<const Header> headers, Buffer body) override;
@@ -43,6 +45,7 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   void expire() override;
   void submit_head(int status, std::span<const Header> headers, bool has_body,
                    std::optional<std::size_t> length);
+  Status admit(const Origin& origin);
   void wake_body();
   ssize_t read_body(std::size_t room, std::uint32_t& flags);
   std::size_t unsent() const { return unsent_.size() + queued_.size(); }
@@ -50,6 +53,10 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   Connection& connection_;
   nghttp2_session* session_;
   const std::int32_t id_;
+  const bool surplus_;
+  /// When it was first seen waiting for the peer, and the bytes moved since.
+  std::optional<Clock::time_point> waiting_since_;
+  std::size_t moved_ = 0;
 
   std::shared_ptr<Origin> origin_;
   /// The pseudo-headers, until the head is complete.
@@ -72,6 +79,7 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   Buffer queued_;
   Metadata trailers_;
   Hold hold_;
+  Hold head_hold_;
 
   std::unique_ptr<Exchange> exchange_;
 };

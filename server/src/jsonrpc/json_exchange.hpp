@@ -25,7 +25,7 @@ class JsonExchange : public Exchange {
       : lane_(request.lane),
         response_(std::move(request.response)),
         spec_(std::move(request.spec)),
-        hold_(lane_),
+        hold_(lane_, *spec_.origin->peer),
         has_content_type_(request.has_content_type) {}
 
   /// The method that every server answers with its OpenRPC document.

@@ -14,7 +14,7 @@ void add_each(std::array<std::int64_t, size>& totals, const std::array<Counter, 
 }
 
 std::int64_t count_queued(const Pipeline& pipeline) {
-  std::size_t queued = pipeline.workers()->backlog();
+  std::size_t queued = pipeline.workers()->backlog() + pipeline.calls_at_gates();
   std::set<const TurnQueue*> counted;
   for (const auto& service : pipeline.catalog().services()) {
     const Pin pin(thread_state(), service->index());

@@ -1,5 +1,7 @@
 #include "net/connection.hpp"
 
+#include <random>
+
 #include "net/loop.hpp"
 #include "security/credentials.hpp"
 #include "security/tls_stream.hpp"
@@ -12,24 +14,35 @@ namespace {
 constexpr std::chrono::milliseconds linger_time(500);
 /// One connection writes at most this much before the others get a round.
 constexpr std::size_t bytes_per_flush = std::size_t{4} << 20U;
+/// A connection past the limit has this long to hear its refusal, and as long again to leave.
+constexpr std::chrono::seconds surplus_time(1);
+
+/// Up to a fifth early, so that connections that came together do not all come back together.
+Clock::time_point retirement_time(const Lane& lane, const Site& site) {
+  const Clock::duration age = lane.options().max_connection_age;
+  if (site.admin || age == Clock::duration::zero()) return Clock::time_point::max();
+  thread_local std::minstd_rand chance(std::random_device{}());
+  return lane.now() + age - age / 5000 * static_cast<int>(chance() % 1000);
+}
 
 }  // namespace
 
-Connection::Connection(Loop& loop, Site& site, int socket)
+Connection::Connection(Loop& loop, Site& site, int socket, bool surplus)
     : loop_(loop),
       lane_(loop.lane()),
       site_(site),
       socket_(loop.context(), socket, *this),
-      peer_(std::make_shared<const Peer>(Peer{socket_.peer_address(), std::nullopt})),
+      peer_(std::make_shared<const Peer>(Peer{socket_.peer_address(), std::nullopt, surplus})),
       unsent_(lane_),
-      last_progress_(lane_.tick()) {
+      last_progress_(lane_.tick()),
+      retire_at_(surplus ? lane_.now() + surplus_time : retirement_time(lane_, site)) {
   if (site.tls != nullptr)
     tls_ = std::make_unique<TlsStream>(site.tls->tls(), socket_, lane_.stats());
   if (!site.admin) {
     lane_.stats().connections.add();
     lane_.stats().connections_accepted.add();
   }
-  check_again_after(std::min(lane_.options().idle_timeout, lane_.options().stall_timeout));
+  expire();
   socket_.await_readable();
 }
 
@@ -37,6 +50,7 @@ Connection::~Connection() {
   protocol_.reset();
   if (!site_.admin) lane_.stats().connections.add(-1);
   --site_.connections;
+  if (peer_->surplus) --site_.surplus;
 }
 
 void Connection::on_readable() {
@@ -51,7 +65,7 @@ void Connection::on_readable() {
     return;
   }
   if (*size > 0 && phase_ == Phase::open) {
-    last_progress_ = lane_.now();
+    count_moved(*size);
     if (!site_.admin) lane_.stats().bytes_received.add(static_cast<std::int64_t>(*size));
     receive({space.data(), *size});
   }
@@ -61,7 +75,9 @@ void Connection::on_readable() {
 void Connection::receive(std::string_view bytes) {
   if (protocol_) [[likely]]
     return protocol_->on_data(bytes);
-  if (tls_) peer_ = std::make_shared<const Peer>(Peer{peer_->address, tls_->certificate_name()});
+  if (tls_)
+    peer_ = std::make_shared<const Peer>(
+        Peer{peer_->address, tls_->certificate_name(), peer_->surplus});
   opening_.append(bytes);
   protocol_ = choose_protocol(*this, opening_.view());
   if (!protocol_) return;
@@ -101,7 +117,7 @@ void Connection::flush() {
     if (*written == 0) return socket_.await_writable();
     output_.consume(*written);
     total += *written;
-    last_progress_ = lane_.now();
+    count_moved(*written);
     if (!site_.admin) lane_.stats().bytes_sent.add(static_cast<std::int64_t>(*written));
   }
   if (phase_ != Phase::finishing) return;
@@ -138,24 +154,34 @@ void Connection::check_again_after(Clock::duration delay) {
   lane_.set_timer(*this, lane_.now() + delay);
 }
 
+void Connection::count_moved(std::size_t bytes) {
+  if ((moved_ += bytes) < least_progress) return;
+  moved_ = 0;
+  last_busy_ = last_progress_ = lane_.now();
+}
+
 void Connection::expire() {
-  if (phase_ == Phase::lingering || (draining_ && !protocol_)) return close();
+  const Clock::time_point now = lane_.now();
+  if (phase_ == Phase::lingering || (draining_ && (!protocol_ || peer_->surplus))) return close();
   using Waiting = Protocol::Waiting;
   const Options& options = lane_.options();
   const Waiting waiting = protocol_ && output_.empty() ? protocol_->waiting() : Waiting::for_peer;
-  const Clock::duration quiet = lane_.now() - last_progress_;
-  Clock::duration next = std::min(options.idle_timeout, options.stall_timeout);
-  if (waiting != Waiting::for_server) {
-    const bool idle = waiting == Waiting::idle;
-    const Clock::duration limit = idle && !draining_ ? options.idle_timeout : options.stall_timeout;
-    if (quiet < limit) {
-      next = std::min(next, limit - quiet);
-    } else {
-      lane_.stats().refused(idle ? Refusal::idle_peer : Refusal::stalled_peer);
-      idle && !draining_ ? drain() : close();
-    }
+  if (waiting == Waiting::for_server) note_progress();
+  if (protocol_) protocol_->end_stalled_streams(now - last_busy_ < options.stall_timeout);
+
+  const bool idle = waiting == Waiting::idle;
+  const Clock::duration limit = idle && !draining_ ? options.idle_timeout : options.stall_timeout;
+  const bool timed_out = now - last_progress_ >= limit;
+  if (timed_out) {
+    if (!site_.admin) lane_.stats().refused(idle ? Refusal::idle_peer : Refusal::stalled_peer);
+    if (!idle || draining_) return close();
+    note_progress();
   }
-  check_again_after(next);
+  const bool retires = !draining_ && (timed_out || now >= retire_at_);
+  const Clock::duration interval = std::min(options.idle_timeout, options.stall_timeout);
+  const Clock::duration until_due = draining_ || retires ? interval : retire_at_ - now;
+  check_again_after(std::min(interval / 4, retires && peer_->surplus ? surplus_time : until_due));
+  if (retires) drain();
 }
 
 }  // namespace byname::detail

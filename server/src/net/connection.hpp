@@ -21,7 +21,7 @@ class Connection final : public boost::intrusive::list_base_hook<
                          private Task,
                          private Timer {
  public:
-  Connection(Loop& loop, Site& site, int socket);
+  Connection(Loop& loop, Site& site, int socket, bool surplus);
 
   Lane& lane() const { return lane_; }
   const Site& site() const { return site_; }
@@ -31,6 +31,9 @@ class Connection final : public boost::intrusive::list_base_hook<
   WriteQueue& output() { return output_; }
   /// At the end of the round: writes the output, then asks the protocol for more.
   void flush_soon();
+
+  /// A request has begun or ended, so the idle and stall timeouts start again.
+  void note_progress() { last_progress_ = lane_.now(); }
 
   void pause_reading() { paused_ = true; }
   void resume_reading();
@@ -53,6 +56,7 @@ class Connection final : public boost::intrusive::list_base_hook<
   void run() override;
   void flush();
   std::optional<std::size_t> write(std::span<const iovec> pieces);
+  void count_moved(std::size_t bytes);
   void expire() override;
   void check_again_after(Clock::duration delay);
 
@@ -72,7 +76,11 @@ class Connection final : public boost::intrusive::list_base_hook<
   bool paused_ = false;
   bool peer_ended_ = false;
   bool draining_ = false;
+  /// Bytes read and written since `last_busy_`, when there were last enough to count as progress.
+  std::size_t moved_ = 0;
+  Clock::time_point last_busy_;
   Clock::time_point last_progress_;
+  Clock::time_point retire_at_;
   std::unique_ptr<Protocol> protocol_;
 };
 

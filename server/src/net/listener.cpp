@@ -1,6 +1,7 @@
 #include "net/listener.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <byname/dispatch/log.hpp>
 #include <byname/reflection/names.hpp>
@@ -14,7 +15,7 @@ namespace {
 
 using boost::asio::ip::tcp;
 
-constexpr std::chrono::milliseconds accept_retry(100);
+constexpr std::chrono::milliseconds accept_retry(10);
 
 /// An empty host is every interface. A name that has both kinds of address is taken as IPv4.
 tcp::endpoint parse_address(boost::asio::io_context& context, std::string_view address) {
@@ -35,6 +36,17 @@ tcp::endpoint parse_address(boost::asio::io_context& context, std::string_view a
   return {(v4 != found.end() ? v4 : found.begin())->endpoint().address(), port};
 }
 
+/// Callers never get the last descriptors: probes, refusals and the program itself need some.
+void set_connection_limits(Site& site, std::size_t max_connections) {
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  const std::size_t kept_back = std::min<std::size_t>(descriptors.rlim_cur / 4, 512);
+  site.max_surplus = kept_back / 4;
+  site.max_served = site.admin
+                        ? kept_back / 8 + 1
+                        : std::min<std::size_t>(max_connections, descriptors.rlim_cur - kept_back);
+}
+
 }  // namespace
 
 class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
@@ -45,6 +57,7 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
         socket_(home().context(), parse_address(home().context(), address)),
         retry_(home().context()) {
     socket_.non_blocking(true);
+    set_connection_limits(site, home().lane().options().max_connections);
   }
 
   Loop& home() const { return *loops_.front(); }
@@ -70,27 +83,40 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
  private:
   /// False if the system is short of something, such as descriptors: try again later.
   bool take_waiting() {
-    while (true) {
+    for (int taken = 0; taken < SOMAXCONN; ++taken) {
+      // The loop has yet to close those that made way.
+      if (site_.admin && site_.connections > 2 * site_.max_served) return false;
       const int socket = ::accept4(socket_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
       if (socket >= 0) {
-        failing_ = false;
         deal(socket);
       } else if (const int error = errno; error == EAGAIN) {
         return true;
       } else if (error != ECONNABORTED && error != EINTR) {
-        if (!std::exchange(failing_, true)) {
-          log(Severity::warning,
-              "cannot accept connections for now: " + std::generic_category().message(error));
-        }
+        warn("cannot accept connections for now: " + std::generic_category().message(error));
         return false;
       }
     }
+    return true;
+  }
+
+  /// At most once a minute, since peers can cause it.
+  void warn(std::string_view message) {
+    if (Clock::now() < next_warning_) return;
+    next_warning_ = Clock::now() + std::chrono::minutes(1);
+    log(Severity::warning, message);
   }
 
   void deal(int socket) {
+    const bool surplus = !site_.admin && site_.connections >= site_.max_served + site_.surplus;
+    if (surplus) {
+      home().lane().stats().refused(Refusal::connections);
+      warn("refusing connections: " + too_many_connections(site_));
+      if (site_.surplus >= site_.max_surplus) return void(::close(socket));
+      ++site_.surplus;
+    }
     Loop* loop = loops_[dealt_++ % loops_.size()];
     ++site_.connections;
-    loop->post([loop, socket, &site = site_] { loop->adopt(socket, site); });
+    loop->post([loop, socket, surplus, &site = site_] { loop->adopt(socket, site, surplus); });
   }
 
   Site& site_;
@@ -98,7 +124,7 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
   tcp::acceptor socket_;
   boost::asio::steady_timer retry_;
   std::size_t dealt_ = 0;
-  bool failing_ = false;
+  Clock::time_point next_warning_;
 };
 
 Listener::Listener(std::string_view flag, const std::string& address, Site& site,

@@ -62,8 +62,13 @@ void Loop::run() {
   }
 }
 
-void Loop::adopt(int socket, Site& site) {
-  auto* connection = new Connection(*this, site, socket);
+void Loop::adopt(int socket, Site& site, bool surplus) {
+  // On the admin port the oldest makes way, so that a probe always gets in.
+  if (site.admin && connections_.size() >= site.max_served) {
+    connections_.front().close();
+    connections_.pop_front();
+  }
+  auto* connection = new Connection(*this, site, socket, surplus);
   connections_.push_back(*connection);
   if (draining_) connection->drain();
   if (stopping_) connection->close();

@@ -25,7 +25,7 @@ class Loop final : private LaneDriver {
   /// Where every connection reads to, so that an idle one holds no buffer.
   std::span<char> read_space() { return {read_space_.get(), read_size}; }
   /// Takes over an accepted socket.
-  void adopt(int socket, Site& site);
+  void adopt(int socket, Site& site, bool surplus);
   /// Asks each connection, and any that comes later, to finish its calls and close.
   void drain();
   void close_all();

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace byname::detail {
 
 class Connection;
 class Credentials;
+
+/// A peer that is being waited for must move this much in each `--stall-timeout`, or finish.
+inline constexpr std::size_t least_progress = std::size_t{16} << 10U;
 
 /// What is spoken on one connection. It is destroyed when the connection closes, and never from
 /// within one of its own functions.
@@ -30,6 +35,9 @@ class Protocol {
     for_peer,    ///< The peer is part way through a request or a reply: `--stall-timeout` runs.
   };
   virtual Waiting waiting() const = 0;
+  /// Called a few times in each `--stall-timeout`, for a protocol that times its streams out one by
+  /// one. `busy` says that the connection as a whole is moving data.
+  virtual void end_stalled_streams(bool /*busy*/) {}
 };
 
 /// What all the connections of one listener share.
@@ -40,7 +48,17 @@ struct Site {
   /// Set if the listener speaks TLS.
   const Credentials* tls = nullptr;
   std::atomic<std::size_t> connections = 0;
+  /// Those of them that are past the limit.
+  std::atomic<std::size_t> surplus = 0;
+  /// How many connections are served, and how many more are accepted to be refused.
+  std::size_t max_served = SIZE_MAX;
+  std::size_t max_surplus = 0;
 };
+
+inline std::string too_many_connections(const Site& site) {
+  return std::to_string(site.max_served) +
+         " connections are open, the most that --max-connections and the descriptor limit allow";
+}
 
 /// The protocol that a connection's first bytes begin; null while they could still be either.
 std::unique_ptr<Protocol> choose_protocol(Connection& connection, std::string_view first_bytes);

@@ -4,6 +4,7 @@
 
 #include <boost/locale/encoding_utf.hpp>
 
+#include "logging/access_log.hpp"
 #include "pipeline/channel.hpp"
 #include "pipeline/coroutine.hpp"
 
@@ -117,15 +118,17 @@ void Call::start() {
     return complete();
   }
   workers = lane_.pipeline().workers().get();
-  const std::size_t queued =
-      method.concurrent ? workers->backlog() + lane_.for_workers_.size() : turn->depth();
-  if (!runs_here && queued >= lane_.options().max_queued_calls) {
+  const std::size_t queued = calls_waiting() + (method.concurrent ? lane_.for_workers_.size() : 0);
+  // The last places are kept for connections that have few calls here.
+  const std::size_t to_leave = std::min(queued, origin_->peer->calls_away) / 8;
+  if (!runs_here && queued + to_leave >= lane_.options().max_queued_calls) {
     lane_.stats().refused(Refusal::queued_calls);
     return fail(
         {Code::resource_exhausted, fmt::format("{} calls are waiting for {} (--max-queued-calls)",
                                                queued, binding_.service.name())});
   }
   away_ = true;
+  ++origin_->peer->calls_away;
   lane_.expects_more_ |= ++lane_.calls_away_ > 1;
   if (runs_here) {
     run();
@@ -143,12 +146,17 @@ void Call::read_news() {
   if (channel_) pass_on_messages();
   if ((state & returned) == 0) return;
   --lane_.calls_away_;
+  --origin_->peer->calls_away;
   complete();
 }
 
 void Call::pass_on_messages() {
   if (signature().client_streams) hold_.set(channel_->queued_input());
   Buffer messages = channel_->take_output();
+  if (!reported_ && !messages.empty()) {
+    if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes()); !s.ok())
+      fail(std::move(s));
+  }
   if (!reported_ && !messages.empty()) observer_->on_messages(headers_, std::move(messages));
   if (!reported_ && std::exchange(input_paused_, false) && wants_input()) {
     observer_->on_input_wanted();
@@ -160,7 +168,9 @@ void Call::complete() {
     lane_.stats().queue_time.record(invoked_at_ - opened_at_);
     route_->stats->invoke_time.record(invoke_time_);
     route_->slow = invoke_time_ > slow_method;
+    route_->last_invoke_time = invoke_time_;
   }
+  if (invocation_.status.ok()) invocation_.status = hold_.check_room_for_reply(reply_.size());
   if (!invocation_.status.ok()) reply_ = {};
   report({std::move(invocation_.status), (state_.load(std::memory_order_relaxed) & started) != 0,
           std::move(reply_), headers_, trailers_});
@@ -196,6 +206,10 @@ void Call::report(Outcome outcome) {
   if (!outcome.status.ok()) outcome.status = presentable(outcome.status);
   route_->stats->calls[static_cast<std::size_t>(outcome.status.code())].add();
   route_->stats->call_time.record(lane_.now() - opened_at_);
+  if (const AccessLog* log = lane_.pipeline().access_log()) [[unlikely]] {
+    log->write(binding_.name, *origin_, caller_.get(), outcome.status.code(),
+               lane_.now() - opened_at_);
+  }
   if (observer_ != nullptr) observer_->on_finish(outcome);
 }
 

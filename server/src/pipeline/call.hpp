@@ -136,6 +136,8 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   void run() override;
   /// Returns false if a coroutine has taken over, and will return the call to the lane itself.
   bool invoke();
+  std::size_t calls_waiting() const;
+  bool would_finish_late(Clock::time_point now) const;
   void signal_lane(unsigned bits);
   void read_news();
   void pass_on_messages();
@@ -170,6 +172,7 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   // The lane's until the call is away, and again once it has returned.
   const bool timed_;
   const bool slow_;
+  const std::chrono::nanoseconds expected_time_;
   bool request_compressed_ = false;
   bool compress_replies_ = false;
   bool replied_ = false;

@@ -3,6 +3,7 @@
 #include "pipeline/call.hpp"
 #include "pipeline/channel.hpp"
 #include "pipeline/coroutine.hpp"
+#include "pipeline/gate.hpp"
 
 // What a call does on the thread that runs its method.
 
@@ -26,8 +27,26 @@ std::size_t counted_size(Header header) {
 Status Call::deadline_passed() { return {Code::deadline_exceeded, "the deadline has passed"}; }
 
 void Call::run() {
+  Gate* gate = route_->gate;
+  if (gate != nullptr && !gate->enter(*this)) return;
   if (slow_) Inbox::wake_waiting_lanes();
-  if (invoke()) return_to_lane();
+  if (!invoke()) return;
+  if (gate != nullptr) gate->leave();
+  return_to_lane();
+}
+
+std::size_t Call::calls_waiting() const {
+  if (!binding_.method.concurrent) return binding_.service.turn().depth();
+  return workers->backlog() + (route_->gate != nullptr ? route_->gate->depth() : 0);
+}
+
+/// Under overload every call reaches the front with almost no time left. Running those would spend
+/// the whole server on answers that nobody is waiting for.
+bool Call::would_finish_late(Clock::time_point now) const {
+  const Clock::duration waited = now - opened_at_;
+  const Clock::duration needed =
+      std::clamp<Clock::duration>(2 * expected_time_, waited / 8, waited);
+  return *deadline_ - now < needed && away_ && calls_waiting() > 0;
 }
 
 bool Call::invoke() {
@@ -35,6 +54,10 @@ bool Call::invoke() {
   const Clock::time_point now = needs_clock ? Clock::now() : Clock::time_point();
   if (deadline_ && now >= *deadline_) {
     invocation_.status = deadline_passed();
+    return true;
+  }
+  if (deadline_ && would_finish_late(now)) {
+    invocation_.status = {Code::deadline_exceeded, "the call waited too long to finish in time"};
     return true;
   }
   if ((state_.fetch_or(started) & cancelled) != 0) return true;

@@ -1,3 +1,4 @@
+#include "logging/access_log.hpp"
 #include "pipeline/call.hpp"
 #include "pipeline/channel.hpp"
 #include "pipeline/router.hpp"
@@ -24,6 +25,14 @@ Status check_streams(const Binding& binding, Carries carries) {
   return {};
 }
 
+Status logged_refusal(const Lane& lane, const CallSpec& spec, Status refusal) {
+  if (const AccessLog* log = lane.pipeline().access_log()) {
+    log->write(spec.name.empty() ? std::to_string(spec.id) : spec.name, *spec.origin,
+               spec.origin->caller.get(), refusal.code(), {});
+  }
+  return refusal;
+}
+
 }  // namespace
 
 Result<Call*> Call::open(Lane& lane, const CallSpec& spec, CallObserver& observer) {
@@ -36,14 +45,16 @@ Result<Call*> Call::open(Lane& lane, const CallSpec& spec, CallObserver& observe
     if (!route) meter.take(Path::miss);
     if (!authentication.ok() && !(route && route->needs_no_identity)) [[unlikely]] {
       lane.stats().refused(Refusal::unauthenticated);
-      return authentication;
+      return logged_refusal(lane, spec, authentication);
     }
     if (!route || !route->binding->allows(caller) ||
         (spec.id != 0 && !spec.name.empty() && spec.name != route->binding->name)) [[unlikely]] {
-      return lane.router().unknown(spec.name, spec.id, caller);
+      return logged_refusal(lane, spec, lane.router().unknown(spec.name, spec.id, caller));
     }
     const std::shared_ptr<const Binding>& binding = route->binding;
-    if (Status s = check_streams(*binding, spec.carries); !s.ok()) return s;
+    if (Status s = check_streams(*binding, spec.carries); !s.ok()) {
+      return logged_refusal(lane, spec, std::move(s));
+    }
 
     const Pin pin(thread, binding->object_index);
     if (!binding->service.exposed()) [[unlikely]]
@@ -51,7 +62,7 @@ Result<Call*> Call::open(Lane& lane, const CallSpec& spec, CallObserver& observe
     try {
       return new Call(lane, route, spec, observer);
     } catch (...) {
-      return binding->status_for_current_exception();
+      return logged_refusal(lane, spec, binding->status_for_current_exception());
     }
   }
 }
@@ -66,9 +77,10 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, const CallSpec& spec, CallO
       caller_(origin_->caller),
       deadline_(spec.deadline),
       opened_at_(lane.now()),
-      hold_(lane),
+      hold_(lane, *origin_->peer, route_->held_bytes),
       timed_(route_->opened++ % timing_interval == 0),
       slow_(route_->slow),
+      expected_time_(route_->last_invoke_time),
       frame_(binding_.layout) {
   if (route_->takes_context) stop_ = std::stop_source();
   if (caller_) lane.revocable_.push_back(*this);

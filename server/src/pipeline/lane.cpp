@@ -6,26 +6,12 @@
 
 namespace byname::detail {
 
-Status Hold::try_set(std::size_t bytes) {
-  const auto held = static_cast<std::size_t>(lane_.stats_.held_bytes.get());
-  // A lone request may always have what it needs, so that every legal one can be served.
-  if (bytes > bytes_ && held > bytes_ && held - bytes_ + bytes > lane_.max_held_bytes_) {
-    lane_.stats_.refused(Refusal::held_bytes);
-    return {Code::resource_exhausted,
-            fmt::format("the server holds too many requests and replies (--max-held-bytes is {})",
-                        lane_.options().max_held_bytes)};
-  }
-  set(bytes);
-  return {};
-}
-
 Lane::Lane(Pipeline& pipeline, LaneDriver& driver)
     : pipeline_(pipeline),
       driver_(driver),
       stats_(pipeline.add_lane_stats()),
       router_(std::make_unique<Router>(pipeline, stats_)),
-      inbox_(std::make_shared<Inbox>(*pipeline.workers(), [&driver] { driver.wake(); })),
-      max_held_bytes_(options().max_held_bytes / options().io_threads) {}
+      inbox_(std::make_shared<Inbox>(*pipeline.workers(), [&driver] { driver.wake(); })) {}
 
 Lane::~Lane() { inbox_->close(); }
 
@@ -86,6 +72,7 @@ Rest Lane::run_round() {
   run_timers();
   while (Task* task = deferred_.pop()) task->run();
   pipeline_.workers()->submit(for_workers_);
+  total_held_bytes();
 
   if (wake_time_ <= now_) wake_time_ = Clock::time_point::max();
   if (!timers_.empty() && timers_.begin()->due_ < wake_time_) {

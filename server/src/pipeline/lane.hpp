@@ -59,18 +59,33 @@ class Revocable : public boost::intrusive::list_base_hook<
 /// Memory that requests and replies occupy, counted against `--max-held-bytes`.
 class Hold {
  public:
-  explicit Hold(Lane& lane) : lane_(lane) {}
+  /// It also counts towards the share of `peer`, and the share `by_method`, which must outlive it.
+  Hold(Lane& lane, const Peer& peer, std::size_t& by_method)
+      : lane_(lane), by_peer_(peer.held_bytes), by_method_(by_method) {}
+  Hold(Lane& lane, const Peer& peer)
+      : lane_(lane), by_peer_(peer.held_bytes), by_method_(unshared_[1]) {}
+  explicit Hold(Lane& lane) : lane_(lane), by_peer_(unshared_[0]), by_method_(unshared_[1]) {}
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
   ~Hold() { set(0); }
 
   void set(std::size_t bytes);
-  /// The same, unless that would pass the limit.
+  /// The same, unless that would pass the limit or a fair share of it.
   Status try_set(std::size_t bytes);
+  /// Refuses a reply, which another hold is to count, if too many are waiting to leave already.
+  Status check_room_for_reply(std::size_t bytes);
   std::size_t bytes() const { return bytes_; }
 
  private:
+  /// Up to this size, the limits on streams and queues bound a share well enough.
+  static constexpr std::size_t small_bytes = 4096;
+
+  Status refusal();
+
   Lane& lane_;
+  std::array<std::size_t, 2> unshared_{};
+  std::size_t& by_peer_;
+  std::size_t& by_method_;
   std::size_t bytes_ = 0;
 };
 
@@ -103,6 +118,9 @@ class Lane {
   /// RESOURCE_EXHAUSTED, and counted, if a message of this size is over the limit.
   Status check_message_size(std::size_t size);
 
+  /// What all lanes hold, to within a little for each. It also keeps the others up to date.
+  std::size_t total_held_bytes();
+
   /// From any thread: runs `task` on the lane.
   void post(Task& task) { inbox_->post(task); }
   /// Runs `task` at the end of this round, which is how replies come to share a write.
@@ -115,7 +133,6 @@ class Lane {
 
  private:
   friend class Call;
-  friend class Hold;
   void run_timers();
   void check_revocations();
 
@@ -124,7 +141,7 @@ class Lane {
   LaneStats& stats_;
   std::unique_ptr<Router> router_;
   std::shared_ptr<Inbox> inbox_;
-  const std::size_t max_held_bytes_;
+  std::int64_t told_held_bytes_ = 0;
   Clock::time_point now_ = Clock::now();
   Clock::time_point wake_time_ = Clock::time_point::max();
   boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
@@ -138,7 +155,10 @@ class Lane {
 };
 
 inline void Hold::set(std::size_t bytes) {
-  lane_.stats_.held_bytes.add(static_cast<std::int64_t>(bytes - std::exchange(bytes_, bytes)));
+  const std::size_t change = bytes - std::exchange(bytes_, bytes);
+  lane_.stats().held_bytes.add(static_cast<std::int64_t>(change));
+  by_peer_ += change;
+  by_method_ += change;
 }
 
 }  // namespace byname::detail

@@ -11,6 +11,12 @@ struct Peer {
   std::string address;
   /// The name in its verified client certificate, if it showed one.
   std::optional<std::string> certificate_name;
+  /// It came past `--max-connections`, and was accepted only to be told so.
+  bool surplus = false;
+
+  /// What it is using, which only its lane counts.
+  mutable std::size_t held_bytes = 0;
+  mutable std::size_t calls_away = 0;
 };
 
 /// One request, and so every call in it: who sent it and with what metadata. Once a call has been

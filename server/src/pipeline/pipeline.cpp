@@ -6,6 +6,8 @@
 #include <fstream>
 #include <set>
 
+#include "logging/access_log.hpp"
+#include "pipeline/gate.hpp"
 #include "pipeline/inbox.hpp"
 #include "pipeline/strand.hpp"
 #include "services/built_ins.hpp"
@@ -73,6 +75,7 @@ Pipeline::Pipeline(std::shared_ptr<Catalog> catalog, Options options,
     : options_(with_thread_counts(std::move(options))),
       catalog_(std::move(catalog)),
       authenticator_(std::move(authenticator)),
+      access_log_(options_.access_log ? std::make_unique<AccessLog>(options_) : nullptr),
       workers_(std::make_shared<Workers>(options_.worker_threads, options_.max_worker_threads,
                                          &Inbox::wake_waiting_lanes)),
       built_ins_(std::make_unique<Registry>()),
@@ -83,6 +86,21 @@ Pipeline::Pipeline(std::shared_ptr<Catalog> catalog, Options options,
 }
 
 Pipeline::~Pipeline() = default;
+
+Gate& Pipeline::gate(std::uint32_t object_index) const {
+  const std::size_t threads = std::max(options_.worker_threads, options_.max_worker_threads);
+  const std::lock_guard lock(gates_mutex_);
+  auto& gate = gates_[object_index];
+  if (!gate) gate = std::make_unique<Gate>(threads - threads / 8);
+  return *gate;
+}
+
+std::size_t Pipeline::calls_at_gates() const {
+  const std::lock_guard lock(gates_mutex_);
+  std::size_t calls = 0;
+  for (const auto& [index, gate] : gates_) calls += gate->depth();
+  return calls;
+}
 
 std::shared_ptr<const Binding> Pipeline::find(std::string_view name) const {
   const auto own = catalog_->find(name);

@@ -14,6 +14,8 @@ class Registry;
 
 namespace byname::detail {
 
+class AccessLog;
+class Gate;
 class Signal;
 
 /// What one caller may see, in name order: the program's services, then the built-in ones.
@@ -38,6 +40,11 @@ class Pipeline {
   /// Null if everyone is anonymous.
   const Authenticator* authenticator() const { return authenticator_.get(); }
   const std::shared_ptr<Workers>& workers() const { return workers_; }
+  /// Null unless calls are logged.
+  const AccessLog* access_log() const { return access_log_.get(); }
+  /// Of the object that has this `Service::index`.
+  Gate& gate(std::uint32_t object_index) const;
+  std::size_t calls_at_gates() const;
 
   /// Among the program's methods, then the built-in ones, whoever may call it. Null if none.
   std::shared_ptr<const Binding> find(std::string_view name) const;
@@ -61,12 +68,18 @@ class Pipeline {
   LaneStats& add_lane_stats();
   void for_each_lane_stats(FunctionRef<void(LaneStats&)> visit) const;
 
+  /// Kept by `Lane::total_held_bytes`.
+  std::atomic<std::int64_t> held_bytes = 0;
+
  private:
   struct Watchers;
 
   Options options_;
   std::shared_ptr<Catalog> catalog_;
   std::shared_ptr<const Authenticator> authenticator_;
+  std::unique_ptr<const AccessLog> access_log_;
+  mutable std::mutex gates_mutex_;
+  mutable std::map<std::uint32_t, std::unique_ptr<Gate>> gates_;
   std::shared_ptr<Workers> workers_;
   std::unique_ptr<Registry> built_ins_;
   std::atomic<bool> ready_ = true;

@@ -7,6 +7,8 @@
 
 namespace byname::detail {
 
+class Gate;
+
 /// A lane's kept handle: a method with its codecs and counters.
 class Route {
  public:
@@ -42,6 +44,11 @@ class Route {
   std::uint32_t opened = 0;
   /// Its last timed call was long enough that earlier replies should not wait for the next.
   bool slow = true;
+  std::chrono::nanoseconds last_invoke_time{};
+  /// What its calls' requests occupy.
+  std::size_t held_bytes = 0;
+  /// Set if its calls each hold a worker, side by side.
+  Gate* gate = nullptr;
 
  private:
   std::array<Codecs, 2> codecs_;

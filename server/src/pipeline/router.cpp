@@ -11,8 +11,12 @@ std::shared_ptr<Route> Router::look_up(std::string_view name, std::uint64_t id) 
   const auto binding = id != 0 ? pipeline_.find(id) : pipeline_.find(name);
   if (!binding) return nullptr;
   const bool is_health = binding->service.name() == health_service_name;
-  return kept_.keep(*binding,
-                    std::make_shared<Route>(binding, stats_for(binding->name), is_health));
+  auto route = std::make_shared<Route>(binding, stats_for(binding->name), is_health);
+  if (const Method& method = binding->method;
+      method.concurrent && !method.coroutine && !method.nonblocking) {
+    route->gate = &pipeline_.gate(binding->object_index);
+  }
+  return kept_.keep(*binding, std::move(route));
 }
 
 std::shared_ptr<MethodStats> Router::stats_for(const std::string& name) {

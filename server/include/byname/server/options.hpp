@@ -39,7 +39,7 @@ struct Options {
   std::size_t max_connections = 20'000;
   /// For each connection.
   std::size_t max_streams = 1024;
-  /// For each object, and for all concurrent methods together.
+  /// For each object.
   std::size_t max_queued_calls = 16'384;
   Duration idle_timeout = std::chrono::minutes(5);
   Duration stall_timeout = std::chrono::seconds(30);

@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "pipeline/lane.hpp"
+
+// How `--max-held-bytes` is shared out.
+
+namespace byname::detail {
+
+std::size_t Lane::total_held_bytes() {
+  // A lane tells the others only of large changes, so that small calls write nothing shared.
+  constexpr std::int64_t worth_telling = 64 << 10;
+  std::atomic<std::int64_t>& total = pipeline_.held_bytes;
+  const std::int64_t untold = stats_.held_bytes.get() - told_held_bytes_;
+  if (std::abs(untold) < worth_telling) return total.load(std::memory_order_relaxed) + untold;
+  told_held_bytes_ += untold;
+  return total.fetch_add(untold, std::memory_order_relaxed) + untold;
+}
+
+Status Hold::try_set(std::size_t bytes) {
+  const std::size_t limit = lane_.options().max_held_bytes;
+  const std::size_t others = lane_.total_held_bytes() - bytes_;
+  // A large request must leave free as much as its connection, or its method, has taken already.
+  // So none of them gets over half, and an eighth always remains for small requests.
+  const std::size_t to_leave =
+      bytes <= small_bytes ? 0 : std::max(limit / 8, std::max(by_peer_, by_method_) - bytes_);
+  // A request that is nearly alone may have what it needs, so that every legal one can be served.
+  if (bytes > bytes_ && others + bytes + to_leave > limit && others > limit / 8) return refusal();
+  set(bytes);
+  return {};
+}
+
+Status Hold::check_room_for_reply(std::size_t bytes) {
+  if (bytes <= small_bytes) return {};
+  // More lenient than for requests, since this one's work is done: two thirds for one connection.
+  const std::size_t taken = lane_.total_held_bytes() - bytes_ + (by_peer_ - bytes_) / 2;
+  return taken > lane_.options().max_held_bytes ? refusal() : Status();
+}
+
+Status Hold::refusal() {
+  lane_.stats().refused(Refusal::held_bytes);
+  return {Code::resource_exhausted,
+          fmt::format("the server holds too many requests and replies (--max-held-bytes is {})",
+                      lane_.options().max_held_bytes)};
+}
+
+}  // namespace byname::detail
