@@ -1,0 +1,15 @@
+import byname
+from rolling_restart import ADD, Cluster, post
+
+
+def test_a_rolling_restart_behind_haproxy_loses_no_call():
+    with Cluster() as cluster, byname.connect(cluster.address, timeout=20) as client:
+        def plain_and_batched():
+            assert post(cluster.address, ADD, a=1, b=2) == client[ADD](1, 2) == 3
+            with client.batch() as batch:
+                sums = [batch[ADD](i, 1) for i in range(20)]
+            assert [each.result() for each in sums] == list(range(1, 21))
+            return 22, 0
+
+        made, lost = cluster.restart_under(cluster.load_by_id(), plain_and_batched)
+        assert made > 2000 and lost == 0
