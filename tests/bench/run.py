@@ -4,6 +4,8 @@ import runpy
 import sys
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "support"))
+
 SUITES = {path.parent.name: path for path in sorted(Path(__file__).parent.glob("*/suite.py"))}
 
 unknown = [name for name in sys.argv[1:] if name not in SUITES]

@@ -1,7 +1,10 @@
-// Generated grpc++ doing work_server's job: peer_server ADDRESS queue|callback
+// Generated grpc++ doing work_server's job: peer_server ADDRESS queue|callback [CERT KEY]
 
 #include <grpcpp/grpcpp.h>
 #include <workloads.grpc.pb.h>
+
+#include <fstream>
+#include <sstream>
 
 #include "bench/workloads_peer.hpp"
 
@@ -118,19 +121,28 @@ class CallbackAdder final : public peer::Work::CallbackService {
   }
 };
 
+std::shared_ptr<grpc::ServerCredentials> tls_credentials(const char* cert, const char* key) {
+  const auto text = [](const char* path) {
+    return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+  };
+  grpc::SslServerCredentialsOptions options;
+  options.pem_key_cert_pairs.push_back({text(key), text(cert)});
+  return grpc::SslServerCredentials(options);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(argv[1], grpc::InsecureServerCredentials());
+  builder.AddListeningPort(
+      argv[1], argc == 5 ? tls_credentials(argv[3], argv[4]) : grpc::InsecureServerCredentials());
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   if (std::string_view(argv[2]) == "callback") {
     CallbackAdder service;
     builder.RegisterService(&service).BuildAndStart()->Wait();
   } else {
     // With this, grpc++ 1.51's callback server never answers.
-    builder.AddChannelArgument(GRPC_ARG_MINIMAL_STACK, 1);
     serve_from_queue(builder);
   }
 }

@@ -31,6 +31,17 @@ class Work {
     for (int n = 0; n < count && out.write(work::sample_item(n));) ++n;
   }
 
+  /// A millisecond of this thread's CPU time, however the core is shared.
+  void spin() const {
+    const auto used = [] {
+      timespec time{};
+      clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+      return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+    };
+    for (const auto end = used() + std::chrono::milliseconds(1); used() < end;) {
+    }
+  }
+
   asio::awaitable<void> wait() const {
     asio::steady_timer timer(co_await asio::this_coro::executor, std::chrono::minutes(1));
     co_await timer.async_wait(asio::use_awaitable);
@@ -57,6 +68,7 @@ int main(int argc, char** argv) {
                       .def("echo_blob", &Work::echo<work::Blob>, arg("value"))
                       .def("stream_items", &Work::stream_items, arg("count"))
                       .def("write_items", &Work::write_items, arg("count"))
+                      .def("spin", &Work::spin)
                       .def("wait", &Work::wait));
   registry.expose("bench.Inline", std::make_shared<Work>(),
                   byname::Class<Work>().def("add", &Work::add, arg("a"), arg("b"),
