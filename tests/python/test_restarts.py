@@ -1,8 +1,11 @@
 """A server that stops, or retires a connection, loses no call and runs none twice."""
 
 import asyncio
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import byname
 import pytest
@@ -44,12 +47,22 @@ def test_asyncio_calls_and_batches_outlive_their_connections(retiring):
 
 
 def test_an_idle_client_finds_the_restarted_server(start):
+    """In a process of its own, where no other test's gRPC thread reads its socket for it."""
     first = start()
-    with byname.connect(first.address) as client:
-        assert client.test.Calls.run() == 1
+    program = f"""
+import byname, sys
+client = byname.connect("{first.address}", timeout=20)
+for _ in sys.stdin:
+    print(client.test.Calls.run(), flush=True)
+"""
+    with subprocess.Popen([sys.executable, "-B", "-c", program], text=True, bufsize=1,
+                          cwd=Path(byname.__file__).parents[1], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as client:
+        client.stdin.write("\n")
+        assert client.stdout.readline() == "1\n"
         first.stop()
         start("--listen", first.address)
-        assert client.test.Calls.run() == 1
+        assert client.communicate("\n")[0] == "1\n"
 
 
 def test_a_call_in_flight_finishes_while_the_server_stops(start):

@@ -55,6 +55,7 @@ class Caller:
         self.transport = transport
         self._methods: dict[str, Method] = {}
         self._positions: dict[str, Sequence[str]] = {}
+        self._last_used = 0.0
 
     async def ask(self, path: str, request: Any, attempts: Attempts) -> bytes:
         """Calls a Dispatcher method that only reads, and so can always be repeated."""
@@ -75,14 +76,19 @@ class Caller:
         method = method_from(await self.ask(_protocol.RESOLVE, request, attempts))
         self._positions[name] = method.positions_after(self._positions.get(name, ()))
         self._methods[name] = method
+        self._last_used = time.monotonic()
         return method
 
     async def prepare(self, request: Request, attempts: Attempts) -> tuple[Method, bytes]:
         """The method and its encoded arguments, which are empty if it reads a stream."""
         name, args, kwargs = request
         method = self._methods.get(name)
-        # A stream's items cannot be sent twice, so its signature is checked before each call.
-        if method is not None and not method.client_streams:
+        now = time.monotonic()
+        # Resolving can be repeated, so it goes first wherever a call would be at risk: on a
+        # connection that may have closed, and before a stream, whose items cannot be sent twice.
+        if (method is not None and not method.client_streams
+                and now - self._last_used < self.transport.trusted_idle_seconds):
+            self._last_used = now
             try:
                 return method, method.encode_arguments(self._positions[name], args, kwargs)
             except InvalidArgument:

@@ -7,6 +7,7 @@ blocking one never suspends, and `finish` runs that logic with no event loop.
 import abc
 import asyncio
 import functools
+import math
 import threading
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Iterator
@@ -59,6 +60,9 @@ class Stream(abc.ABC):
 
 
 class Transport(abc.ABC):
+    #: After this many idle seconds, the connection may have closed unnoticed.
+    trusted_idle_seconds = math.inf
+
     def __init__(self, channel: Any) -> None:
         self._channel = channel
         self._closed = False
@@ -123,6 +127,9 @@ class _BlockingStream(Stream):
 
 
 class BlockingTransport(Transport):
+    # A blocking channel reads its socket during calls, and otherwise only every five seconds.
+    trusted_idle_seconds = 0.5
+
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint.channel(grpc))
 
