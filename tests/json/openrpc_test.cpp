@@ -11,6 +11,22 @@ struct Folder {
 };
 BOOST_DESCRIBE_STRUCT(Folder, (), (mode, children))
 
+struct Nest {
+  std::vector<Nest> inner;
+};
+
+}  // namespace byname::json_test
+
+template <>
+struct byname::Convert<byname::json_test::Nest> {
+  static std::vector<json_test::Nest> to_wire(const json_test::Nest& nest) { return nest.inner; }
+  static json_test::Nest from_wire(std::vector<json_test::Nest> inner) {
+    return {std::move(inner)};
+  }
+};
+
+namespace byname::json_test {
+
 class OpenRpc : public ::testing::Test {
  protected:
   Signature& add(std::string name, Type reply, std::vector<Field> arguments = {}) {
@@ -48,6 +64,12 @@ TEST_F(OpenRpc, DefinesARecursiveStructOnce) {
   EXPECT_THAT(document(),
               HasSubstr(R"("items":{"$ref":"#/components/schemas/byname.json_test.Folder"})"));
   EXPECT_THAT(document(), HasSubstr(R"({"type":"integer","minimum":0,"maximum":255,"default":7})"));
+}
+
+TEST_F(OpenRpc, DefinesATypeThatConvertsToAListOfItself) {
+  add("nest", type_of<Nest>());
+  EXPECT_THAT(document(),
+              HasSubstr(R"("items":{"$ref":"#/components/schemas/byname.json_test.Nest"})"));
 }
 
 TEST_F(OpenRpc, GivesTypesOfOneNameDistinctComponents) {

@@ -162,6 +162,14 @@ TEST(JsonDecoding, StopsAtItsMemoryLimit) {
   EXPECT_EQ(status.code(), Code::resource_exhausted);
 }
 
+TEST(JsonDecoding, CountsWhatEmptyValuesAllocate) {
+  std::vector<std::deque<int>> queues;
+  Scratch scratch;
+  Decoding decoding{scratch};
+  ASSERT_TRUE(json_codec(type_of<decltype(queues)>())->decode("[[],[]]", &queues, decoding).ok());
+  EXPECT_GT(decoding.value_bytes, 1024U);
+}
+
 TEST(JsonRunTimeTypes, TravelLikeAnyOther) {
   std::vector<FieldSpec> fields;
   std::string text;

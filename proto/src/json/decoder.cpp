@@ -59,8 +59,8 @@ const Field* find_by_any_name(Type type, std::string_view name) {
 /// Every function that takes a `value` replaces what it held, and returns false on a failure.
 class Decoder {
  public:
-  Decoder(std::string_view input, Decoding& decoding)
-      : decoding_(decoding), document_(input, path_) {}
+  Decoder(const Footprints& footprints, std::string_view input, Decoding& decoding)
+      : footprints_(footprints), decoding_(decoding), document_(input, path_) {}
 
   Status run(Type type, void* value) {
     const auto read_root = [&](Item& item) {
@@ -226,12 +226,13 @@ class Decoder {
     // Go and Java write an empty list or map as null.
     if (Document::lead(item) != '[') return Document::is_null(item) || mismatch(type, item);
     if (style == ListAccess::Style::view) return read_span(type, item, value);
+    const std::size_t footprint = footprints_.total(element);
     return each_index(item, [&](Item& part, std::size_t i) {
       if (style == ListAccess::Style::vector) {
-        return charge(size) && read(element, part, past(list.resize(value, i + 1), i * size));
+        return charge(footprint) && read(element, part, past(list.resize(value, i + 1), i * size));
       }
       const detail::Temporary next(element);
-      if (!charge(size + node_overhead) || !read(element, part, next.address())) return false;
+      if (!charge(footprint + node_overhead) || !read(element, part, next.address())) return false;
       list.insert(value, next.address());
       return true;
     });
@@ -240,7 +241,8 @@ class Decoder {
   bool read_span(Type type, Item& item, void* value) {
     const Type element = type.element();
     std::size_t count = 0;
-    if (!document_.check(item.count_elements().get(count)) || !charge(count * element.size())) {
+    if (!document_.check(item.count_elements().get(count)) ||
+        !charge(count * footprints_.total(element))) {
       return false;
     }
     void* first = decoding_.scratch.make(element, count);
@@ -281,7 +283,8 @@ class Decoder {
 
   /// The new entry's value, or null.
   void* add_entry(Type type, void* value, void* key, auto show_key) {
-    if (!charge(type.key().size() + type.element().size() + node_overhead)) return nullptr;
+    if (!charge(footprints_.total(type.key()) + footprints_.total(type.element()) + node_overhead))
+      return nullptr;
     const auto& map = type.access<MapAccess>();
     const std::size_t before = map.size(value);
     void* entry = map.insert(value, key);
@@ -295,8 +298,10 @@ class Decoder {
       return true;
     }
     const auto read_held = [&](Item& held, std::size_t /*index*/) {
-      return (!type.data().is_pointer || charge(type.element().size())) &&
-             read(type.element(), held, optional.emplace(value));
+      const Type element = type.element();
+      return charge(type.data().is_pointer ? footprints_.total(element)
+                                           : footprints_.heap(element)) &&
+             read(element, held, optional.emplace(value));
     };
     return wraps_value(type) ? read_exactly(1, type, item, read_held) : read_held(item, 0);
   }
@@ -310,6 +315,7 @@ class Decoder {
       if (chosen != nullptr) return path_.expected(expectation(type), "several keys");
       chosen = type.find_field(key);
       if (chosen == nullptr) return mismatch(type, key);
+      if (!charge(footprints_.heap(chosen->wire_type))) return false;
       void* held = type.access<VariantAccess>().emplace(value, chosen - type.fields().data());
       return read(chosen->wire_type, member.value(), held) || path_.in_field(chosen->name);
     });
@@ -371,6 +377,7 @@ class Decoder {
     return path_.fail(fmt::format("the key {} is given twice", shown));
   }
 
+  const Footprints& footprints_;
   Decoding& decoding_;
   detail::ValuePath path_{Code::invalid_argument};
   Document document_;
@@ -378,9 +385,10 @@ class Decoder {
 
 }  // namespace
 
-Status decode(Type type, std::string_view input, void* value, Decoding& decoding) {
+Status decode(Type type, const Footprints& footprints, std::string_view input, void* value,
+              Decoding& decoding) {
   const bool may_be_empty = type.data().is_overlay || type.kind() == Kind::none;
-  return Decoder(may_be_empty && trimmed(input).empty() ? "null" : input, decoding)
+  return Decoder(footprints, may_be_empty && trimmed(input).empty() ? "null" : input, decoding)
       .run(type, value);
 }
 

@@ -2,8 +2,11 @@
 
 #include <byname/proto/codec.hpp>
 
+#include "json/footprints.hpp"
+
 namespace byname::json {
 
-Status decode(Type type, std::string_view input, void* value, Decoding& decoding);
+Status decode(Type type, const Footprints& footprints, std::string_view input, void* value,
+              Decoding& decoding);
 
 }  // namespace byname::json

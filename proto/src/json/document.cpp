@@ -73,7 +73,7 @@ bool Document::read(FunctionRef<bool(Item&)> visit) {
     return std::exchange(is_first, false) ? visit(item) : refuse_at(token(item).data());
   };
   allow_levels(1);
-  return each<Item>(document_.get_array(), visit_first) &&
+  return each(document_.get_array(), visit_first) &&
          (next_token() > copy_ + text_.size() || refuse_because("a \"]\" closes nothing"));
 }
 

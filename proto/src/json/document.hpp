@@ -30,11 +30,11 @@ class Document {
   /// Visits each element of an array, or each member of an object.
   template <class Visit>
   bool each_element(Item& array, Visit visit) {
-    return each<Item>(array.get_array(), visit);
+    return each(array.get_array(), visit);
   }
   template <class Visit>
   bool each_member(Item& object, Visit visit) {
-    return each<Member>(object.get_object(), visit);
+    return each(object.get_object(), visit);
   }
 
   /// Checks a value without using it.
@@ -76,14 +76,13 @@ class Document {
  private:
   struct Parser;
 
-  template <class Part, class Container, class Visit>
+  template <class Container, class Visit>
   bool each(simdjson::simdjson_result<Container> opened, Visit& visit) {
     Container container;
     if (!check(std::move(opened).get(container))) return false;
     if (--levels_left_ < 0) return path_.too_deep();
     for (auto next : container) {
-      Part part;
-      if (!check(std::move(next).get(part)) || !visit(part)) return false;
+      if (!check(next.error()) || !visit(next.value_unsafe())) return false;
     }
     ++levels_left_;
     return true;

@@ -4,13 +4,13 @@
 namespace byname {
 namespace {
 
-/// JSON is led by names, which the type already indexes, so there is no table to build.
+/// JSON is led by names, which the type already indexes, so it is read and written from the type.
 class JsonCodec final : public Codec {
  public:
-  explicit JsonCodec(Type type) : type_(type) {}
+  explicit JsonCodec(Type type) : type_(type), footprints_(type) {}
 
   Status decode(std::string_view input, void* value, Decoding& decoding) const override {
-    return json::decode(type_, input, value, decoding);
+    return json::decode(type_, footprints_, input, value, decoding);
   }
   Status encode(const void* value, Output& output) const override {
     return json::encode(type_, value, output);
@@ -18,6 +18,7 @@ class JsonCodec final : public Codec {
 
  private:
   Type type_;
+  json::Footprints footprints_;
 };
 
 }  // namespace

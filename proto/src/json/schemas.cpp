@@ -14,6 +14,11 @@ ObjectText any_of(const ObjectText& first, const ObjectText& second) {
   return ObjectText().add("anyOf", array_text({first.text(), second.text()}));
 }
 
+/// Draft 7 ignores whatever stands beside a "$ref", but not what stands beside this.
+ObjectText wrapped(const ObjectText& schema) {
+  return ObjectText().add("allOf", array_text({schema.text()}));
+}
+
 ObjectText with_length(ObjectText array, std::size_t length) {
   return array.add("minItems", std::to_string(length)).add("maxItems", std::to_string(length));
 }
@@ -53,7 +58,9 @@ std::string component_name(Type type) {
   return name;
 }
 
+/// Each way that a type can hold itself passes through one of these.
 bool is_component(Type type) {
+  if (type.kind() == Kind::converted) return true;
   return type.kind() == Kind::enumeration ||
          (type.kind() == Kind::structure && !type.data().is_overlay);
 }
@@ -65,7 +72,6 @@ ObjectText array_schema(const ObjectText& items) {
 }
 
 ObjectText Schemas::of(Type type) {
-  type = type.wire();
   if (is_component(type)) return reference(type);
   switch (type.kind()) {
     case Kind::none: return typed("null");
@@ -99,9 +105,8 @@ ObjectText Schemas::of(Type type) {
 ObjectText Schemas::of(const Field& field, const void* initial) {
   ObjectText schema = of(field.wire_type);
   const std::string shown = detail::default_json(field.wire_type, initial);
-  // Draft 7 ignores whatever stands beside a "$ref".
-  if (is_component(field.wire_type.wire()) && (!shown.empty() || !field.doc.empty())) {
-    schema = ObjectText().add("allOf", array_text({schema.text()}));
+  if (is_component(field.wire_type) && (!shown.empty() || !field.doc.empty())) {
+    schema = wrapped(schema);
   }
   return schema.add_string("description", field.doc).add("default", shown);
 }
@@ -114,7 +119,9 @@ ObjectText Schemas::reference(Type type) {
     for (int n = 2; !taken_.insert(name).second; ++n) {
       name = fmt::format("{}_{}", component_name(type), n);
     }
-    ObjectText schema = type.kind() == Kind::structure ? structure(type) : enumeration_schema(type);
+    ObjectText schema = type.kind() == Kind::converted   ? wrapped(of(type.element()))
+                        : type.kind() == Kind::structure ? structure(type)
+                                                         : enumeration_schema(type);
     definitions_.add(name, schema.add_string("title", type.name()).text());
   }
   return ObjectText().add_string("$ref", "#/components/schemas/" + name);

@@ -8,8 +8,8 @@
 
 namespace byname::json {
 
-/// JSON Schemas (draft 7) for types. Structs and enumerations are defined once, under distinct
-/// names, and referred to as OpenRPC's components.
+/// JSON Schemas (draft 7) for types. Structs, enumerations and converted types are defined once,
+/// under distinct names, and referred to as OpenRPC's components.
 class Schemas {
  public:
   ObjectText of(Type type);

@@ -1,0 +1,1 @@
+byname_benchmark(beast_server Boost::headers Threads::Threads)
