@@ -34,6 +34,17 @@ void require(bool holds, const Subject& subject, const char* claim) {
   std::abort();
 }
 
+/// libprotobuf drops the bits of a five-byte tag past 32, which byname refuses.
+bool may_hold_oversized_tag(std::string_view input) {
+  std::size_t continued = 0;
+  for (const char c : input) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (continued >= 4 && byte >= 0x10 && byte < 0x80) return true;
+    continued = byte >= 0x80 ? continued + 1 : 0;
+  }
+  return false;
+}
+
 void compare(Subject& subject, std::string_view input) {
   Scratch scratch;
   Decoding decoding{scratch, false};
@@ -43,8 +54,8 @@ void compare(Subject& subject, std::string_view input) {
   const bool is_protobuf = message->ParseFromArray(input.data(), static_cast<int>(input.size()));
   if (!status.ok()) {
     // byname also refuses values that do not fit its types, but never as malformed.
-    return require(!is_protobuf || status.code() != Code::internal, subject,
-                   "what libprotobuf parses is well-formed");
+    return require(!is_protobuf || status.code() != Code::internal || may_hold_oversized_tag(input),
+                   subject, "what libprotobuf parses is well-formed");
   }
   require(is_protobuf, subject, "what byname accepts, libprotobuf accepts");
 

@@ -130,6 +130,11 @@ TEST(Records, MalformedBytesAreInternal) {
               StartsWith("INTERNAL"));
 }
 
+TEST(Records, TagOver32BitsIsNotTakenForAnotherField) {
+  EXPECT_THAT(decode_outcome<int>(varint(std::uint64_t{1} << 32U | 8U) + '\1'),
+              StartsWith("INTERNAL"));
+}
+
 TEST(Records, UnknownFieldsOfEveryWireTypeAreSkipped) {
   const std::string unknown = integer(2, -1) + tag(3, 1) + "12345678" + sized(4, "\xff") +
                               tag(5, 3) + integer(1, 9) + tag(5, 4) + tag(6, 5) + "1234";

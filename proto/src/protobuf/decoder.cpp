@@ -7,6 +7,7 @@
 #include <byname/reflection/names.hpp>
 
 #include "absent_fields.hpp"
+#include "protobuf/short_text.hpp"
 #include "utf8.hpp"
 
 namespace byname::pb {
@@ -42,7 +43,8 @@ const char* Decoder::read_text(const Node& node, const char* at, const char* end
   if (node.is_utf8 && !detail::is_utf8(text)) return path_.expected("UTF-8", quoted(text)), nullptr;
   if (!node.type.data().is_view && !charge(text.size())) return nullptr;
   if (node.op == Op::std_string) {
-    *static_cast<std::string*>(value) = std::string(text);
+    auto& target = *static_cast<std::string*>(value);
+    if (!assign_short(target, text)) target = std::string(text);
   } else {
     node.type.access<TextAccess>().assign(value, text);
   }

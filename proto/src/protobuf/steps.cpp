@@ -1,5 +1,6 @@
 #include "protobuf/steps.hpp"
 
+#include "protobuf/short_text.hpp"
 #include "utf8.hpp"
 
 namespace byname::pb {
@@ -48,23 +49,6 @@ struct Fixed : Integer<T> {
   }
 };
 
-/// memcpy, without the call that costs more than a few bytes do.
-[[gnu::always_inline]] inline void copy_short(char* to, const char* from, std::size_t size) {
-  if (size >= 8) {
-    store(to, load<std::uint64_t>(from));
-    for (std::size_t left = size; left > 8; left -= 8) {
-      store(to + left - 8, load<std::uint64_t>(from + left - 8));
-    }
-  } else if (size >= 4) {
-    store(to, load<std::uint32_t>(from));
-    store(to + size - 4, load<std::uint32_t>(from + size - 4));
-  } else if (size > 0) {
-    to[0] = from[0];
-    to[size / 2] = from[size / 2];
-    to[size - 1] = from[size - 1];
-  }
-}
-
 template <class T>
 struct Text {
   static const char* read(const Slot& slot, const char* at, const char* end, void* value) {
@@ -77,12 +61,8 @@ struct Text {
     auto* text = static_cast<T*>(value);
     if constexpr (is_view) {
       *text = {at, size};
-    } else {
-      // A string that holds no heap needs no destructor, and a constant size keeps this inline.
-      if (text->capacity() != longest) return nullptr;
-      char* const first = std::construct_at(text, longest, '\0')->data();
-      text->erase(size);
-      copy_short(first, at, size);
+    } else if (!assign_short(*text, {at, size})) {
+      return nullptr;
     }
     return at + size;
   }
