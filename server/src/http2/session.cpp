@@ -77,7 +77,6 @@ class Http2Session final : public Protocol, private Timer {
   void on_drain() override {
     draining_ = true;
     nghttp2_submit_shutdown_notice(session_);
-    nghttp2_submit_ping(session_, NGHTTP2_FLAG_NONE, drain_ping.data());
     connection_.lane().set_timer(*this, connection_.lane().now() + longest_round_trip);
     for (Http2Stream& stream : streams_) stream.on_drain();
     connection_.flush_soon();
@@ -146,6 +145,10 @@ class Http2Session final : public Protocol, private Timer {
 
   void on_frame_sent(const nghttp2_frame& frame) {
     const auto [length, id, type, flags, reserved] = frame.hd;
+    // Submitted any earlier, the ping would overtake the first GOAWAY.
+    if (type == NGHTTP2_GOAWAY && frame.goaway.last_stream_id == INT32_MAX) {
+      nghttp2_submit_ping(session_, NGHTTP2_FLAG_NONE, drain_ping.data());
+    }
     if (type == NGHTTP2_RST_STREAM && frame.rst_stream.error_code == NGHTTP2_REFUSED_STREAM) {
       connection_.lane().stats().refused(Refusal::streams);
     }
