@@ -68,11 +68,14 @@ void log_addresses(const Server& server) {
                   (admin.empty() ? "" : "; metrics on http://" + admin + "/metrics"));
 }
 
-void print_banner(const Registry& registry, const Server& server) {
+void print_banner(const Registry& registry, const Server& server, const Options& options) {
   constexpr std::size_t most_shown = 20;
   fmt::print("Listening on {}\n", server.address());
   if (!server.admin_address().empty()) {
     fmt::print("Metrics on http://{}/metrics\n", server.admin_address());
+  }
+  if (options.explorer) {
+    fmt::print("Explorer on http{}://{}/\n", options.tls_cert.empty() ? "" : "s", server.address());
   }
   const auto services = registry.catalog()->services();
   for (const auto& service : std::span(services).first(std::min(services.size(), most_shown))) {
@@ -106,7 +109,7 @@ int serve(Registry& registry, const Options& options,
   };
   try {
     server.start();
-    options.log_format == "json" ? log_addresses(server) : print_banner(registry, server);
+    options.log_format == "json" ? log_addresses(server) : print_banner(registry, server, options);
     if (on_ready) on_ready(server);
   } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());

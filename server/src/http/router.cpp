@@ -1,6 +1,7 @@
 #include <byname/proto/base64.hpp>
 #include <ranges>
 
+#include "explorer/page.hpp"
 #include "grpc/grpc_exchange.hpp"
 #include "http/admin.hpp"
 #include "http/exchange.hpp"
@@ -22,6 +23,7 @@ std::unique_ptr<Exchange> route_request(const Request& request, Responder& respo
   }
   if (request.site.admin) return serve_admin(request, responder), nullptr;
   if (is_json_call(request)) return open_json_exchange(request, responder);
+  if (serve_explorer(request, responder)) return nullptr;
   respond_with_text(responder, 404, "not found; calls go to POST /rpc or POST /rpc/<name>");
   return nullptr;
 }

@@ -18,11 +18,14 @@ inline constexpr std::string_view dispatcher_service_name = "byname.v1.Dispatche
 void expose_health(Registry& registry, Pipeline& pipeline);
 void expose_reflection(Registry& registry, const Pipeline& pipeline);
 void expose_dispatcher(Registry& registry, const Pipeline& pipeline);
+/// Only if the explorer is on.
+void expose_stats(Registry& registry, const Pipeline& pipeline);
 
 inline void expose_built_ins(Registry& registry, Pipeline& pipeline) {
   expose_health(registry, pipeline);
   expose_reflection(registry, pipeline);
   expose_dispatcher(registry, pipeline);
+  expose_stats(registry, pipeline);
 }
 
 }  // namespace byname::detail
