@@ -224,6 +224,10 @@ int run_command_line(std::span<char*> words) {
 
   const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
   try {
+    // CLI11 would take it for the end of the subcommand, and drop it.
+    if (std::find(words.begin(), dashes, std::string_view("++")) != dashes) {
+      throw std::invalid_argument("put -- before the value ++");
+    }
     app.parse(static_cast<int>(dashes - words.begin()), words.data());
     if (app.get_subcommands().empty()) {
       fmt::print(stderr, "{}", app.help());

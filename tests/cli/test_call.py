@@ -53,6 +53,7 @@ def test_each_word_is_read_by_its_parameters_type(address, method, words, result
     (["t.S.sub", "1", "a=2"], 2, '"a" is given twice'),
     (["t.S.text", "vlaue=a"], 2, 'did you mean "value"'),
     (["t.S.text", "--jsno"], 2, 'no flag "--jsno"'),
+    (["t.S.maybe", "++"], 2, "put -- before"),
     (["t.S.text", b"\xff"], 2, "UTF-8"),
     (["t.S.truth", "maybe"], 2, "expected true or false"),
     (["t.S.table", '{},"other":{}'], 2, "as JSON"),

@@ -2,6 +2,7 @@
 #include <sys/socket.h>
 
 #include <filesystem>
+#include <set>
 
 #include "served.hpp"
 
@@ -127,6 +128,28 @@ TEST_F(Changes, RestartsUnderLoadLoseNoCallAndRepeatNone) {
     }
   }
   EXPECT_EQ(runs, std::vector<int>(made, 1));
+}
+
+TEST_F(Changes, AConnectionRetiredForItsAgeLosesNoCall) {
+  stop();
+  options_.max_connection_age = 30ms;
+  start();
+  std::set<std::string> peers;
+  int runs = 0;
+  const auto note = [&](Stateless&, byname::Context& context) {
+    peers.emplace(context.peer());
+    return std::pair(++runs, peers.size());
+  };
+  expose(Methods().def("note", note));
+  const auto call = client().resolve<std::pair<int, int>()>("t.S.note");
+  int made = 0;
+  for (int connections = 0; connections < 5 && made < 1'000'000;) {
+    std::vector<Future<std::pair<int, int>>> futures;
+    for (int i = 0; i < 50; ++i, ++made) futures.push_back(call.async());
+    for (auto& future : futures) connections = future.get().second;
+  }
+  EXPECT_EQ(call().first, made + 1);
+  EXPECT_GE(peers.size(), 5U);
 }
 
 TEST_F(Changes, ACallThatMayHaveRunIsNotRepeatedWhenTheConnectionBreaks) {

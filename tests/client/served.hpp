@@ -35,10 +35,9 @@ class Served : public testing::Test {
   }
 
   void start() {
-    byname::Options options;
-    options.listen = address_;
-    options.admin_listen = "";
-    server_.emplace(registry_, options);
+    options_.listen = address_;
+    options_.admin_listen = "";
+    server_.emplace(registry_, options_);
     server_->start();
     address_ = server_->address();
   }
@@ -56,6 +55,7 @@ class Served : public testing::Test {
   const Client& client() const { return *client_; }
 
   byname::Registry registry_;
+  byname::Options options_;
   std::string address_ = "127.0.0.1:0";
   std::optional<byname::Server> server_;
   std::optional<Client> client_;

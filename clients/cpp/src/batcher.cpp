@@ -128,11 +128,10 @@ void Batcher::handle(const EventQueue::Event& event) {
   if (pipe == pipes_.end()) return;
   pipe->handle(event, [this](const auto& call, const auto& reply) { answer(call, reply); });
   if (!pipe->ended()) return;
-  if (pipe->unused()) {
+  if (pipe->unused() && pipe->open()) {
     // The calls that waited for it count this as an attempt, or they would wait for ever.
     const Outcome outcome = pipe->outcome();
-    const bool failed_them = pipe->open() || pipe->answered();
-    for (const auto& call : failed_them ? std::exchange(waiting_, {}) : CallQueue()) {
+    for (const auto& call : std::exchange(waiting_, {})) {
       if (!call->finished()) retry_or_fail(call, outcome);
     }
   }

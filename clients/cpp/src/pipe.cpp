@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_in_flight = 4096;
 /// A fraction of the above, so that both ends have a batch to work on at once.
 constexpr std::size_t most_in_batch = 1024;
-constexpr std::size_t batch_bytes = 256 << 10;
+constexpr std::size_t batch_bytes = 64 << 10;
 constexpr std::size_t call_overhead = 48;
 
 /// Returns about how many bytes the message will take.
