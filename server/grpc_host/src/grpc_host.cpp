@@ -60,6 +60,11 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
     return detail::host_call(*lanes_[lane], *context, std::move(origin));
   }
 
+  void reauthenticate() {
+    if (authenticator) authenticator->forget_answers();
+    for (const auto& lane : lanes_) lane->wake();
+  }
+
   bool stop(grpc::Server& server) {
     return shutdown_.run([this, &server](detail::Clock::time_point end) {
       for (const auto& lane : lanes_) lane->drain();
@@ -91,9 +96,7 @@ void GrpcHost::add_to(grpc::ServerBuilder& builder) {
   builder.RegisterCallbackGenericService(service_.get());
 }
 
-void GrpcHost::reauthenticate() {
-  if (service_->authenticator) service_->authenticator->forget_answers();
-}
+void GrpcHost::reauthenticate() { service_->reauthenticate(); }
 
 bool GrpcHost::stop(grpc::Server& server) { return service_->stop(server); }
 

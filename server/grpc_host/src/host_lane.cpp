@@ -31,7 +31,7 @@ HostLane::HostLane(Pipeline& pipeline)
       }) {}
 
 HostLane::~HostLane() {
-  while (requests_ > 0 || !idle_) {
+  while (!idle_ || delivering_ > 0 || requests_ > 0) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   lane_.inbox()->close();
@@ -40,15 +40,19 @@ HostLane::~HostLane() {
 }
 
 void HostLane::deliver(Task& event) {
+  ++delivering_;
   lane_in_hand = this;
   lane_.post(event);
   lane_in_hand = nullptr;
   drive();
+  --delivering_;
 }
 
 void HostLane::drive() {
   if (requests_.fetch_add(1) > 0) return;
   const bool served_io = std::exchange(thread_state().serves_io, true);
+  TaskList afterwards;
+  after_leaving_ = &afterwards;
   for (int round = 1;; ++round) {
     const std::size_t served = requests_;
     Rest rest = lane_.run_round();
@@ -64,6 +68,7 @@ void HostLane::drive() {
     if (rest != Rest::none && requests_.fetch_sub(served) == served) break;
   }
   thread_state().serves_io = served_io;
+  while (Task* task = afterwards.pop()) task->run();
 }
 
 void HostLane::wake() {

@@ -31,11 +31,14 @@ class HostLane final : private LaneDriver {
   void deliver(Task& event);
   /// From any thread: tells every guest, and any that comes later, to wind up.
   void drain();
+  void wake() override;
 
   // On the lane.
 
   Lane& lane() { return lane_; }
   void admit(Guest& guest);
+  /// Runs `task` on this thread once it has left the lane, so that other calls need not wait.
+  void after_leaving(Task& task) { after_leaving_->push_back(task); }
 
  private:
   struct Background;
@@ -46,7 +49,6 @@ class HostLane final : private LaneDriver {
   };
 
   void drive();
-  void wake() override;
   void wake_at(Clock::time_point time) override;
   boost::asio::io_context& context() override;
 
@@ -54,8 +56,11 @@ class HostLane final : private LaneDriver {
   std::unique_ptr<Background> background_;
   /// Requests to run the lane that are not yet served. Whoever raises it from 0 serves them all.
   std::atomic<std::size_t> requests_ = 0;
+  /// Threads inside `deliver`, which may be there still when their guest has gone.
+  std::atomic<std::size_t> delivering_ = 0;
   std::atomic<bool> idle_ = true;
   boost::intrusive::list<Guest, boost::intrusive::constant_time_size<false>> guests_;
+  TaskList* after_leaving_ = nullptr;
   Drain drain_{*this};
   bool draining_ = false;
   std::thread thread_;

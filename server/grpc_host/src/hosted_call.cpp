@@ -1,7 +1,11 @@
 #include "hosted_call.hpp"
 
-#include <byname/proto/dispatcher.hpp>
+#include <grpc/support/time.h>
 
+#include <byname/proto/dispatcher.hpp>
+#include <cmath>
+
+#include "end_probe.hpp"
 #include "grpc/call_spec.hpp"
 
 namespace byname::detail {
@@ -16,7 +20,10 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
  public:
   HostedCall(HostLane& host, grpc::GenericCallbackServerContext& context,
              std::shared_ptr<Origin> origin)
-      : host_(host), context_(context), origin_(std::move(origin)), hold_(host.lane()) {
+      : host_(host),
+        context_(context),
+        origin_(std::move(origin)),
+        hold_(host.lane(), *origin_->peer) {
     host.deliver(opened_);
   }
 
@@ -29,7 +36,6 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   };
 
   void OnReadDone(bool ok) override {
-    // A stream that was cut short must not look complete.
     if (!ok && context_.IsCancelled()) return host_.deliver(read_failed_);
     ok ? host_.deliver(read_) : host_.deliver(input_ended_);
   }
@@ -42,10 +48,12 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   void open() {
     Lane& lane = host_.lane();
     CallSpec spec;
-    spec.origin = std::move(origin_);
-    if (const auto due = context_.deadline(); due != decltype(due)::max()) {
-      const auto left = std::max(due - std::chrono::system_clock::now(), Clock::duration::zero());
-      spec.deadline = lane.deadline_after(left.count(), Clock::duration(1));
+    spec.origin = origin_;
+    // As a system_clock time, a distant deadline would overflow.
+    const gpr_timespec left = gpr_convert_clock_type(context_.raw_deadline(), GPR_TIMESPAN);
+    if (left.tv_sec != gpr_inf_future(GPR_TIMESPAN).tv_sec) {
+      const double micros = std::max(gpr_timespec_to_micros(left), 0.0);
+      spec.deadline = lane.deadline_after(std::llround(micros), std::chrono::microseconds(1));
     }
     const Result<Call*> call = open_grpc_call(lane, context_.method(), std::move(spec), *this);
     call.ok() ? void(call_ = *call) : end_with(call.status(), false);
@@ -63,20 +71,31 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (Status s = host_.lane().check_message_size(request_.Length()); !s.ok()) {
       return call_->fail(std::move(s));
     }
-    std::vector<grpc::Slice> slices;
-    if (!request_.Dump(&slices).ok()) return call_->fail({Code::internal, "a message is corrupt"});
-    Buffer message;
-    message.reserve(request_.Length());
-    for (const grpc::Slice& slice : slices) {
-      message.append({reinterpret_cast<const char*>(slice.begin()), slice.size()});
+    grpc::Slice slice;
+    if (!request_.DumpToSingleSlice(&slice).ok()) {
+      return call_->fail({Code::internal, "a message is corrupt"});
     }
     request_.Clear();
-    call_->receive(std::move(message), false);
+    const std::string_view message(reinterpret_cast<const char*>(slice.begin()), slice.size());
+    // As generated services do, it does not wait for the end: one more read costs half a call.
+    if (!call_->signature().client_streams) return call_->run(message);
+    call_->receive(Message{message});
     read_on();
   }
 
   void end_input() {
-    if (call_ != nullptr) call_->end_input();
+    if (call_ == nullptr) return;
+    if (!call_->signature().client_streams) return call_->end_input();
+    ++owners_;
+    probe_end(context_.c_call(), [this](bool complete) {
+      input_complete_ = complete;
+      host_.deliver(probed_);
+    });
+  }
+
+  void end_stream() {
+    if (call_ != nullptr) input_complete_ ? call_->end_input() : abandon();
+    release();
   }
 
   void on_input_wanted() override { StartRead(&request_); }
@@ -127,20 +146,26 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (unsent_.empty()) unsent_ = (sending_ = std::move(queued_)).view();
     if (unsent_.empty()) {
       finished_ = status_.has_value();
-      if (finished_) Finish(*status_);
+      if (finished_) host_.after_leaving(finish_);
       return;
     }
     const Message message = pop_message(unsent_);
     writing_bytes_ = message_prefix_size + message.bytes.size();
     const grpc::Slice slice(message.bytes.data(), message.bytes.size());
     grpc::ByteBuffer(&slice, 1).Swap(&reply_);
-    grpc::WriteOptions options;
-    if (!message.compressed) options.set_no_compression();
+    options_.Clear();
+    if (!message.compressed) options_.set_no_compression();
     const bool more = !unsent_.empty() || !queued_.empty();
-    if (more) options.set_buffer_hint();
+    // With the hint, the write that carries the headers would never complete.
+    if (std::exchange(has_written_, true) && more) options_.set_buffer_hint();
     finished_ = !more && status_ && status_->ok();
-    finished_ ? StartWriteAndFinish(&reply_, options, *status_) : StartWrite(&reply_, options);
+    finished_ ? host_.after_leaving(write_and_finish_) : StartWrite(&reply_, options_);
   }
+
+  // These write to the socket, and take longer than all the rest of a call. Being its last
+  // operations, they can run off the lane.
+  void finish() { Finish(*status_); }
+  void write_and_finish() { StartWriteAndFinish(&reply_, options_, *status_); }
 
   void count_written() {
     const std::size_t bytes = std::exchange(writing_bytes_, 0);
@@ -154,7 +179,9 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (!std::exchange(finished_, true)) Finish(grpc::Status::CANCELLED);
   }
 
-  void destroy() { delete this; }
+  void release() {
+    if (--owners_ == 0) delete this;
+  }
 
   HostLane& host_;
   grpc::GenericCallbackServerContext& context_;
@@ -162,9 +189,13 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   /// Null once its outcome is known.
   Call* call_ = nullptr;
   grpc::ByteBuffer request_;
+  bool input_complete_ = false;
+  /// grpc++, and a probe if one is out.
+  int owners_ = 1;
 
   /// `reply_` is with grpc++. The next ones are `unsent_`, within `sending_`, and then `queued_`.
   grpc::ByteBuffer reply_;
+  grpc::WriteOptions options_;
   std::size_t writing_bytes_ = 0;
   std::string_view unsent_;
   Buffer sending_;
@@ -172,16 +203,20 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   Hold hold_;
   std::optional<grpc::Status> status_;
   bool has_headers_ = false;
+  bool has_written_ = false;
   bool finished_ = false;
 
   Event<&HostedCall::open> opened_{*this};
   Event<&HostedCall::take_request> read_{*this};
   Event<&HostedCall::end_input> input_ended_{*this};
+  Event<&HostedCall::end_stream> probed_{*this};
   Event<&HostedCall::abandon> read_failed_{*this};
   Event<&HostedCall::count_written> written_{*this};
   Event<&HostedCall::abandon> write_failed_{*this};
   Event<&HostedCall::abandon> cancelled_{*this};
-  Event<&HostedCall::destroy> done_{*this};
+  Event<&HostedCall::finish> finish_{*this};
+  Event<&HostedCall::write_and_finish> write_and_finish_{*this};
+  Event<&HostedCall::release> done_{*this};
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ class GrpcHost {
   /// Becomes the builder's generic service, of which a server has only one.
   void add_to(grpc::ServerBuilder& builder);
 
-  /// Asks the authenticator again before an open stream carries its next call.
+  /// Asks the authenticator again about open calls, and ends those whose callers have lost access.
   void reauthenticate();
 
   /// Drains, and shuts `server` down within `Options::grace`. Returns false if a method has still
