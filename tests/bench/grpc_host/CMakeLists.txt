@@ -1,0 +1,1 @@
+byname_benchmark(generic_server byname::grpc_host protobuf::libprotobuf)
