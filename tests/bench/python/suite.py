@@ -45,10 +45,10 @@ def generate_stub(channel, folder):
             {method.name: getattr(messages, method.input_type.name) for method in methods})
 
 
-def microseconds(*sides, calls):
+def microseconds(*sides, calls, rounds=15):
     """Each side's median time. The sides take turns, so that drift falls on all alike."""
     times = [[] for _ in sides]
-    for _ in range(15):
+    for _ in range(rounds):
         for side, taken in zip(sides, times):
             start = time.perf_counter()
             for _ in range(calls):
@@ -96,8 +96,8 @@ def compare_add(client, stub, requests):
         calls = [stub.add.future(add_request(a=40, b=2)) for _ in range(2000)]
         assert all(call.result().result == 42 for call in calls)
 
-    report("One blocking add", *microseconds(ours, theirs, calls=300), "µs", at_most=1.2,
-           note="generated Python stub")
+    report("One blocking add", *microseconds(ours, theirs, calls=20, rounds=300), "µs",
+           at_most=1.2, note="generated Python stub")
     report("An add among 2,000", *(t / 2000 for t in microseconds(batched, overlapped, calls=1)),
            "µs", note="a batch beside the stub's futures")
 
