@@ -31,6 +31,7 @@ void* BlockPool::lease(std::size_t size, Purpose purpose) {
 inline void* BlockPool::reuse(std::size_t size_class, Purpose purpose) {
   Header* header = spare_[size_class];
   spare_[size_class] = header->next_spare;
+  __builtin_prefetch(header->next_spare, 1);
   header->lender = this;
   spare_bytes.add(-static_cast<std::int64_t>(header->capacity));
   reused[static_cast<std::size_t>(purpose)].add();
@@ -43,11 +44,16 @@ void* BlockPool::lease_slowly(std::size_t size, Purpose purpose) {
   collect_returned();
   if (poolable && spare_[size_class] != nullptr) return reuse(size_class, purpose);
 
-  const std::size_t capacity = poolable ? smallest << size_class : size;
-  auto* header = static_cast<Header*>(::operator new(sizeof(Header) + capacity));
-  header->lender = poolable ? this : nullptr;
-  header->capacity = capacity;
+  void* block = lease_unpooled(poolable ? smallest << size_class : size);
+  if (poolable) (static_cast<Header*>(block) - 1)->lender = this;
   allocated[static_cast<std::size_t>(purpose)].add();
+  return block;
+}
+
+void* BlockPool::lease_unpooled(std::size_t size) {
+  auto* header = static_cast<Header*>(::operator new(sizeof(Header) + size));
+  header->lender = nullptr;
+  header->capacity = size;
   return header + 1;
 }
 

@@ -57,6 +57,12 @@ class Flags {
     finish(name, app_.add_flag("--" + name, target, help));
   }
 
+  /// A flag that turns off something that is on by default.
+  void toggle_off(const std::string& name, bool& target, const std::string& help) {
+    const auto store = [&target](std::int64_t given) { target = given <= 0; };
+    finish(name, app_.add_flag_function("--" + name, store, help));
+  }
+
  private:
   CLI::Option* finish(const std::string& name, CLI::Option* option) {
     return option->group(group_)
@@ -68,7 +74,7 @@ class Flags {
   std::string group_;
 };
 
-void declare_flags(Flags& flags, Options& options, bool& no_explorer) {
+void declare_flags(Flags& flags, Options& options) {
   flags.group("Serving");
   flags.value("listen", options.listen, "HOST:PORT", "gRPC, JSON-RPC and the explorer page");
   flags.value("admin-listen", options.admin_listen, "HOST:PORT",
@@ -79,7 +85,9 @@ void declare_flags(Flags& flags, Options& options, bool& no_explorer) {
               "How far the pool grows while workers are blocked");
   flags.toggle("ignore-unknown-fields", options.ignore_unknown_fields,
                "Skip arguments that a method does not have");
-  flags.toggle("no-explorer", no_explorer, "Do not serve the explorer page");
+  flags.toggle_off("no-batching", options.batch_under_load,
+                   "Never pause to gather calls, however busy");
+  flags.toggle_off("no-explorer", options.explorer, "Do not serve the explorer page");
 
   flags.group("Access");
   flags.value("tls-cert", options.tls_cert, "FILE", "Certificate chain, in PEM");
@@ -124,14 +132,12 @@ std::vector<std::string> Options::parse(int argc, const char* const* argv) {
   app.set_version_flag("--version", "byname " BYNAME_VERSION);
   app.get_formatter()->column_width(40);
   Flags flags(app);
-  bool no_explorer = !explorer;
-  declare_flags(flags, *this, no_explorer);
+  declare_flags(flags, *this);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     std::exit(app.exit(error) == 0 ? 0 : 2);
   }
-  explorer = !no_explorer;
   return app.remaining();
 }
 

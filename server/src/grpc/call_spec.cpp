@@ -35,7 +35,7 @@ Result<Call*> open_grpc_call(Lane& lane, std::string_view path, CallSpec spec,
   Buffer name(path.substr(1));
   name.data()[slash - 1] = '.';
   spec.name = name.view();
-  return Call::open(lane, spec, observer);
+  return Call::open(lane, std::move(spec), observer);
 }
 
 }  // namespace byname::detail

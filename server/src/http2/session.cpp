@@ -2,6 +2,7 @@
 
 #include <boost/intrusive/list.hpp>
 
+#include "http2/memory.hpp"
 #include "http2/stream.hpp"
 
 namespace byname::detail {
@@ -27,7 +28,8 @@ std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
 class Http2Session final : public Protocol, private Timer {
  public:
   explicit Http2Session(Connection& connection) : connection_(connection) {
-    if (nghttp2_session_server_new2(&session_, callbacks(), this, session_options()) != 0) {
+    if (nghttp2_session_server_new3(&session_, callbacks(), this, session_options(),
+                                    pooled_nghttp2_memory()) != 0) {
       throw std::bad_alloc();
     }
     const Options& options = connection.lane().options();

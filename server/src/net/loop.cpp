@@ -3,8 +3,11 @@
 #include <pthread.h>
 
 #include <byname/dispatch/thread_state.hpp>
+#include <thread>
 
 #include "net/asio.hpp"
+#include "net/pacer.hpp"
+#include "pipeline/relief.hpp"
 
 namespace byname::detail {
 namespace {
@@ -25,14 +28,17 @@ Loop::Loop(Pipeline& pipeline)
     : lane_(pipeline, *this),
       asio_(std::make_unique<Asio>()),
       read_space_(std::make_unique_for_overwrite<char[]>(read_size)),
-      thread_([this] { run(); }) {}
+      relief_(std::make_shared<Relief>()) {
+  std::thread([this] { run(); }).detach();
+}
 
 Loop::~Loop() {
+  const std::future<void> ended = ended_.get_future();
   post([this] {
     close_all();
     stopping_ = true;
   });
-  thread_.join();
+  ended.wait();
   lane_.inbox()->close();
 }
 
@@ -49,15 +55,45 @@ void Loop::wake_at(Clock::time_point time) {
   asio_->timer.async_wait([](const boost::system::error_code&) {});
 }
 
+Relief* Loop::relief() {
+  if (!has_standby_) [[unlikely]] {
+    try {
+      std::thread([this, relief = relief_] {
+        pthread_setname_np(pthread_self(), "byname-standby");
+        if (!relief->stand_by()) return;
+        has_standby_ = false;
+        run();
+      }).detach();
+    } catch (const std::system_error&) {
+      return nullptr;
+    }
+    has_standby_ = true;
+  }
+  return relief_.get();
+}
+
 void Loop::run() {
   pthread_setname_np(pthread_self(), "byname-io");
   thread_state().serves_io = true;
   boost::asio::io_context& context = asio_->context;
+  const bool paces = lane_.options().batch_under_load;
+  Pacer pacer(&thread_cpu_time);
   while (true) {
     const Rest rest = lane_.run_round();
-    if (stopping_ && connections_.empty() && lane_.stats().calls_in_flight.get() == 0) return;
-    if (rest == Rest::nap) context.run_one_for(nap_length);
-    if (rest == Rest::sleep) context.run_one();
+    if (rest == Rest::relieved) return;
+    if (stopping_ && connections_.empty() && lane_.stats().calls_in_flight.get() == 0) {
+      relief_->dismiss();
+      return std::promise(std::move(ended_)).set_value();
+    }
+    const Clock::duration pause =
+        paces ? pacer.after_round(lane_.now(), lane_.calls_opened()) : Clock::duration();
+    if (rest != Rest::none && pause > Clock::duration()) {
+      std::this_thread::sleep_for(pause);
+    } else if (rest == Rest::nap) {
+      context.run_one_for(nap_length);
+    } else if (rest == Rest::sleep) {
+      context.run_one();
+    }
     for (int handled = 0; handled < handlers_per_round && context.poll_one() > 0;) ++handled;
   }
 }

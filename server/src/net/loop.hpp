@@ -1,8 +1,8 @@
 #pragma once
 
 #include <boost/intrusive/list.hpp>
+#include <future>
 #include <span>
-#include <thread>
 
 #include "net/connection.hpp"
 
@@ -39,6 +39,7 @@ class Loop final : private LaneDriver {
   void run();
   void wake() override;
   void wake_at(Clock::time_point time) override;
+  Relief* relief() override;
 
   Lane lane_;
   std::unique_ptr<Asio> asio_;
@@ -46,7 +47,11 @@ class Loop final : private LaneDriver {
   boost::intrusive::list<Connection, boost::intrusive::constant_time_size<false>> connections_;
   bool draining_ = false;
   bool stopping_ = false;
-  std::thread thread_;
+  std::shared_ptr<Relief> relief_;
+  bool has_standby_ = false;
+  /// Its threads are detached, because the one that ends the loop need not be the one that began
+  /// it.
+  std::promise<void> ended_;
 };
 
 }  // namespace byname::detail

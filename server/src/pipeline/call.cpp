@@ -1,7 +1,5 @@
 #include "pipeline/call.hpp"
 
-#include <fmt/format.h>
-
 #include <boost/locale/encoding_utf.hpp>
 
 #include "logging/access_log.hpp"
@@ -12,9 +10,6 @@
 
 namespace byname::detail {
 namespace {
-
-/// Earlier replies do not wait behind a method that took this long when it was last timed.
-constexpr std::chrono::microseconds slow_method(20);
 
 const Metadata no_metadata;
 
@@ -101,52 +96,18 @@ void Call::open_streams() {
   invocation_.stream = &coroutine_->stream();
 }
 
-void Call::start() {
-  const Method& method = binding_.method;
-  if (!channel_ && (method.coroutine || signature().server_streams)) open_streams();
-  TurnQueue* turn = method.concurrent ? nullptr : &binding_.service.turn();
-  if (coroutine_) turn = coroutine_->strand().turn.get();
-
-  // A factory may block, and so may a `Writer`.
-  const bool runs_here = method.nonblocking && (method.coroutine || !channel_) &&
-                         binding_.target.load(std::memory_order_relaxed) != nullptr &&
-                         (turn == nullptr || turn->try_borrow());
-  if (runs_here && !coroutine_) {
-    invoke();
-    if (turn != nullptr) turn->unlock();
-    lane_.tick();
-    return complete();
-  }
-  workers = lane_.pipeline().workers().get();
-  const std::size_t queued = calls_waiting() + (method.concurrent ? lane_.for_workers_.size() : 0);
-  // The last places are kept for connections that have few calls here.
-  const std::size_t to_leave = std::min(queued, origin_->peer->calls_away) / 8;
-  if (!runs_here && queued + to_leave >= lane_.options().max_queued_calls) {
-    lane_.stats().refused(Refusal::queued_calls);
-    return fail(
-        {Code::resource_exhausted, fmt::format("{} calls are waiting for {} (--max-queued-calls)",
-                                               queued, binding_.service.name())});
-  }
-  away_ = true;
-  ++origin_->peer->calls_away;
-  lane_.expects_more_ |= ++lane_.calls_away_ > 1;
-  if (runs_here) {
-    run();
-    turn->unlock();
-  } else if (turn != nullptr) {
-    turn->enqueue(*this, &lane_.for_workers_);
-  } else {
-    lane_.for_workers_.push_back(*this);
-  }
-}
-
 void Call::read_news() {
   const unsigned state = channel_ ? state_.fetch_and(~lane_notified) : returned;
   lane_.expects_more_ = true;
   if (channel_) pass_on_messages();
   if ((state & returned) == 0) return;
-  --lane_.calls_away_;
-  --origin_->peer->calls_away;
+  if (time_on_lent_thread_.count() > 0) {
+    --lane_.threads_left_behind_;
+    route_->took(time_on_lent_thread_, lane_.now());
+  } else {
+    --lane_.calls_away_;
+    --origin_->peer->calls_away;
+  }
   complete();
 }
 
@@ -167,8 +128,7 @@ void Call::complete() {
   if (timed_ && invoked_at_ != Clock::time_point()) {
     lane_.stats().queue_time.record(invoked_at_ - opened_at_);
     route_->stats->invoke_time.record(invoke_time_);
-    route_->slow = invoke_time_ > slow_method;
-    route_->last_invoke_time = invoke_time_;
+    route_->took(invoke_time_, lane_.now());
   }
   if (invocation_.status.ok()) invocation_.status = hold_.check_room_for_reply(reply_.size());
   if (!invocation_.status.ok()) reply_ = {};

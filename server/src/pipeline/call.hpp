@@ -52,7 +52,11 @@ class CallObserver {
 class Call final : public Context, private Task, private Timer, private Revocable, public Pooled {
  public:
   /// Finds the method, checks access and leases a frame. A refusal here never started.
-  static Result<Call*> open(Lane& lane, const CallSpec& spec, CallObserver& observer);
+  static Result<Call*> open(Lane& lane, CallSpec spec, CallObserver& observer);
+
+  /// For the lane: runs a ready call, or sends it to the workers. Returns false if its method
+  /// blocked this thread, which has then lost the lane.
+  static bool place(Task& ready);
 
   // For the transport, on the lane.
 
@@ -126,13 +130,20 @@ class Call final : public Context, private Task, private Timer, private Revocabl
     Call& call;
   };
 
-  Call(Lane& lane, std::shared_ptr<Route> route, const CallSpec& spec, CallObserver& observer);
+  Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserver& observer);
   ~Call() override;
 
   Status decode(std::string_view message, void* value, std::size_t& value_bytes);
   void decode_and_start(std::string_view message);
   void start();
   void open_streams();
+  /// Null for a concurrent method that is no coroutine.
+  TurnQueue* turn() const;
+  bool try_borrow_turn() const;
+  void run_on_lane();
+  bool run_on_lent_thread(Relief& relief);
+  bool invoke_and_give_turn_back();
+  void send_to_workers();
   void run() override;
   /// Returns false if a coroutine has taken over, and will return the call to the lane itself.
   bool invoke();
@@ -178,6 +189,8 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   bool replied_ = false;
   Clock::time_point invoked_at_;
   std::chrono::nanoseconds invoke_time_{};
+  /// Set only if the lane was taken over meanwhile.
+  std::chrono::nanoseconds time_on_lent_thread_{};
   Buffer request_;
   Scratch scratch_{pooled_memory()};
   Frame frame_;

@@ -35,13 +35,13 @@ Status logged_refusal(const Lane& lane, const CallSpec& spec, Status refusal) {
 
 }  // namespace
 
-Result<Call*> Call::open(Lane& lane, const CallSpec& spec, CallObserver& observer) {
+Result<Call*> Call::open(Lane& lane, CallSpec spec, CallObserver& observer) {
   const Status& authentication = lane.identify(*spec.origin);
   const Caller* caller = spec.origin->caller.get();
   ThreadState& thread = thread_state();
   DispatchMeter meter(thread);
   while (true) {
-    std::shared_ptr<Route> route = lane.router().find(spec.name, spec.id, meter);
+    const std::shared_ptr<Route>& route = lane.router().find(spec.name, spec.id, meter);
     if (!route) meter.take(Path::miss);
     if (!authentication.ok() && !(route && route->needs_no_identity)) [[unlikely]] {
       lane.stats().refused(Refusal::unauthenticated);
@@ -67,20 +67,20 @@ Result<Call*> Call::open(Lane& lane, const CallSpec& spec, CallObserver& observe
   }
 }
 
-Call::Call(Lane& lane, std::shared_ptr<Route> route, const CallSpec& spec, CallObserver& observer)
+Call::Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserver& observer)
     : lane_(lane),
       observer_(&observer),
       route_(std::move(route)),
       binding_(*route_->binding),
       codecs_(route_->codecs(spec.format)),
-      origin_(spec.origin),
+      origin_(std::move(spec.origin)),
       caller_(origin_->caller),
       deadline_(spec.deadline),
       opened_at_(lane.now()),
       hold_(lane, *origin_->peer, route_->held_bytes),
       timed_(route_->opened++ % timing_interval == 0),
-      slow_(route_->slow),
-      expected_time_(route_->last_invoke_time),
+      slow_(route_->slow()),
+      expected_time_(route_->last_time()),
       frame_(binding_.layout) {
   if (route_->takes_context) stop_ = std::stop_source();
   if (caller_) lane.revocable_.push_back(*this);
@@ -88,6 +88,7 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, const CallSpec& spec, CallO
   // Ordered with withdrawal by the pin that `open` holds meanwhile.
   count_call(thread_state().calls_in_flight[binding_.object_index], 1);
   lane.stats().calls_in_flight.add();
+  ++lane.calls_opened_;
 }
 
 void Call::check_access() {

@@ -101,7 +101,7 @@ class RunningCoroutine final : public Coroutine,
   }
 
   /// A stream that never has to wait still gives up its turn, and now and then its thread.
-  bool should_yield() { return strand_->turn->depth() > 0 || ++operations_ % 1024 == 0; }
+  bool should_yield() { return ++operations_ % (strand_->turn->depth() > 0 ? 64 : 1024) == 0; }
 
   Call& call_;
   std::shared_ptr<const Strand> strand_;

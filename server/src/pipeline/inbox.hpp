@@ -16,6 +16,7 @@ enum class Rest : std::uint8_t {
   none,  ///< It has work: do not wait.
   nap,   ///< Workers are busy for it: wait for at most `nap_length`, woken or not.
   sleep,
+  relieved,  ///< A method blocked this thread, and another has the lane now: touch it no more.
 };
 inline constexpr std::chrono::milliseconds nap_length(1);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "pipeline/call.hpp"
 #include "pipeline/router.hpp"
 
 namespace byname::detail {
@@ -63,14 +64,28 @@ void Lane::check_revocations() {
   }
 }
 
+Relief* Lane::relief_for_lending() {
+  // Past this in one round, the workers share the load and the sockets get their thread back.
+  constexpr std::chrono::milliseconds longest_round(1);
+  constexpr std::size_t most_left_behind = 4;
+  const bool can_spare =
+      now_ - round_began_ < longest_round && threads_left_behind_ < most_left_behind;
+  return can_spare ? driver_.relief() : nullptr;
+}
+
 Rest Lane::run_round() {
   TaskList posted;
   inbox_->take_all(posted);
-  tick();
+  round_began_ = tick();
   if (!revocable_.empty()) check_revocations();
   while (Task* task = posted.pop()) task->run();
   run_timers();
-  while (Task* task = deferred_.pop()) task->run();
+  do {
+    while (Task* call = ready_.pop()) {
+      if (!Call::place(*call)) return Rest::relieved;
+    }
+    while (Task* task = deferred_.pop()) task->run();
+  } while (!ready_.empty());
   pipeline_.workers()->submit(for_workers_);
   total_held_bytes();
 

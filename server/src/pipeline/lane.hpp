@@ -14,6 +14,7 @@ namespace byname::detail {
 
 using Clock = std::chrono::steady_clock;
 class Lane;
+class Relief;
 class Router;
 
 /// What runs a lane: an I/O thread's loop, or another server's callbacks.
@@ -25,6 +26,8 @@ class LaneDriver {
   virtual void wake_at(Clock::time_point time) = 0;
   /// Where coroutine methods' timers and sockets live.
   virtual boost::asio::io_context& context() = 0;
+  /// What carries the lane on if a method blocks its thread. With none, it is lent to no method.
+  virtual Relief* relief() { return nullptr; }
 
  protected:
   ~LaneDriver() = default;
@@ -103,6 +106,8 @@ class Lane {
   Router& router() const { return *router_; }
   const std::shared_ptr<Inbox>& inbox() const { return inbox_; }
 
+  std::uint64_t calls_opened() const { return calls_opened_; }
+
   /// The time of the last `tick`. Transports tick once for each read.
   Clock::time_point now() const { return now_; }
   Clock::time_point tick() { return now_ = Clock::now(); }
@@ -134,6 +139,8 @@ class Lane {
  private:
   friend class Call;
   void run_timers();
+  /// The relief, if the lane can spare its thread for a quick method now.
+  Relief* relief_for_lending();
   void check_revocations();
 
   Pipeline& pipeline_;
@@ -148,7 +155,13 @@ class Lane {
   boost::intrusive::list<Revocable, boost::intrusive::constant_time_size<false>> revocable_;
   std::uint64_t checked_generation_ = 0;
   TaskList deferred_;
+  /// Calls that are ready to run, in order, until the round decides where.
+  TaskList ready_;
   TaskList for_workers_;
+  Clock::time_point round_began_;
+  std::uint64_t calls_opened_ = 0;
+  /// Threads that this lane has left behind in methods that blocked.
+  std::size_t threads_left_behind_ = 0;
   /// Calls that another thread is to finish, and whether more news of them is likely soon.
   std::size_t calls_away_ = 0;
   bool expects_more_ = false;

@@ -6,10 +6,11 @@
 
 namespace byname::detail {
 
-std::shared_ptr<Route> Router::look_up(std::string_view name, std::uint64_t id) {
+const std::shared_ptr<Route>& Router::look_up(std::string_view name, std::uint64_t id) {
+  static const std::shared_ptr<Route> none;
   kept_.refresh(pipeline_.catalog());
   const auto binding = id != 0 ? pipeline_.find(id) : pipeline_.find(name);
-  if (!binding) return nullptr;
+  if (!binding) return none;
   const bool is_health = binding->service.name() == health_service_name;
   auto route = std::make_shared<Route>(binding, stats_for(binding->name), is_health);
   if (const Method& method = binding->method;

@@ -12,8 +12,9 @@ class Router {
  public:
   Router(const Pipeline& pipeline, LaneStats& stats) : pipeline_(pipeline), stats_(stats) {}
 
-  /// By id if it is not 0. Null if there is no such method.
-  std::shared_ptr<Route> find(std::string_view name, std::uint64_t id, DispatchMeter& meter) {
+  /// By id if it is not 0. Null if there is no such method. Valid until the next call.
+  const std::shared_ptr<Route>& find(std::string_view name, std::uint64_t id,
+                                     DispatchMeter& meter) {
     if (kept_.is_current(pipeline_.catalog())) [[likely]] {
       if (const auto* route = id != 0 ? kept_.find(id) : kept_.find(name)) return *route;
     }
@@ -25,7 +26,7 @@ class Router {
   Status unknown(std::string_view name, std::uint64_t id, const Caller* caller) const;
 
  private:
-  std::shared_ptr<Route> look_up(std::string_view name, std::uint64_t id);
+  const std::shared_ptr<Route>& look_up(std::string_view name, std::uint64_t id);
   std::shared_ptr<MethodStats> stats_for(const std::string& name);
 
   const Pipeline& pipeline_;

@@ -32,7 +32,7 @@ Result<Call*> open_carried(Call& carrier, const v1::CallRequest& request, Format
     const auto own = lane.deadline_after(request.timeout_micros, std::chrono::microseconds(1));
     spec.deadline = std::min(own, spec.deadline.value_or(own));
   }
-  Result<Call*> call = Call::open(lane, spec, observer);
+  Result<Call*> call = Call::open(lane, std::move(spec), observer);
   // Each would start the next on the same stack.
   if (call.ok() && (*call)->signature().method == "Call" &&
       (*call)->signature().service == carrier.signature().service) {

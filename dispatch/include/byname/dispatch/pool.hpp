@@ -20,6 +20,8 @@ class BlockPool {
 
   /// At least `size` bytes from this thread's pool.
   static void* lease(std::size_t size, Purpose purpose);
+  /// Exactly `size` bytes from the heap, which `release` gives straight back.
+  static void* lease_unpooled(std::size_t size);
   static void release(void* block) noexcept;
   static std::size_t capacity(const void* block) {
     return (static_cast<const Header*>(block) - 1)->capacity;

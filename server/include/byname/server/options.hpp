@@ -22,6 +22,8 @@ struct Options {
   std::size_t worker_threads = 0;
   std::size_t max_worker_threads = 256;
 
+  /// A busy I/O thread may pause for up to 0.5 ms, so that small calls share system calls.
+  bool batch_under_load = true;
   bool ignore_unknown_fields = false;
   bool explorer = true;
   std::vector<std::string> allow_origin;

@@ -1,0 +1,2 @@
+byname_test(server_test byname::server byname::proto)
+target_include_directories(server_test PRIVATE "${PROJECT_SOURCE_DIR}/server/src")
