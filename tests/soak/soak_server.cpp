@@ -1,0 +1,78 @@
+// Methods of every threading kind that answer with their caller's tag, on an object that another
+// thread keeps replacing.
+
+#include <byname/async.hpp>
+// After byname's header, which has the include that Asio 1.81 lacks.
+#include <boost/asio/steady_timer.hpp>
+#include <thread>
+
+namespace {
+
+namespace asio = boost::asio;
+using std::chrono::microseconds;
+
+std::atomic<int> objects_alive = 0;
+
+class Soaked {
+ public:
+  Soaked() { ++objects_alive; }
+  ~Soaked() { --objects_alive; }
+
+  /// The reply is a member, so a second call in the same turn would give someone the wrong tag.
+  const std::string& plain(std::string_view tag, int delay, bool fails) {
+    last_ = tag;
+    stateless(tag, delay, fails);
+    return last_;
+  }
+
+  std::string_view stateless(std::string_view tag, int delay, bool fails) const {
+    if (delay > 0) std::this_thread::sleep_for(microseconds(delay));
+    if (fails) throw std::invalid_argument(std::string(tag));
+    return tag;
+  }
+
+  asio::awaitable<std::string> later(std::string_view tag, int delay, bool fails) {
+    asio::steady_timer timer(co_await asio::this_coro::executor, microseconds(delay));
+    co_await timer.async_wait(asio::use_awaitable);
+    co_return plain(tag, 0, fails);
+  }
+
+  asio::awaitable<void> sink(std::string tag, byname::Sink<std::string> out) {
+    while (true) co_await out.write(last_ = tag);
+  }
+
+  void writer(const std::string& tag, byname::Writer<std::string>& out) const {
+    while (out.write(tag)) {
+    }
+  }
+
+ private:
+  std::string last_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const auto quick = [](Soaked& self, std::string_view tag, int, bool fails) {
+    return self.plain(tag, 0, fails);
+  };
+  const auto methods = byname::Class<Soaked>()
+                           .def("plain", &Soaked::plain)
+                           .def("concurrent", &Soaked::stateless, byname::concurrent)
+                           .def("nonblocking", quick, byname::nonblocking)
+                           .def("coroutine", &Soaked::later)
+                           .def("inline_coroutine", &Soaked::later, byname::nonblocking)
+                           .def("sink", &Soaked::sink)
+                           .def("writer", &Soaked::writer, byname::concurrent);
+  byname::Registry registry;
+  registry.expose("soak.Object", std::make_shared<Soaked>(), methods);
+  registry.expose("soak.Census",
+                  byname::Functions().def("objects", [] { return objects_alive.load(); }));
+  const std::jthread replacer([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      registry.replace("soak.Object", std::make_shared<Soaked>(), methods);
+    }
+  });
+  return byname::serve(registry, argc, argv);
+}
