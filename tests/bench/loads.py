@@ -63,6 +63,7 @@ def h2load_grpc(server, path, name, connections=8, in_flight=32, seconds=1.5, fl
 
 def grpcpp(server, path, name, connections=8, in_flight=32, seconds=1.5, rate=None):
     """Returns the calls made, and their median and p99 latency in microseconds."""
+    shape = [connections, in_flight, seconds, *([rate] if rate else [])]
     calls, median, p99 = run_load(program("grpc_load"), server.address, path, sample(name),
-                                  connections, in_flight, seconds, *([rate] if rate else [])).split()
+                                  *shape).split()
     return int(calls), float(median), float(p99)

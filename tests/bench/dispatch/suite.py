@@ -8,9 +8,10 @@ kept = ns["kept/concurrent"]
 report("kept handle, beside RTTR's kept method", kept, ns["rttr_kept"], "ns", at_most=1 / 4)
 report("by name, beside RTTR by class and method name", ns["by_name/0"], ns["rttr_by_name"], "ns",
        at_most=1 / 6)
-report("by name, beside RTTR by method name alone", ns["by_name/0"], ns["rttr_by_method_name"], "ns")
+report("by name, beside RTTR by method name alone", ns["by_name/0"], ns["rttr_by_method_name"],
+       "ns")
 report("as<>, beside a direct call", ns["typed"], ns["direct"], "ns", at_most=2)
-report("kept handle with a turn, beside RTTR with no lock", ns["kept/in_turn"], ns["rttr_kept"], "ns")
+report("kept handle with a turn, beside RTTR, unlocked", ns["kept/in_turn"], ns["rttr_kept"], "ns")
 report("by name among 10,000 methods, beside among 2", ns["by_name/10000"], ns["by_name/0"], "ns")
 report("two threads, beside one", 1e3 / ns["kept/two_threads/real_time/threads:2"], 1e3 / kept,
        "calls a µs", at_least=1.8,

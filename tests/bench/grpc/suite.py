@@ -60,8 +60,8 @@ def item_cost(server, path, side):
 def streams(ours, peer):
     theirs = item_cost(peer, "/peer.Work/StreamItems", "peer")
     for method, kind in [("stream_items", "Sink"), ("write_items", "Writer")]:
-        report(f"a stream's item, through {kind}", item_cost(ours, f"/bench.Work/{method}", "byname"),
-               theirs, "ns", at_most=1 / 5)
+        mine = item_cost(ours, f"/bench.Work/{method}", "byname")
+        report(f"a stream's item, through {kind}", mine, theirs, "ns", at_most=1 / 5)
 
 
 def waiting_calls(count=10_000):

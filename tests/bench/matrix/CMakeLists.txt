@@ -1,0 +1,3 @@
+if(BYNAME_GRPC)
+  byname_benchmark(echo_client byname::client workloads_stubs)
+endif()

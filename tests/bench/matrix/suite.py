@@ -1,0 +1,121 @@
+"""Every workload through every way of calling, and then one thing varied at a time."""
+
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+
+from harness import BUILD, Server, program, report, run_load
+from loads import grpcpp, h2load, h2load_grpc, peer_server, sample, work_server
+from matrix.chart import bar_chart
+
+# The sample's name, a label, and the calls in flight on each of 8 connections.
+WORKLOADS = [("scalars", "8 scalars", 32), ("text", "1 KiB of text", 32),
+             ("order", "a nested order", 32), ("items", "1,000 structs", 1),
+             ("counts", "a map of 10,000", 1), ("doubles", "100,000 doubles", 1),
+             ("blob_1m", "1 MiB of bytes", 1), ("blob_3m", "3 MiB of bytes", 1)]
+SOCKET_ECHO = Path(__file__).with_name("socket_echo.py")
+
+
+def method_of(name):
+    return name.partition("_")[0]
+
+
+def typed_cost(server, side, name, in_flight):
+    path = (f"/bench.Work/echo_{method_of(name)}" if side == "byname"
+            else f"/peer.Work/Echo{method_of(name).title()}")
+    call = (server, path, f"{name}.{side}")
+    grpcpp(*call, connections=1, in_flight=1, seconds=0.05)
+    return server.cost(h2load_grpc(*call, in_flight=in_flight, seconds=0.5))[0]
+
+
+def client_load(mode, server, name):
+    return lambda: int(run_load(program("echo_client"), mode, server.address, name))
+
+
+def bare_echo_cost(name):
+    size = Path(sample(f"{name}.byname.request")).stat().st_size
+    with Server(sys.executable, SOCKET_ECHO, "serve", "{}", size) as echo:
+        return echo.cost(lambda: int(run_load(sys.executable, SOCKET_ECHO, "load", echo.address,
+                                              size)), rounds=1)[0]
+
+
+def timed_answer(name, *command):
+    """The least milliseconds that a command takes to print the sample's reply."""
+    expected, times = json.loads(Path(sample(f"{name}.json.reply")).read_text()), []
+    for _ in range(3):
+        start = time.perf_counter()
+        answer = run_load(*command)
+        times.append((time.perf_counter() - start) * 1e3)
+        assert json.loads(answer) == expected
+    return min(times)
+
+
+def through_json(ours, name, label, in_flight, peer_cost):
+    method, request = f"bench.Work.echo_{method_of(name)}", sample(f"{name}.json.request")
+    url = f"http://{ours.address}/rpc/{method}"
+    curl = timed_answer(name, "curl", "-sS", "--noproxy", "*", "--json", f"@{request}", url)
+    command = timed_answer(name, program("byname"), "call", ours.address, method, "--data", request)
+    size = Path(sample(f"{name}.json.reply")).stat().st_size
+    cost, _ = ours.cost(lambda: h2load(url, request, size, 8, in_flight, 0.5, "-H",
+                                       "content-type: application/json"), rounds=1)
+    report(f"{label}: JSON over HTTP/2", cost, peer_cost, "µs", note="beside the peer's protobuf")
+    report(f"{label}: the command", command, curl, "ms", note="start to exit, beside curl")
+
+
+def workloads(ours, peer):
+    shares, costs = {}, {}
+    for name, label, in_flight in WORKLOADS:
+        costs[name] = typed_cost(ours, "byname", name, in_flight)
+        theirs = typed_cost(peer, "peer", name, in_flight)
+        shares[label] = costs[name] / theirs
+        copying = name.startswith("blob")
+        report(f"{label}: typed gRPC", costs[name], theirs, "µs", at_most=1 if copying else 1 / 2,
+               note=f"a bare socket echo costs {bare_echo_cost(name):.0f} µs" if copying else "")
+        report(f"{label}: Pipe", ours.cost(client_load("pipe", ours, name), 1)[0], theirs, "µs")
+        report(f"{label}: a blocking C++ call", 5e5 / client_load("blocking", ours, name)(),
+               5e5 / client_load("stub", peer, name)(), "µs", note="end to end")
+        through_json(ours, name, label, in_flight, theirs)
+    report("ten times the payload", costs["blob_1m"], typed_cost(ours, "byname", "blob_100k", 1),
+           "µs", at_most=12, note="1 MiB beside a tenth of it")
+    (BUILD / "matrix.svg").write_text(
+        bar_chart("Server CPU for a typed gRPC echo, as a share of generated grpc++'s", shares))
+
+
+def add_cost(server, path, side, connections, in_flight):
+    return server.cost(h2load_grpc(server, path, f"add.{side}", connections, in_flight, 1), 1)[0]
+
+
+def connections():
+    figures = {}
+    for count in (100, 1000):
+        with work_server() as ours, peer_server() as peer:
+            idle = ours.status("VmRSS")
+            cost = add_cost(ours, "/bench.Work/add", "byname", count, 1)
+            figures[count] = cost, ours.status("VmHWM") - idle
+            report(f"add on {count:,} connections, one call each", cost,
+                   add_cost(peer, "/peer.Work/Add", "peer", count, 1), "µs", at_most=1 / 2)
+    report("ten times the connections: memory", figures[1000][1], figures[100][1], "KiB",
+           at_most=12)
+
+
+def methods():
+    figures = {}
+    for count in (1000, 10_000):
+        start = time.perf_counter()
+        with work_server(count) as ours:
+            figures[count] = ((time.perf_counter() - start) * 1e3, ours.status("VmRSS"),
+                              add_cost(ours, "/bench.Many/add7", "byname", 8, 32))
+    columns = [("time to start", "ms", 12), ("memory", "KiB", 12), ("CPU a call", "µs", 1.2)]
+    for column, (what, unit, limit) in enumerate(columns):
+        report(f"10,000 methods beside 1,000: {what}", figures[10_000][column],
+               figures[1000][column], unit, at_most=limit)
+
+
+resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+# In base64, 3 MiB is just past the default limit.
+with work_server("--max-message-bytes", "8MiB") as byname, peer_server() as generated:
+    workloads(byname, generated)
+connections()
+methods()
