@@ -8,3 +8,5 @@ function(byname_fuzzer name)
 endfunction()
 
 byname_fuzzer(protobuf byname::proto protobuf::libprotobuf)
+byname_fuzzer(json byname::proto Boost::headers)
+byname_fuzzer(envelope byname::proto Boost::headers)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "json/codec_checks.hpp"
+#include "reflection/allocation_count.hpp"
 
 namespace byname::json_test {
 
@@ -151,6 +152,17 @@ TEST(JsonViews, OutliveTheParser) {
   expect_unchanged<Views>({R"({"xxxxxxxxxxxxx\n":"yyyyyyyyyyyyyyyyyyyy\n"})"});
   EXPECT_EQ(views, (Views{{"a", "plain"}, {"b\t", "line\n"}}));
   EXPECT_EQ(views["a"].data(), input.data() + input.find("plain"));
+}
+
+TEST(JsonDecoding, OfASmallRequestAllocatesNothingOnAWarmThread) {
+  const auto codec = json_codec(type_of<Line>());
+  Line line;
+  Scratch scratch;
+  Decoding decoding{scratch};
+  const auto decode = [&] { codec->decode(R"({"count":7,"sku":"A1"})", &line, decoding).check(); };
+  decode();
+  EXPECT_EQ(allocations_of(decode), 0U);
+  EXPECT_EQ(line.count, 7);
 }
 
 TEST(JsonDecoding, StopsAtItsMemoryLimit) {

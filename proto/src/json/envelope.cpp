@@ -53,9 +53,8 @@ class EnvelopeReader {
     unsigned given = 0;
     const bool read_all = document_.each_member(item, [&](Member& member) {
       std::string_view name;
-      if (!read_key(member, name)) return false;
-      const auto key =
-          static_cast<RequestKey>(std::ranges::find(request_keys, name) - request_keys.begin());
+      RequestKey key = other_key;
+      if (!read_key(member, key, name)) return false;
       if (request.fault.empty() && (key == other_key || (given >> key & 1U) != 0)) {
         refuse_member(request, key, name);
       }
@@ -68,11 +67,16 @@ class EnvelopeReader {
     return read_all;
   }
 
-  bool read_key(Member& member, std::string_view& name) {
-    for (const std::string_view known : request_keys) {
-      if (member.key().unsafe_is_equal(known)) return name = known, true;
-    }
-    return document_.key(member, name);
+  bool read_key(Member& member, RequestKey& key, std::string_view& name) {
+    // With each length a constant, these need no call to memcmp.
+    const auto is = [&](RequestKey known) {
+      name = request_keys[key = known];
+      return member.key().unsafe_is_equal(name);
+    };
+    if (is(version_key) || is(method_key) || is(params_key) || is(id_key)) return true;
+    if (!document_.key(member, name)) return false;
+    key = static_cast<RequestKey>(std::ranges::find(request_keys, name) - request_keys.begin());
+    return true;
   }
 
   bool read_member(RequestKey key, Item& value, Request& request) {

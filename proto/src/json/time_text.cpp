@@ -13,8 +13,10 @@ constexpr int seconds_per_day = 86'400;
 
 /// Takes exactly `width` digits that stand for at most `largest`.
 bool take_fixed(std::string_view& text, std::size_t width, int largest, int& number) {
-  const std::string_view digits = take_digits(text);
+  std::string_view start = text.substr(0, width);
+  const std::string_view digits = take_digits(start);
   if (digits.size() != width) return false;
+  text.remove_prefix(width);
   number = 0;
   for (const char c : digits) number = number * 10 + (c - '0');
   return number <= largest;
@@ -30,13 +32,15 @@ bool take_nanos(std::string_view& text, std::int32_t& nanos) {
   return !digits.empty() && digits.find_first_not_of('0', nano_digits) == std::string_view::npos;
 }
 
+/// "01:30", or "0130" as strftime writes a zone.
 bool take_hours_and_minutes(std::string_view& text, int& seconds) {
   int hours = 0;
   int minutes = 0;
-  const bool read =
-      take_fixed(text, 2, 23, hours) && take_one_of(text, ":") && take_fixed(text, 2, 59, minutes);
+  if (!take_fixed(text, 2, 23, hours)) return false;
+  take_one_of(text, ":");
+  if (!take_fixed(text, 2, 59, minutes)) return false;
   seconds = hours * 3600 + minutes * 60;
-  return read;
+  return true;
 }
 
 bool take_zone(std::string_view& text, int& seconds_east) {
