@@ -15,11 +15,6 @@ def is_served(server):
     return Wire(server.address).call("ops.Desk.add", a=2, b=3).code == "OK"
 
 
-def settle(wire):
-    """Returns once the server has read all that was sent."""
-    wire.call("ops.Desk.whoami")
-
-
 def test_a_connection_past_the_limit_is_told_why_and_probes_still_answer(start):
     server = start("--max-connections", 2)
     first, second, third = (Wire(server.address) for _ in range(3))
@@ -121,6 +116,17 @@ def test_one_connection_gets_half_the_held_bytes_at_most(start):
     wait_until(lambda: server.metric("byname_held_bytes") == 0)
 
 
+def test_a_pipe_full_of_empty_calls_counts_as_held_bytes(start):
+    server = start("--max-held-bytes", "256KiB")
+    greedy = Wire(server.address)
+    greedy.start("ops.Serial.nap", millis=500)
+    pipe = greedy.open("byname.v1.Dispatcher.Pipe")
+    for _ in range(100):
+        pipe.send(framed({"calls": [{"name": "ops.Serial.nap", "json": '{"millis":0}'}] * 10}))
+    wait_until(lambda: server.refusals("held_bytes"))
+    assert is_served(server) and server.metric("byname_queued_calls") < 1000
+
+
 def test_one_blocked_method_gets_half_the_held_bytes_at_most(start):
     server = start("--max-held-bytes", "2MiB", "--io-threads", 1)
     wires = [Wire(server.address) for _ in range(30)]
@@ -154,7 +160,7 @@ def test_pings_do_not_keep_an_idle_connection_open_but_a_stream_does(start):
     stream = watching.start("ops.Desk.tick", millis=60_000)
     pinging.wait_for(lambda: time.sleep(0.01) or pinging.closed or pinging.h2.ping(bytes(8)))
     assert pinging.goaways and server.refusals("idle_peer") == 1
-    settle(watching)
+    watching.pump(0)
     assert stream.code is None and not watching.goaways
 
 
@@ -162,7 +168,11 @@ def test_a_request_that_trickles_is_ended_even_on_a_connection_in_use(start):
     server = start("--stall-timeout", "150ms")
     wire = Wire(server.address)
     slow = wire.open("ops.Desk.echo").send(struct.pack(">BI", 0, MIB))
-    wire.wait_for(lambda: time.sleep(0.02) or settle(wire) or slow.send(b" ").code)
+    for _ in range(250):
+        assert wire.call("ops.Desk.whoami").code == "OK"
+        if slow.send(b" ").code:
+            break
+        time.sleep(0.02)
     assert slow.code == EXHAUSTED and server.refusals("stalled_peer") == 1
     assert wire.call("ops.Desk.whoami").code == "OK"
 

@@ -9,8 +9,8 @@ namespace {
 
 /// What HTTP/2 adds to each header when it measures a list of them.
 constexpr std::size_t header_overhead = 32;
-/// About what a stream and its call occupy, before any headers or messages.
-constexpr std::size_t stream_overhead = 2048;
+/// About what a stream occupies, before any headers or messages.
+constexpr std::size_t stream_overhead = 1024;
 
 /// curl 7.88 drops a refusal that comes while it is still sending. So one waits up to this long for
 /// the end of its request.

@@ -80,7 +80,7 @@ void Call::decode_and_start(std::string_view message) {
   std::size_t value_bytes = 0;
   Status status = decode(message, frame_.base(), value_bytes);
   if (!route_->borrows_request) request_ = {};
-  if (status.ok()) status = hold_.try_set(request_.size() + value_bytes);
+  if (status.ok()) status = hold_.try_set(sizeof(Call) + request_.size() + value_bytes);
   status.ok() ? start() : fail(std::move(status));
 }
 

@@ -20,9 +20,11 @@ Status Hold::try_set(std::size_t bytes) {
   const std::size_t limit = lane_.options().max_held_bytes;
   const std::size_t others = lane_.total_held_bytes() - bytes_;
   // A large request must leave free as much as its connection, or its method, has taken already.
-  // So none of them gets over half, and an eighth always remains for small requests.
-  const std::size_t to_leave =
-      bytes <= small_bytes ? 0 : std::max(limit / 8, std::max(by_peer_, by_method_) - bytes_);
+  // So none of them gets over half, and an eighth always remains for small requests. Of those,
+  // one connection may go on up to three quarters.
+  const std::size_t to_leave = bytes <= small_bytes
+                                   ? (by_peer_ - bytes_) / 3
+                                   : std::max(limit / 8, std::max(by_peer_, by_method_) - bytes_);
   // A request that is nearly alone may have what it needs, so that every legal one can be served.
   if (bytes > bytes_ && others + bytes + to_leave > limit && others > limit / 8) return refusal();
   set(bytes);

@@ -80,7 +80,7 @@ class Hold {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  /// Up to this size, the limits on streams and queues bound a share well enough.
+  /// Up to this size, a request may use the part of the limit that larger ones must leave.
   static constexpr std::size_t small_bytes = 4096;
 
   Status refusal();
