@@ -1,7 +1,11 @@
 #include "http2/memory.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <byname/dispatch/pool.hpp>
 #include <cstring>
+#include <memory>
 
 namespace byname::detail {
 namespace {
@@ -9,10 +13,20 @@ namespace {
 /// Larger objects last as long as their connection, and rounding them up would only waste memory.
 constexpr std::size_t largest_pooled = 512;
 
+/// A connection's 16 KiB frame buffer is mostly never written. Without this it would be resident
+/// whenever it reuses memory that was, as it does after each TLS handshake.
+void* without_resident_pages(void* block, std::size_t size) {
+  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (void* first = block; size > 4 * page && std::align(page, page, first, size) != nullptr) {
+    madvise(first, size - size % page, MADV_DONTNEED);
+  }
+  return block;
+}
+
 void* allocate(std::size_t size, void* /*user*/) noexcept {
   try {
     return size <= largest_pooled ? BlockPool::lease(size, Purpose::buffer)
-                                  : BlockPool::lease_unpooled(size);
+                                  : without_resident_pages(BlockPool::lease_unpooled(size), size);
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
