@@ -155,7 +155,8 @@ void Connection::check_again_after(Clock::duration delay) {
 }
 
 void Connection::count_moved(std::size_t bytes) {
-  if ((moved_ += bytes) < least_progress) return;
+  moved_ += bytes;
+  if (moved_ < least_progress) return;
   moved_ = 0;
   last_busy_ = last_progress_ = lane_.now();
 }

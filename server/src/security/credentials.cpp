@@ -1,9 +1,8 @@
 #include "security/credentials.hpp"
 
-#include <strings.h>
-
 #include <byname/dispatch/log.hpp>
 
+#include "http/ascii.hpp"
 #include "security/setting_file.hpp"
 #include "security/tls_context.hpp"
 #include "security/token_file.hpp"
@@ -29,10 +28,7 @@ std::shared_ptr<const TokenFile> read_callers(const std::string& path) {
 std::optional<std::string_view> bearer_token(const Metadata& metadata) {
   constexpr std::string_view scheme = "bearer ";
   std::string_view value = metadata.find("authorization").value_or("");
-  if (value.size() < scheme.size() ||
-      strncasecmp(value.data(), scheme.data(), scheme.size()) != 0) {
-    return std::nullopt;
-  }
+  if (!same_ignoring_case(value.substr(0, scheme.size()), scheme)) return std::nullopt;
   value.remove_prefix(std::min(value.find_first_not_of(' ', scheme.size()), value.size()));
   return value;
 }
