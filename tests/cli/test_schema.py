@@ -22,6 +22,13 @@ def test_the_proto_files_are_commented_and_protoc_compiles_them(saved, tmp_path)
     assert "// Takes b from a.\n  rpc sub(" in text and "service Versioned" in text
 
 
+def test_the_openrpc_document_can_be_written_and_checked_instead(address, tmp_path):
+    run("schema", address, "--out", tmp_path, "--openrpc")
+    document = json.loads((tmp_path / "openrpc.json").read_text())
+    assert "t.S.sub" in [method["name"] for method in document["methods"]]
+    run("schema", address, "--check", tmp_path)
+
+
 def test_check_names_each_break_in_a_later_release(saved):
     with serve(BYNAME_TEST_RELEASE="2") as later:
         changes = run("schema", later.address, "--check", saved, code=1).stdout.splitlines()

@@ -1,4 +1,5 @@
 #include <byname/dispatch/registry.hpp>
+#include <byname/proto/openrpc.hpp>
 
 #include "pipeline/strand_executor.hpp"
 #include "services/built_ins.hpp"
@@ -49,6 +50,11 @@ class Dispatcher {
       reply.descriptors = pipeline_.descriptors_for(caller)->files_for_symbol(name);
     }
     return reply;
+  }
+
+  std::string openrpc(Context& context) const {
+    const Visible visible = pipeline_.visible_to(context.caller());
+    return openrpc_document(std::span(visible.services).first(visible.first_built_in));
   }
 
   /// Runs on the lane, as `serve_pipe` does.
@@ -103,6 +109,9 @@ void expose_dispatcher(Registry& registry, const Pipeline& pipeline) {
               [](Dispatcher&, Context& context, Source<v1::PipeRequest> in,
                  Sink<v1::PipeReply> out) { return serve_pipe(context, in, out); },
               concurrent, nonblocking, "Many calls over one stream, answered in any order."));
+  registry.expose("byname.v1.Schema", std::make_shared<Dispatcher>(pipeline),
+                  Class<Dispatcher>().def("openrpc", &Dispatcher::openrpc, concurrent,
+                                          "The document that rpc.discover gives this caller."));
 }
 
 }  // namespace byname::detail
