@@ -121,3 +121,15 @@ def test_discovery_shows_only_what_the_caller_may_call(curl):
     assert methods["shop.Inventory.restock"]["params"][1]["schema"]["default"] == 1
     assert not {"test.Calls.secret", "test.Streams.sum"} & set(methods)
     assert curl.call("rpc.discover").json == document
+
+
+def test_refused_credentials_are_a_401_even_for_a_notification(http_version, tmp_path):
+    token = "t" * 24
+    (tmp_path / "tokens").write_text(f"alice {token} admin\n")
+    with ServerProcess("fixture_server", "--tokens", tmp_path / "tokens") as guarded:
+        curl = Curl(guarded.address, http_version)
+        for body in (request("test.Calls.who"), notification("test.Calls.run")):
+            response = curl.rpc(body)
+            assert (response.status, response.json["error"]["data"]["code"]) == (401, 16)
+        known = curl.rpc(request("test.Calls.secret"), f"authorization: Bearer {token}")
+        assert known.json["result"] == "alice"
