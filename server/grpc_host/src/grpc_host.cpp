@@ -14,7 +14,7 @@
 namespace byname {
 namespace {
 
-std::string_view as_view(grpc::string_ref text) { return {text.data(), text.size()}; }
+std::string_view as_view(const grpc::string_ref& text) { return {text.data(), text.size()}; }
 
 /// grpc++ gives a URI, such as "ipv4:127.0.0.1:80" or "ipv6:%5B::1%5D:80".
 std::string address_from_uri(std::string uri) {

@@ -11,11 +11,12 @@
 namespace byname::detail {
 namespace {
 
+constexpr std::size_t small_reply_bytes = 4096;
+
 /// grpc++ calls the `On` functions on any of its threads, and each only hands an event to the lane,
 /// where all else happens. The context may not be used once the call is finished.
 class HostedCall final : public grpc::ServerGenericBidiReactor,
                          public HostLane::Guest,
-                         public Pooled,
                          private CallObserver {
  public:
   HostedCall(HostLane& host, grpc::GenericCallbackServerContext& context,
@@ -23,27 +24,34 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
       : host_(host),
         context_(context),
         origin_(std::move(origin)),
-        hold_(host.lane(), *origin_->peer) {
-    host.deliver(opened_);
+        hold_(std::in_place, host.lane(), *origin_->peer) {
+    deliver(opened_);
   }
 
  private:
   template <void (HostedCall::*handle)()>
   struct Event final : Task {
     explicit Event(HostedCall& about) : call(about) {}
-    void run() override { (call.*handle)(); }
+    void run() override {
+      (call.*handle)();
+      call.release();
+    }
     HostedCall& call;
   };
 
+  Task& counted(Task& event) { return ++owners_, event; }
+  void deliver(Task& event) { host_.deliver(counted(event)); }
+  void release() {
+    if (--owners_ == 0) delete this;
+  }
+
   void OnReadDone(bool ok) override {
-    if (!ok && context_.IsCancelled()) return host_.deliver(read_failed_);
-    ok ? host_.deliver(read_) : host_.deliver(input_ended_);
+    if (!ok && context_.IsCancelled()) return deliver(read_failed_);
+    ok ? deliver(read_) : deliver(input_ended_);
   }
-  void OnWriteDone(bool ok) override {
-    ok ? host_.deliver(written_) : host_.deliver(write_failed_);
-  }
-  void OnCancel() override { host_.deliver(cancelled_); }
-  void OnDone() override { host_.deliver(done_); }
+  void OnWriteDone(bool ok) override { ok ? deliver(written_) : deliver(write_failed_); }
+  void OnCancel() override { deliver(cancelled_); }
+  void OnDone() override { release(); }
 
   void open() {
     Lane& lane = host_.lane();
@@ -56,7 +64,8 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
       spec.deadline = lane.deadline_after(std::llround(micros), std::chrono::microseconds(1));
     }
     const Result<Call*> call = open_grpc_call(lane, context_.method(), std::move(spec), *this);
-    call.ok() ? void(call_ = *call) : end_with(call.status(), false);
+    if (!call.ok()) return end_with(call.status(), false);
+    call_ = *call;
     host_.admit(*this);
     if (call_ != nullptr) call_->begin();
     read_on();
@@ -77,7 +86,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     }
     request_.Clear();
     const std::string_view message(reinterpret_cast<const char*>(slice.begin()), slice.size());
-    // As generated services do, it does not wait for the end: one more read costs half a call.
+    // As generated services do, it does not wait for the end, which would cost one more read.
     if (!call_->signature().client_streams) return call_->run(message);
     call_->receive(Message{message});
     read_on();
@@ -86,16 +95,17 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   void end_input() {
     if (call_ == nullptr) return;
     if (!call_->signature().client_streams) return call_->end_input();
-    ++owners_;
-    probe_end(context_.c_call(), [this](bool complete) {
+    probing_ = true;
+    probe_end(context_.c_call(), [this, &event = counted(probed_)](bool complete) {
       input_complete_ = complete;
-      host_.deliver(probed_);
+      host_.deliver(event);
     });
   }
 
   void end_stream() {
+    probing_ = false;
+    if (finished_) unlink();
     if (call_ != nullptr) input_complete_ ? call_->end_input() : abandon();
-    release();
   }
 
   void on_input_wanted() override { StartRead(&request_); }
@@ -128,7 +138,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
         context_.set_compression_level(GRPC_COMPRESS_LEVEL_LOW);
       }
     }
-    hold_.set(hold_.bytes() + messages.size());
+    hold_->set(hold_->bytes() + messages.size());
     queued_.take(messages);
   }
 
@@ -145,8 +155,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (writing_bytes_ > 0 || finished_) return;
     if (unsent_.empty()) unsent_ = (sending_ = std::move(queued_)).view();
     if (unsent_.empty()) {
-      finished_ = status_.has_value();
-      if (finished_) host_.after_leaving(finish_);
+      if (status_) finish_with(finish_);
       return;
     }
     const Message message = pop_message(unsent_);
@@ -158,8 +167,20 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     const bool more = !unsent_.empty() || !queued_.empty();
     // With the hint, the write that carries the headers would never complete.
     if (std::exchange(has_written_, true) && more) options_.set_buffer_hint();
-    finished_ = !more && status_ && status_->ok();
-    finished_ ? host_.after_leaving(write_and_finish_) : StartWrite(&reply_, options_);
+    // A large reply counts as held until it has left.
+    const bool last = !more && status_ && status_->ok() && writing_bytes_ <= small_reply_bytes;
+    last ? finish_with(write_and_finish_) : StartWrite(&reply_, options_);
+  }
+
+  /// Gives back all that is the lane's, since grpc++ may take a long while to call `OnDone`.
+  void finish_with(Task& last_operation) {
+    finished_ = true;
+    if (!probing_) unlink();
+    hold_.reset();
+    origin_.reset();
+    sending_ = {};
+    queued_ = {};
+    host_.after_leaving(counted(last_operation));
   }
 
   // These write to the socket, and take longer than all the rest of a call. Being its last
@@ -168,30 +189,31 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   void write_and_finish() { StartWriteAndFinish(&reply_, options_, *status_); }
 
   void count_written() {
+    if (finished_) return;
     const std::size_t bytes = std::exchange(writing_bytes_, 0);
-    hold_.set(hold_.bytes() - bytes);
+    hold_->set(hold_->bytes() - bytes);
     if (call_ != nullptr) call_->sent(bytes);
     write_on();
   }
 
   void abandon() {
     if (call_ != nullptr) std::exchange(call_, nullptr)->abandon();
-    if (!std::exchange(finished_, true)) Finish(grpc::Status::CANCELLED);
+    if (finished_) return;
+    status_ = grpc::Status::CANCELLED;
+    finish_with(finish_);
   }
 
-  void release() {
-    if (--owners_ == 0) delete this;
-  }
-
+  /// grpc++, and each event on its way.
+  std::atomic<int> owners_ = 1;
   HostLane& host_;
   grpc::GenericCallbackServerContext& context_;
   std::shared_ptr<Origin> origin_;
   /// Null once its outcome is known.
   Call* call_ = nullptr;
   grpc::ByteBuffer request_;
+  /// grpc++ does not wait for a probe, so the lane must.
+  bool probing_ = false;
   bool input_complete_ = false;
-  /// grpc++, and a probe if one is out.
-  int owners_ = 1;
 
   /// `reply_` is with grpc++. The next ones are `unsent_`, within `sending_`, and then `queued_`.
   grpc::ByteBuffer reply_;
@@ -200,7 +222,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   std::string_view unsent_;
   Buffer sending_;
   Buffer queued_;
-  Hold hold_;
+  std::optional<Hold> hold_;
   std::optional<grpc::Status> status_;
   bool has_headers_ = false;
   bool has_written_ = false;
@@ -216,7 +238,6 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   Event<&HostedCall::abandon> cancelled_{*this};
   Event<&HostedCall::finish> finish_{*this};
   Event<&HostedCall::write_and_finish> write_and_finish_{*this};
-  Event<&HostedCall::release> done_{*this};
 };
 
 }  // namespace
