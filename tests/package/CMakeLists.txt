@@ -1,0 +1,1 @@
+byname_pytest(package_test package_test.py)

@@ -1,0 +1,69 @@
+"""The README's example, built outside the tree as a user would, and called as the README says."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from server_process import BUILD, ROOT, ServerProcess
+
+README = (ROOT / "README.md").read_text()
+ITEM = {"sku": "A1", "count": 3, "note": None}
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), text=True, capture_output=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def build_example(folder, *settings):
+    shutil.copytree(Path(__file__).with_name("consumer"), folder / "source")
+    (folder / "source/inventory.cpp").write_text(re.search(r"```cpp\n(.*?)```", README, re.S)[1])
+    run("cmake", "-G", "Ninja", "-S", folder / "source", "-B", folder / "build", *settings)
+    run("cmake", "--build", folder / "build", "--target", "inventory", "--parallel", 2)
+    return folder / "build/inventory"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    run("cmake", "--install", BUILD, "--prefix", folder)
+    return folder
+
+
+def test_the_readme_commands_work_against_the_example_built_with_find_package(prefix, tmp_path):
+    example = build_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    env = {**os.environ, "PATH": f"{prefix}/bin:/usr/bin:/bin", "no_proxy": "*",
+           "PYTHONPATH": str(ROOT / "clients/python")}
+    with ServerProcess(example) as server:
+        def readme_command(start):
+            line = next(line for line in README.splitlines() if line.startswith(start))
+            port = server.address.partition(":")[2]
+            return run(line.replace("50051", port), shell=True, env=env)
+
+        run("byname", "call", server.address, "shop.Inventory.restock", "A1", "3", env=env)
+        assert json.loads(readme_command("curl --json '{\"sku\"")) == ITEM
+        assert json.loads(readme_command("byname call")) == 6
+        assert readme_command("python3 -c") == "Item(sku='A1', count=6, note=None)\n"
+
+
+def test_the_package_has_the_dispatcher_proto_and_light_public_headers(prefix):
+    assert (prefix / "include/byname/v1/dispatcher.proto").exists()
+    heavy = re.compile(r"#include <(grpc|google|nghttp2|boost/beast|boost/asio)")
+    including = [path.name for path in prefix.glob("include/**/*.hpp")
+                 if heavy.search(path.read_text())]
+    assert including == ["async.hpp"]
+
+
+def test_the_example_builds_through_fetchcontent(tmp_path):
+    commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
+    # Few translation units and no optimisation: this is a second build of the whole server.
+    example = build_example(tmp_path, f"-DBYNAME_URL={ROOT.as_uri()}", f"-DBYNAME_COMMIT={commit}",
+                            "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+    with ServerProcess(example) as server:
+        assert run("curl", "-sS", "--noproxy", "*", "--json", '["A1"]',
+                   f"{server.address}/rpc/shop.Inventory.restock").strip() == "1"
