@@ -35,7 +35,8 @@ def check(unit: Path, flags: list[str], sources: list[Path]) -> bool:
     unit.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
     result = subprocess.run(
         ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
-         f"--header-filter=^{re.escape(str(ROOT))}/", str(unit), "--", *flags],
+         f"--header-filter=^{re.escape(str(ROOT))}/", str(unit), "--", *flags,
+         "-Wno-unknown-warning-option"],
         text=True, capture_output=True)
     if result.returncode != 0:
         print(result.stdout, result.stderr, flush=True)

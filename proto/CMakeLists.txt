@@ -3,6 +3,5 @@ target_link_libraries(byname_proto
   PUBLIC byname::reflection
   PRIVATE fmt::fmt OpenSSL::Crypto protobuf::libprotobuf simdjson::simdjson)
 # GCC 12 moves the protobuf codec's pointer pairs through memory into vector registers, and stalls.
-file(GLOB protobuf_sources src/protobuf/*.cpp)
-set_source_files_properties(${protobuf_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+target_compile_options(byname_proto PRIVATE -fno-tree-slp-vectorize)
 install(DIRECTORY byname DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")

@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 # All of the command but its parsing of flags, so that tests can reach it.
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(byname_commands STATIC ${sources})
+set_target_properties(byname_commands PROPERTIES UNITY_BUILD ON)
 target_include_directories(byname_commands PUBLIC src)
 target_link_libraries(byname_commands PUBLIC byname::client fmt::fmt PRIVATE protobuf::libprotobuf)
 

@@ -5,14 +5,17 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_compile_options(-Wall -Wextra)
+# GCC takes a source that is compiled in a group for a header, and warns of its private types.
+add_compile_options(-Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # Makes byname::<name> from the current folder's src/ and include/, and installs it.
 function(byname_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
   add_library(byname_${name} STATIC ${sources})
   add_library(byname::${name} ALIAS byname_${name})
-  set_target_properties(byname_${name} PROPERTIES EXPORT_NAME ${name})
+  # Sources are compiled in groups, which share the cost of their headers.
+  set_target_properties(byname_${name} PROPERTIES
+                        EXPORT_NAME ${name} UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   target_compile_features(byname_${name} PUBLIC cxx_std_20)
   target_include_directories(byname_${name}
     PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"

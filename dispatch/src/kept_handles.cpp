@@ -24,7 +24,7 @@ const Binding* find_kept(const Catalog& catalog, std::string_view name) {
     if (!binding) return meter.take(Path::miss), nullptr;
     found = &kept.keep(*binding, binding);
   }
-  recent_method(name) = {&catalog, found->get()};
+  recent_method(name) = {&catalog, found->get(), (*found)->name};
   return found->get();
 }
 

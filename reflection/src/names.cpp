@@ -59,7 +59,7 @@ bool is_dotted_name(std::string_view name) {
   return is_identifier(name);
 }
 
-std::string quoted(std::string_view text) {
+std::string Quote::operator()(std::string_view text) const {
   return fmt::format(fmt::runtime("{:?}{}"), text.substr(0, longest_quoted),
                      text.size() > longest_quoted ? "..." : "");
 }

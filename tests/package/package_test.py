@@ -61,9 +61,7 @@ def test_the_package_has_the_dispatcher_proto_and_light_public_headers(prefix):
 
 def test_the_example_builds_through_fetchcontent(tmp_path):
     commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
-    # Few translation units and no optimisation: this is a second build of the whole server.
-    example = build_example(tmp_path, f"-DBYNAME_URL={ROOT.as_uri()}", f"-DBYNAME_COMMIT={commit}",
-                            "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+    example = build_example(tmp_path, f"-DBYNAME_URL={ROOT.as_uri()}", f"-DBYNAME_COMMIT={commit}")
     with ServerProcess(example) as server:
         assert run("curl", "-sS", "--noproxy", "*", "--json", '["A1"]',
                    f"{server.address}/rpc/shop.Inventory.restock").strip() == "1"

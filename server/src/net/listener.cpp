@@ -130,8 +130,8 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
 Listener::Listener(std::string_view flag, const std::string& address, Site& site,
                    std::vector<Loop*> loops) {
   const auto refuse = [&](std::string_view reason) {
-    throw std::runtime_error(fmt::format("cannot listen on {} ({}): {}",
-                                         quoted(std::string_view(address)), flag, reason));
+    throw std::runtime_error(
+        fmt::format("cannot listen on {} ({}): {}", quoted(address), flag, reason));
   };
   try {
     acceptor_ = std::make_shared<Acceptor>(address, site, std::move(loops));

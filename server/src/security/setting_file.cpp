@@ -7,7 +7,7 @@
 namespace byname::detail {
 
 SettingFile::SettingFile(std::string_view flag, const std::string& path)
-    : label_(std::string(flag) + ' ' + quoted(std::string_view(path))) {
+    : label_(std::string(flag) + ' ' + quoted(path)) {
   constexpr std::size_t largest = std::size_t{64} << 20U;
   std::ifstream file(path, std::ios::binary);
   for (std::array<char, 4096> part; file && text_.size() <= largest;) {

@@ -79,8 +79,10 @@ inline constexpr std::uint32_t skipped_number<ServerReflectionResponse> = 3;
 
 }  // namespace byname::detail::reflection
 
-template <byname::detail::reflection::Message T>
-struct byname::Describe<T> {
+namespace byname {
+
+template <detail::reflection::Message T>
+struct Describe<T> {
   static void describe(Struct<T>& message) {
     namespace describe = boost::describe;
     const std::string name = detail::readable_name(typeid(T));
@@ -95,3 +97,5 @@ struct byname::Describe<T> {
     }
   }
 };
+
+}  // namespace byname

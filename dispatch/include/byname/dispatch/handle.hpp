@@ -23,9 +23,10 @@ class Handle {
   /// The same for a braced list, which is quicker.
   template <std::size_t count>
   [[gnu::always_inline]] Status call(const Value (&arguments)[count], Value result = {}) const {
-    detail::thread_state().count(detail::Path::cached);
+    detail::ThreadState& thread = detail::thread_state();
+    thread.count(detail::Path::cached);
     return detail::call_in_place(
-        *binding_, arguments, std::make_index_sequence<count>(), result,
+        thread, *binding_, arguments, std::make_index_sequence<count>(), result,
         [this](std::span<const Value> values, Value into) { return call_slowly(values, into); });
   }
 

@@ -16,25 +16,29 @@ class Catalog;
 /// It stays valid until this thread next finds one, or while a call on it is in flight.
 const Binding* find_kept(const Catalog& catalog, std::string_view name);
 
-/// The methods that this thread found last, by their name's hash, in front of its kept handles.
+/// The methods that this thread found last, by their name's ends, in front of its kept handles.
 struct RecentMethod {
   const Catalog* catalog;
   const Binding* binding;
+  std::string_view name;
 };
 inline constinit thread_local std::array<RecentMethod, 64> recent_methods{};
 
 [[gnu::always_inline]] inline RecentMethod& recent_method(std::string_view name) {
-  return recent_methods[hash_name(name) % recent_methods.size()];
+  const auto [first, last] = ends_of(name);
+  // The top six bits of a Fibonacci hash.
+  return recent_methods[(first + 3 * last) * 0x9e3779b97f4a7c15U >> 58U];
 }
 
 /// `find_kept`, but it may give a method that has since been withdrawn, as a kept handle may.
-[[gnu::always_inline]] inline const Binding* find_recent(const Catalog& catalog,
+[[gnu::always_inline]] inline const Binding* find_recent(ThreadState& thread,
+                                                         const Catalog& catalog,
                                                          std::string_view name) {
   const RecentMethod& recent = recent_method(name);
-  if (recent.catalog != &catalog || !same_name(name, recent.binding->name)) [[unlikely]] {
+  if (recent.catalog != &catalog || !same_name(name, recent.name)) [[unlikely]] {
     return find_kept(catalog, name);
   }
-  thread_state().count(Path::cached);
+  thread.count(Path::cached);
   return recent.binding;
 }
 
@@ -48,14 +52,15 @@ std::optional<Status> call_through_frame(const Binding& binding, std::span<const
 ///
 /// It is inlined for each count of arguments, so that the values need never reach memory.
 template <std::size_t... I, class CallSlowly>
-[[gnu::always_inline]] inline Status call_in_place(const Binding& binding, const Value* arguments,
+[[gnu::always_inline]] inline Status call_in_place(ThreadState& thread, const Binding& binding,
+                                                   const Value* arguments,
                                                    std::index_sequence<I...> /*indices*/,
                                                    Value result, const CallSlowly& call_slowly) {
   if constexpr (sizeof...(I) <= Binding::InPlace::most_arguments) {
     const Binding::InPlace& wanted = binding.in_place;
     if (wanted.count == sizeof...(I) && ((arguments[I].type() == wanted.arguments[I]) && ...) &&
         result.type() == wanted.result && (result.can_set() || !result.valid())) [[likely]] {
-      const Pin pin(thread_state(), binding.object_index);
+      const Pin pin(thread, binding.object_index);
       if (void* object = binding.target.load(std::memory_order_acquire)) [[likely]] {
         try {
           reinterpret_cast<ByAddress<I...>*>(binding.method.by_address)(

@@ -72,10 +72,12 @@ class Registry {
   template <std::size_t count>
   [[gnu::always_inline]] Status call(std::string_view name, const Value (&arguments)[count],
                                      Value result = {}) const {
-    const detail::Binding* binding = detail::find_recent(*catalog_, name);
+    detail::ThreadState& thread = detail::thread_state();
+    const detail::Binding* binding = detail::find_recent(thread, *catalog_, name);
     if (binding == nullptr) [[unlikely]]
       return no_such_method(name, nullptr);
-    return detail::call_in_place(*binding, arguments, std::make_index_sequence<count>(), result,
+    return detail::call_in_place(thread, *binding, arguments, std::make_index_sequence<count>(),
+                                 result,
                                  [this, binding](std::span<const Value> values, Value into) {
                                    return call_slowly(*binding, values, into);
                                  });

@@ -24,7 +24,10 @@ bool is_identifier(std::string_view name);
 bool is_dotted_name(std::string_view name);
 
 /// A caller's text made safe for a message: quoted, escaped, valid UTF-8, and cut if long.
-std::string quoted(std::string_view text);
+/// It is an object so that argument-dependent lookup cannot find `std::quoted` in its place.
+inline constexpr struct Quote {
+  std::string operator()(std::string_view text) const;
+} quoted;
 
 /// `; did you mean "name"?` for the nearest of `known`, or nothing if none is near.
 std::string suggestion(std::string_view unknown, std::span<const std::string_view> known);
