@@ -43,6 +43,7 @@ export class ResponseCard {
     this.#figures.textContent = '';
     this.#show([]);
     this.#setStatus(streams ? 'Streaming' : 'Calling', 'busy', streams ? 'No items yet.' : '');
+    performance.clearResourceTimings();
     this.#start = performance.now();
     try {
       const response = await post(this.#method.name, body, signal);
@@ -82,11 +83,23 @@ export class ResponseCard {
    * @param {string} [note]
    */
   #finish(status, tone, note) {
-    const taken = duration((performance.now() - this.#start) * 1e6);
+    const taken = duration(this.#milliseconds() * 1e6);
     const streams = this.#method.server_streaming;
     this.#flush();
     this.#figures.textContent = streams ? `${this.#itemCount()} in ${taken}` : taken;
     this.#setStatus(status, tone, note ?? (streams && this.#count === 0 ? 'No items.' : ''));
+  }
+
+  /**
+   * The network's own record, which leaves out the page's drawing. A call that was cut short may
+   * have none.
+   */
+  #milliseconds() {
+    const records = /** @type {PerformanceResourceTiming[]} */ (
+      performance.getEntriesByType('resource'));
+    const record = records.find(({ name, requestStart }) =>
+      name.endsWith(`/rpc/${this.#method.name}`) && requestStart >= this.#start);
+    return record ? record.responseEnd - record.requestStart : performance.now() - this.#start;
   }
 
   #itemCount() {
