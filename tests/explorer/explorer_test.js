@@ -1,0 +1,6 @@
+// One process, so that Chromium starts once.
+
+import './browsing.js';
+import './calling.js';
+import './copying.js';
+import './exact_json.js';
