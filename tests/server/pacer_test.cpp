@@ -13,6 +13,7 @@ std::chrono::nanoseconds simulated_cpu;
 /// answer. Returns the share of calls that were delayed by a pause.
 double paced_share(std::chrono::nanoseconds gap, std::chrono::nanoseconds cost,
                    std::int64_t callers) {
+  simulated_cpu = {};
   Pacer pacer([] { return simulated_cpu; });
   std::int64_t calls = 0;
   std::int64_t paced = 0;

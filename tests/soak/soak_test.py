@@ -57,7 +57,7 @@ class Caller:
 
     def piped(self):
         calls = [self.new_call() for _ in range(40)]
-        with self.client.batch() as batch:
+        with self.client.batch(raise_errors=False) as batch:
             replies = [batch[name](*arguments) for name, arguments in calls]
         for (_, arguments), reply in zip(calls, replies):
             self.check(arguments, reply.result)
