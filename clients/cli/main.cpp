@@ -196,8 +196,9 @@ int run(const std::string& command, const Client& client, Flags& flags) {
     call(client, flags.name, flags.input, style);
   } else if (command == "bench") {
     flags.load.duration = read_duration(flags.duration);
-    if (flags.load.duration.count() <= 0)
+    if (flags.load.duration.count() <= 0) {
       throw std::invalid_argument("--duration must be positive");
+    }
     bench(client, flags.name, flags.input, flags.load, style);
   } else if (!flags.out.empty()) {
     save_schema(client, flags.out, flags.openrpc);

@@ -105,8 +105,9 @@ bool Binding::has_roles(const Caller* caller) const {
 }
 
 void* Binding::object() const {
-  if (void* ready = target.load(std::memory_order_acquire)) [[likely]]
+  if (void* ready = target.load(std::memory_order_acquire)) [[likely]] {
     return ready;
+  }
   return upcast(service.object());
 }
 

@@ -8,8 +8,9 @@ namespace {
 
 Status check_value(const Binding& binding, std::string_view name, Type expected, Value value,
                    bool written) {
-  if (value.type() == expected && (!written || value.can_set())) [[likely]]
+  if (value.type() == expected && (!written || value.can_set())) [[likely]] {
     return {};
+  }
   return {Code::invalid_argument,
           fmt::format("{}: {}: expected {}{}, got {}{}", binding.name, name,
                       written ? "a settable " : "", expected.name(),

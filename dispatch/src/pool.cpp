@@ -69,8 +69,9 @@ void BlockPool::release(void* block) noexcept {
   Header* header = static_cast<Header*>(block) - 1;
   BlockPool* lender = header->lender;
   ThreadState* thread = current_thread_state;
-  if (thread != nullptr && lender == &thread->pool) [[likely]]
+  if (thread != nullptr && lender == &thread->pool) [[likely]] {
     return lender->keep(header);
+  }
 
   if (lender == nullptr ||
       lender->returned_bytes_.load(std::memory_order_relaxed) > max_spare_bytes / 2) {

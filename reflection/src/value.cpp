@@ -123,8 +123,9 @@ Status Value::set(Value other) const {
 }
 
 Status Value::set_bool(bool value) const {
-  if (kind() != Kind::boolean || !can_set())
+  if (kind() != Kind::boolean || !can_set()) {
     return cannot_set("set_bool", *this, kind() == Kind::boolean);
+  }
   *static_cast<bool*>(address_) = value;
   return {};
 }
@@ -146,8 +147,9 @@ Status Value::set_float(double value) const {
 }
 
 Result<Value> Value::emplace() const {
-  if (kind() != Kind::optional || !can_set())
+  if (kind() != Kind::optional || !can_set()) {
     return cannot_set("emplace", *this, kind() == Kind::optional);
+  }
   return part(type().element(), type().access<OptionalAccess>().emplace(address_), true);
 }
 

@@ -78,8 +78,9 @@ class Store {
     for (const auto& subscription : watchers_) {
       const auto watcher = subscription.lock();
       if (!change.key.starts_with(watcher->prefix)) continue;
-      if (!watcher->changes.try_send(boost::system::error_code(), change))
+      if (!watcher->changes.try_send(boost::system::error_code(), change)) {
         watcher->fell_behind = true;
+      }
     }
   }
 

@@ -144,8 +144,9 @@ inline Items sample_items() {
 
 inline Counts sample_counts() {
   Counts sample;
-  for (std::int64_t n = 0; n < 10'000; ++n)
+  for (std::int64_t n = 0; n < 10'000; ++n) {
     sample.counts["key-" + std::to_string(n * 7919)] = n * n;
+  }
   return sample;
 }
 

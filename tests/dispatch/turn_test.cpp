@@ -105,8 +105,9 @@ TEST(Turn, AnExecutorRunsTheQueueAndItsThreadCanStillLock) {
   int runs = 0;
   for (int i = 0; i < 100; ++i) turn.queue()->enqueue(Job::make(pool, [&runs] { ++runs; }));
   turn.run([&] { EXPECT_EQ(runs, 0); });
-  for (std::size_t next = 0; next < event_loop.size(); ++next)
+  for (std::size_t next = 0; next < event_loop.size(); ++next) {
     std::exchange(event_loop[next], nullptr)();
+  }
   EXPECT_EQ(runs, 100);
 }
 

@@ -42,8 +42,9 @@ TEST(JsonFloats, RoundAsTheCLibraryDoes) {
   for (int i = 0; i < 20'000; ++i) {
     std::string text = random.below(3) == 0 ? "0" : "1" + digits(25);
     if (random.below(3) > 0) text += "." + digits(40);
-    if (random.below(3) > 0)
+    if (random.below(3) > 0) {
       text += "e" + std::to_string(static_cast<int>(random.below(620)) - 350);
+    }
     double value = -1;
     reread(type_of<double>(), text, &value);
     ASSERT_EQ(value, std::strtod(text.c_str(), nullptr)) << text;

@@ -92,8 +92,9 @@ TEST(Libprotobuf, AgreesOnRandomSignatures) {
   for (int i = 0; i < 150; ++i) {
     const Type frame = *struct_of("Frame", random.make_fields(leaves, 2));
     std::vector<Field> parameters(frame.fields().begin(), frame.fields().end());
-    for (Field& parameter : parameters)
+    for (Field& parameter : parameters) {
       parameter.required = !is_label(parameter.type.wire().kind());
+    }
     const auto request = overlay_struct("arguments", parameters);
     expect_agreement(Type(request.get()), frame, random, 5);
   }

@@ -59,8 +59,9 @@ void write_file(const fs::path& path, const std::string& text) {
   std::ofstream file(path, std::ios::binary);
   file << text;
   file.close();
-  if (!file)
+  if (!file) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  }
   print_line(path.string());
 }
 

@@ -283,8 +283,10 @@ class Decoder {
 
   /// The new entry's value, or null.
   void* add_entry(Type type, void* value, void* key, auto show_key) {
-    if (!charge(footprints_.total(type.key()) + footprints_.total(type.element()) + node_overhead))
+    if (!charge(footprints_.total(type.key()) + footprints_.total(type.element()) +
+                node_overhead)) {
       return nullptr;
+    }
     const auto& map = type.access<MapAccess>();
     const std::size_t before = map.size(value);
     void* entry = map.insert(value, key);

@@ -37,8 +37,9 @@ class Encoder {
   std::size_t offset(const char* at) const { return static_cast<std::size_t>(at - output_.data()); }
 
   char* room(char* at, std::size_t count) {
-    if (static_cast<std::size_t>(limit_ - at) < count) [[unlikely]]
+    if (static_cast<std::size_t>(limit_ - at) < count) [[unlikely]] {
       return grow(at, count);
+    }
     if (at == nullptr) __builtin_unreachable();
     return at;
   }

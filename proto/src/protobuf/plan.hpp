@@ -86,8 +86,9 @@ struct Slot {
   std::string_view name;
 
   bool matches(const char* at, const char* end) const {
-    if (end - at >= 4) [[likely]]
+    if (end - at >= 4) [[likely]] {
       return (load<std::uint32_t>(at) & guess_mask) == guess;
+    }
     return end - at >= 2 && (load<std::uint16_t>(at) & guess_mask) == guess;
   }
   bool ends_message() const { return node == nullptr; }

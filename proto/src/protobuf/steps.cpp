@@ -80,11 +80,13 @@ struct Text {
 template <class Scalar>
 [[gnu::flatten]] ReadCursor read_step(const Slot* slot, const char* at, const char* end,
                                       std::byte* owner) {
-  if (!slot->matches(at, end)) [[unlikely]]
+  if (!slot->matches(at, end)) [[unlikely]] {
     return {slot, at};
+  }
   const char* next = Scalar::read(*slot, at + slot->tag_size, end, owner + slot->offset);
-  if (next == nullptr) [[unlikely]]
+  if (next == nullptr) [[unlikely]] {
     return {slot, at};
+  }
   ++slot;
   if (next == end) return {slot, next};
   return slot->read(slot, next, end, owner);
@@ -95,12 +97,14 @@ template <class Scalar, bool omits_zero>
                                         const std::byte* owner) {
   const void* value = owner + slot->offset;
   if (!omits_zero || !Scalar::is_zero(value)) {
-    if (static_cast<std::size_t>(limit - at) < record_room) [[unlikely]]
+    if (static_cast<std::size_t>(limit - at) < record_room) [[unlikely]] {
       return {slot, at};
+    }
     store(at, slot->tag_bytes);
     char* next = Scalar::write(*slot, value, at + slot->tag_size, limit);
-    if (next == nullptr) [[unlikely]]
+    if (next == nullptr) [[unlikely]] {
       return {slot, at};
+    }
     at = next;
   }
   ++slot;

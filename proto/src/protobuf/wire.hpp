@@ -60,8 +60,9 @@ constexpr std::uint32_t spread_septets(std::uint32_t bits) {
 }
 
 inline Varint read_varint(const char* at, const char* end) {
-  if (at != end && load<std::int8_t>(at) >= 0) [[likely]]
+  if (at != end && load<std::int8_t>(at) >= 0) [[likely]] {
     return {at + 1, load<std::uint8_t>(at)};
+  }
   if (end - at < 4) return read_varint_bytewise(at, end);
   const auto low = load<std::uint32_t>(at);
   if ((low & 0x8000U) == 0) return {at + 2, (low & 0x7fU) | (low & 0x7f00U) >> 1U};
@@ -97,8 +98,9 @@ Varint read_up_to_five_bytes(const char* at, const char* end);
 
 /// A tag or a length, which has 32 bits and at most five bytes.
 inline Varint read_short_varint(const char* at, const char* end) {
-  if (at != end && load<std::int8_t>(at) >= 0) [[likely]]
+  if (at != end && load<std::int8_t>(at) >= 0) [[likely]] {
     return {at + 1, load<std::uint8_t>(at)};
+  }
   return read_up_to_five_bytes(at, end);
 }
 
@@ -143,8 +145,9 @@ inline char* write_varint_bytewise(char* at, std::uint64_t value) {
 
 /// May overwrite all of `longest_varint` bytes.
 inline char* write_varint(char* at, std::uint64_t value) {
-  if (value < 0x80) [[likely]]
+  if (value < 0x80) [[likely]] {
     return *at = static_cast<char>(value), at + 1;
+  }
   if (value < 0x4000) {
     return store(at, static_cast<std::uint16_t>(value + (value & 0x3f80U) + 0x80)), at + 2;
   }

@@ -24,8 +24,9 @@ Result<Call*> open_grpc_call(Lane& lane, std::string_view path, CallSpec spec,
     } else if (key == v1::id_key) {
       const char* end = value.data() + value.size();
       const auto parsed = std::from_chars(value.data(), end, spec.id);
-      if (parsed.ec != std::errc() || parsed.ptr != end)
+      if (parsed.ec != std::errc() || parsed.ptr != end) {
         return bad_metadata(header, "a decimal id");
+      }
     }
   }
   const std::size_t slash = path.rfind('/');

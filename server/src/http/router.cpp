@@ -43,8 +43,9 @@ Status headers_too_large(Lane& lane) {
 }
 
 void add_request_header(Metadata& metadata, std::string_view key, std::string_view value) {
-  if (!is_binary_key(key)) [[likely]]
+  if (!is_binary_key(key)) [[likely]] {
     return metadata.add(key, value);
+  }
   // A proxy may have joined several values with commas.
   for (const auto part : std::views::split(value, ',')) {
     std::string_view text(part.begin(), part.end());

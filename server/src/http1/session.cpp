@@ -47,8 +47,9 @@ class Http1Session final : public Protocol, private Timer {
   }
 
   Waiting waiting() const override {
-    if (handling() && (!parser_.inside_request() || response_->paused()))
+    if (handling() && (!parser_.inside_request() || response_->paused())) {
       return Waiting::for_server;
+    }
     return parser_.inside_request() ? Waiting::for_peer : Waiting::idle;
   }
 

@@ -104,8 +104,9 @@ void Http2Stream::on_request_end() {
 }
 
 void Http2Stream::on_response_end() {
-  if (!request_ended_)
+  if (!request_ended_) {
     nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_NO_ERROR);
+  }
 }
 
 void Http2Stream::on_drain() {

@@ -28,8 +28,9 @@ class EnvelopeExchange final : public JsonExchange {
     }
     is_batch_ = envelope.is_batch;
     entries_.reserve(envelope.requests.size());
-    for (const json_rpc::Request& request : envelope.requests)
+    for (const json_rpc::Request& request : envelope.requests) {
       entries_.emplace_back(*this, request);
+    }
     for (std::size_t i = 0; i < entries_.size(); ++i) start(entries_[i], envelope.requests[i]);
   }
 
@@ -61,8 +62,9 @@ class EnvelopeExchange final : public JsonExchange {
   };
 
   void start(Entry& entry, const json_rpc::Request& request) {
-    if (!entry.is_valid)
+    if (!entry.is_valid) {
       return answer(entry, {{Code::invalid_argument, std::string(request.fault)}});
+    }
     if (!overflow_.ok()) return answer(entry, {overflow_});
     if (request.method == discover_name) return answer_discovery(entry);
     spec_.name = request.method;

@@ -8,8 +8,9 @@ namespace byname::detail {
 void JsonExchange::on_data(std::string_view bytes) {
   if (!has_content_type_) return response_.fail(415, {wrong_content_type("")});
   const std::size_t size = body_.size() + bytes.size();
-  if (Status s = lane_.check_message_size(size); !s.ok())
+  if (Status s = lane_.check_message_size(size); !s.ok()) {
     return response_.fail(413, {std::move(s)});
+  }
   if (Status s = hold_.try_set(size); !s.ok()) return response_.fail(429, {std::move(s)});
   body_.append(bytes);
 }

@@ -38,8 +38,9 @@ struct JsonHeaders {
       if (key == "content-encoding") encoding = value;
       if (key == "origin") origin = value;
       if (key == "byname-timeout") timeout = value;
-      if (key == "content-length")
+      if (key == "content-length") {
         std::from_chars(value.data(), value.data() + value.size(), length);
+      }
     }
   }
 };

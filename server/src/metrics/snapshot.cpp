@@ -37,8 +37,9 @@ std::int64_t HistogramTotals::count() const { return std::reduce(buckets.begin()
 Snapshot::Snapshot(const Pipeline& pipeline) : queued_calls(count_queued(pipeline)) {
   for_each_thread_state([this](const ThreadState& thread) {
     add_each(dispatches, thread.dispatches);
-    for (std::size_t i = 0; i < dispatch_time.size(); ++i)
+    for (std::size_t i = 0; i < dispatch_time.size(); ++i) {
       dispatch_time[i].add(thread.dispatch_time[i]);
+    }
     add_each(blocks_reused, thread.pool.reused);
     add_each(blocks_allocated, thread.pool.allocated);
     spare_bytes += thread.pool.spare_bytes.get();

@@ -36,8 +36,9 @@ Connection::Connection(Loop& loop, Site& site, int socket, bool surplus)
       unsent_(lane_),
       last_progress_(lane_.tick()),
       retire_at_(surplus ? lane_.now() + surplus_time : retirement_time(lane_, site)) {
-  if (site.tls != nullptr)
+  if (site.tls != nullptr) {
     tls_ = std::make_unique<TlsStream>(site.tls->tls(), socket_, lane_.stats());
+  }
   if (!site.admin) {
     lane_.stats().connections.add();
     lane_.stats().connections_accepted.add();
@@ -73,11 +74,13 @@ void Connection::on_readable() {
 }
 
 void Connection::receive(std::string_view bytes) {
-  if (protocol_) [[likely]]
+  if (protocol_) [[likely]] {
     return protocol_->on_data(bytes);
-  if (tls_)
+  }
+  if (tls_) {
     peer_ = std::make_shared<const Peer>(
         Peer{peer_->address, tls_->certificate_name(), peer_->surplus});
+  }
   opening_.append(bytes);
   protocol_ = choose_protocol(*this, opening_.view());
   if (!protocol_) return;

@@ -115,8 +115,9 @@ void Call::pass_on_messages() {
   if (signature().client_streams) hold_.set(channel_->queued_input());
   Buffer messages = channel_->take_output();
   if (!reported_ && !messages.empty()) {
-    if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes()); !s.ok())
+    if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes()); !s.ok()) {
       fail(std::move(s));
+    }
   }
   if (!reported_ && !messages.empty()) observer_->on_messages(headers_, std::move(messages));
   if (!reported_ && std::exchange(input_paused_, false) && wants_input()) {

@@ -57,8 +57,9 @@ Result<Call*> Call::open(Lane& lane, CallSpec spec, CallObserver& observer) {
     }
 
     const Pin pin(thread, binding->object_index);
-    if (!binding->service.exposed()) [[unlikely]]
+    if (!binding->service.exposed()) [[unlikely]] {
       continue;
+    }
     try {
       return new Call(lane, route, spec, observer);
     } catch (...) {

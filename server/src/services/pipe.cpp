@@ -86,8 +86,9 @@ class Pipe : private Task {
 
   /// Sends the drain notice, once.
   void run() override {
-    if (carrier_.draining() && !std::exchange(batch_.draining, true))
+    if (carrier_.draining() && !std::exchange(batch_.draining, true)) {
       carrier_.channel().put(&batch_);
+    }
   }
 
   Call& carrier_;

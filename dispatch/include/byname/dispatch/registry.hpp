@@ -74,8 +74,9 @@ class Registry {
                                      Value result = {}) const {
     detail::ThreadState& thread = detail::thread_state();
     const detail::Binding* binding = detail::find_recent(thread, *catalog_, name);
-    if (binding == nullptr) [[unlikely]]
+    if (binding == nullptr) [[unlikely]] {
       return no_such_method(name, nullptr);
+    }
     return detail::call_in_place(thread, *binding, arguments, std::make_index_sequence<count>(),
                                  result,
                                  [this, binding](std::span<const Value> values, Value into) {

@@ -18,8 +18,9 @@ class Output {
 
   /// Room for `count` bytes past the end, where it returns. Earlier pointers may go stale.
   char* reserve(std::size_t count) {
-    if (capacity_ - size_ < count) [[unlikely]]
+    if (capacity_ - size_ < count) [[unlikely]] {
       grow(size_ + count);
+    }
     return data_ + size_;
   }
   /// Moves the end, within the capacity.

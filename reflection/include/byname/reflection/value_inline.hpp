@@ -16,8 +16,9 @@ inline Result<T> Value::get_integer(std::string_view asked) const {
 }
 
 inline Result<std::int64_t> Value::get_int() const {
-  if (kind() == Kind::int64) [[likely]]
+  if (kind() == Kind::int64) [[likely]] {
     return detail::load<std::int64_t>(address_);
+  }
   return get_integer<std::int64_t>("get_int");
 }
 
