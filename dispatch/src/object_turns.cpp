@@ -17,11 +17,6 @@ struct Extents {
   std::mutex mutex;
   /// Disjoint, by start.
   std::map<std::uintptr_t, Extent> all;
-
-  auto overlapping(std::uintptr_t start, std::uintptr_t end) {
-    auto entry = all.lower_bound(end);
-    return entry != all.begin() && (--entry)->second.end > start ? entry : all.end();
-  }
 };
 
 Extents& extents() {
@@ -32,7 +27,7 @@ Extents& extents() {
 void forget(std::uintptr_t address) {
   std::shared_ptr<TurnQueue> dropped_after_unlocking;
   const std::lock_guard lock(extents().mutex);
-  const auto entry = extents().overlapping(address, address + 1);
+  const auto entry = std::prev(extents().all.upper_bound(address));
   if (--entry->second.names > 0) return;
   dropped_after_unlocking = std::move(entry->second.turn);
   extents().all.erase(entry);

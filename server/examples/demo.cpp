@@ -22,6 +22,6 @@ int main(int argc, char** argv) {
               << R"(  curl --json '{"a":2,"b":3}' )" << server.address()
               << "/rpc/demo.Calculator.add\n"
               << R"(  grpcurl -plaintext -d '{"a":2,"b":3}' )" << server.address()
-              << " demo.Calculator/add" << std::endl;
+              << " demo.Calculator/add\n";
   });
 }

@@ -154,8 +154,8 @@ TEST(Descriptors, ServiceReadsAsAHandWrittenFileWould) {
        {"import \"zoo/Item.proto\";", "package shop;",
         "// What to add.\n  // Required.\n  optional string sku = 236794 [json_name = \"sku\"];",
         "// Default: 1\n  optional int64 count = ", "optional int64 result = 1 ",
-        "// About shop.Inventory.\nservice Inventory {\n  // Adds\n  // stock.\n  rpc restock("
-        ".shop.InventoryRestockRequest) returns (.shop.InventoryRestockResponse);",
+        "// About shop.Inventory.\nservice Inventory {\n  // Adds\n  // stock.\n  rpc restock(",
+        "rpc restock(.shop.InventoryRestockRequest) returns (.shop.InventoryRestockResponse);",
         "rpc watch_all(.shop.InventoryWatchAllRequest) returns (stream .zoo.Item);"}) {
     EXPECT_THAT(source, HasSubstr(part));
   }

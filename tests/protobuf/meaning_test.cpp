@@ -169,7 +169,7 @@ TEST(Refusal, ErrorGivesThePathAndWhatCame) {
 
 template <class T>
 void expect_range_is_exact() {
-  const std::int64_t lowest = std::numeric_limits<T>::min();
+  const std::int64_t lowest = +std::numeric_limits<T>::min();
   const std::int64_t highest = std::numeric_limits<T>::max();
   EXPECT_EQ(decoded<T>(integer(1, lowest)), lowest);
   EXPECT_EQ(decoded<T>(integer(1, highest)), highest);

@@ -1,3 +1,2 @@
-find_package(RTTR REQUIRED CONFIG PATHS /usr/share/rttr/cmake)
-
-byname_benchmark(dispatch_bench byname::dispatch RTTR::Core benchmark::benchmark_main)
+byname_rttr_part(rttr_calls)
+byname_benchmark(dispatch_bench byname::dispatch rttr_calls benchmark::benchmark_main)

@@ -1,27 +1,13 @@
 // add(int64, int64), not inlined, called every way in process.
 
-#include <benchmark/benchmark.h>
-
 #include <byname/dispatch.hpp>
-#include <rttr/registration>
 
+#include "calculator.hpp"
 #include "reflection/allocation_count.hpp"
 
 namespace {
 
 using byname::Value;
-
-struct Calculator {
-  // noipa: the direct call is a real one too, about which the compiler assumes nothing.
-#ifdef __clang__
-  [[gnu::noinline]]
-#else
-  [[gnu::noipa]]
-#endif
-  std::int64_t add(std::int64_t a, std::int64_t b) const {
-    return a + b;
-  }
-};
 
 const std::string add_name = "demo.Calculator.add";
 
@@ -44,13 +30,10 @@ const byname::Registry& registry() {
 }
 
 template <class Add>
-[[gnu::flatten]] void measure(benchmark::State& state, Add add, bool may_allocate = false) {
+void measure(benchmark::State& state, const Add& add) {
   add(0, 0);
-  std::int64_t total = 0;
-  std::int64_t next = 0;
-  if (!may_allocate && allocations_of([&] { add(1, 1); }) > 0) state.SkipWithError("it allocated");
-  for ([[maybe_unused]] auto iteration : state) total += add(next++, 1);
-  if (total != next * (next + 1) / 2) state.SkipWithError("a wrong sum");
+  if (allocations_of([&] { add(1, 1); }) > 0) state.SkipWithError("it allocated");
+  time_adding(state, add);
 }
 
 void direct(benchmark::State& state) {
@@ -91,40 +74,4 @@ void by_name(benchmark::State& state) {
 }
 BENCHMARK(by_name)->Arg(0)->Arg(10'000);
 
-void rttr_kept(benchmark::State& state) {
-  Calculator calculator;
-  const rttr::method method = rttr::type::get<Calculator>().get_method("add");
-  const auto add = [&](std::int64_t a, std::int64_t b) {
-    return method.invoke(calculator, a, b).get_value<std::int64_t>();
-  };
-  measure(state, add, true);
-}
-BENCHMARK(rttr_kept);
-
-/// The same job as `by_name`: a class's name and a method's, to a call.
-void rttr_by_name(benchmark::State& state) {
-  Calculator calculator;
-  const auto add = [&](std::int64_t a, std::int64_t b) {
-    const rttr::type type = rttr::type::get_by_name("demo.Calculator");
-    return type.get_method("add").invoke(calculator, a, b).get_value<std::int64_t>();
-  };
-  measure(state, add, true);
-}
-BENCHMARK(rttr_by_name);
-
-/// RTTR's quickest by name, with its class already in hand.
-void rttr_by_method_name(benchmark::State& state) {
-  Calculator calculator;
-  const rttr::type type = rttr::type::get<Calculator>();
-  const auto add = [&](std::int64_t a, std::int64_t b) {
-    return type.get_method("add").invoke(calculator, a, b).get_value<std::int64_t>();
-  };
-  measure(state, add, true);
-}
-BENCHMARK(rttr_by_method_name);
-
 }  // namespace
-
-RTTR_REGISTRATION {
-  rttr::registration::class_<Calculator>("demo.Calculator").method("add", &Calculator::add);
-}

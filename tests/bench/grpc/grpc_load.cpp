@@ -103,7 +103,7 @@ class Load {
   }
 
   /// Generated code writes a map's entries in any order.
-  bool is_expected(std::string reply) const {
+  bool is_expected(const std::string& reply) const {
     if (reply == expected_) return true;
     std::array<int, 256> surplus{};
     for (const unsigned char byte : reply) ++surplus[byte];

@@ -13,7 +13,7 @@ using google::protobuf::Arena;
 
 /// Times `step`, whose argument says whether to check its answer, as it does once beforehand.
 template <class Step>
-void measure(const std::string& name, Step step) {
+void measure(const std::string& name, const Step& step) {
   benchmark::RegisterBenchmark(name.c_str(), [step](benchmark::State& state) {
     if (!step(true)) return state.SkipWithError("wrong answer");
     for (auto _ : state) benchmark::DoNotOptimize(step(false));
@@ -49,7 +49,7 @@ void measure_byname(const std::string& name, const Plain& sample) {
 /// `with_message` lends an empty message to a function, in one of the ways that a program can.
 template <class Message, class Plain, class Lend>
 void measure_peer(const std::string& name, const std::string& way, const Plain& sample,
-                  Lend with_message) {
+                  const Lend& with_message) {
   Message filled;
   to_peer(sample, filled);
   const auto output = std::make_shared<std::string>(filled.SerializeAsString());
