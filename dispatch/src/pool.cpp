@@ -1,6 +1,13 @@
 #include <byname/dispatch/thread_state.hpp>
 #include <new>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size)
+#endif
+
 namespace byname::detail {
 namespace {
 
@@ -33,6 +40,7 @@ inline void* BlockPool::reuse(std::size_t size_class, Purpose purpose) {
   spare_[size_class] = header->next_spare;
   __builtin_prefetch(header->next_spare, 1);
   header->lender = this;
+  ASAN_UNPOISON_MEMORY_REGION(header + 1, header->capacity);
   spare_bytes.add(-static_cast<std::int64_t>(header->capacity));
   reused[static_cast<std::size_t>(purpose)].add();
   return header + 1;
@@ -68,6 +76,7 @@ inline void BlockPool::keep(Header* header) {
 void BlockPool::release(void* block) noexcept {
   Header* header = static_cast<Header*>(block) - 1;
   BlockPool* lender = header->lender;
+  ASAN_POISON_MEMORY_REGION(block, header->capacity);
   ThreadState* thread = current_thread_state;
   if (thread != nullptr && lender == &thread->pool) [[likely]] {
     return lender->keep(header);

@@ -10,7 +10,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from server_process import ROOT, ServerProcess, wait_until
+from server_process import ROOT, SANITIZED, ServerProcess, wait_until
 
 sys.path.insert(0, str(ROOT / "clients/python"))
 import byname  # noqa: E402
@@ -109,11 +109,11 @@ def soak(server, seeds, seconds):
 
 
 def test_every_call_gets_its_own_answer_and_nothing_builds_up():
-    with ServerProcess("soak_server", env={"ASAN_OPTIONS": "quarantine_size_mb=4"}) as server:
+    with ServerProcess("soak_server") as server:
         descriptors, memory = soak(server, range(6), SECONDS)
         later_descriptors, later_memory = soak(server, range(6, 12), SECONDS)
         assert later_descriptors <= descriptors + 2
-        assert later_memory < 1.25 * memory + (16 << 20)
+        assert SANITIZED or later_memory < 1.25 * memory + (16 << 20)
         with byname.connect(server.address) as client:
             wait_until(lambda: client.soak.Census.objects() == 1)
         for method in METHODS:

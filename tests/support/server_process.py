@@ -11,6 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BYNAME_BUILD", ROOT / "build/release"))
+# A sanitizer holds on to freed memory, so resident sizes mean nothing under one.
+SANITIZED = BUILD.name in ("asan", "tsan")
 
 
 def program(name):
