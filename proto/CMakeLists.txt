@@ -3,6 +3,7 @@ target_link_libraries(byname_proto
   PUBLIC byname::reflection
   PRIVATE fmt::fmt OpenSSL::Crypto protobuf::libprotobuf simdjson::simdjson)
 # GCC 12 moves the protobuf codec's pointer pairs through memory into vector registers, and stalls.
-# It also guesses that any list is a vector<bool>, and then warns of reads past a bool.
-target_compile_options(byname_proto PRIVATE -fno-tree-slp-vectorize -Wno-array-bounds)
+file(GLOB protobuf_sources src/protobuf/*.cpp)
+set_source_files_properties(${protobuf_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+byname_compile_alone(${protobuf_sources} src/json/decoder.cpp src/json/encoder.cpp)
 install(DIRECTORY byname DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")

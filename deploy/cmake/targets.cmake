@@ -24,3 +24,8 @@ function(byname_library name)
   install(TARGETS byname_${name} EXPORT byname-targets)
   install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 endfunction()
+
+# For sources whose speed depends on inlining, of which GCC does less in a large group.
+function(byname_compile_alone)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

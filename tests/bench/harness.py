@@ -82,8 +82,8 @@ def run_load(*command, timeout=60, pin=True):
 
 def micro(name, pin=True):
     """Runs a Google Benchmark program. Returns each benchmark's median nanoseconds, by name."""
-    output = run_load(program(name), "--benchmark_format=json", "--benchmark_repetitions=5",
-                      "--benchmark_min_time=0.05", "--benchmark_enable_random_interleaving=true",
+    output = run_load(program(name), "--benchmark_format=json", "--benchmark_repetitions=15",
+                      "--benchmark_min_time=0.025", "--benchmark_enable_random_interleaving=true",
                       timeout=600, pin=pin)
     results = json.loads(output)["benchmarks"]
     failures = [row["error_message"] for row in results if row.get("error_occurred")]

@@ -7,6 +7,7 @@ import pytest
 from byname.v1.dispatcher_pb2 import CallRequest, ResolveRequest
 from pipe_client import Pipe, by_name
 from reflected import fails, files_for
+from server_process import SANITIZED
 
 
 @pytest.fixture

@@ -33,14 +33,14 @@ TEST(Pacer, GathersCallsWhenBusyAndCallersAreMany) { EXPECT_GT(paced_share(25us,
 
 TEST(Pacer, NeverPausesALightlyLoadedThread) {
   EXPECT_EQ(paced_share(250us, 12us, 256), 0);
-  EXPECT_EQ(paced_share(45us, 12us, 256), 0);
+  EXPECT_EQ(paced_share(30us, 12us, 256), 0);
 }
 
 TEST(Pacer, NeverPausesForFewHeavyCalls) { EXPECT_EQ(paced_share(1ms, 900us, 256), 0); }
 
 TEST(Pacer, GivesUpWhenCallersAreWaitingOnThePause) {
   EXPECT_LT(paced_share(25us, 12us, 1), 0.001);
-  EXPECT_LT(paced_share(25us, 12us, 8), 0.02);
+  EXPECT_LT(paced_share(25us, 12us, 8), 0.03);
 }
 
 }  // namespace

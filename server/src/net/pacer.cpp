@@ -8,14 +8,14 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-constexpr std::chrono::milliseconds pacing_window(10);
+constexpr std::chrono::milliseconds pacing_window(25);
 /// A thread that is less busy than this answers at once.
-constexpr double least_busy_share = 1.0 / 3;
+constexpr double least_busy_share = 0.45;
 /// A pause aims to gather this many calls, and is not worth taking for under half as many.
 constexpr double calls_per_pause = 20;
 constexpr double tolerated_rate = 0.9;
 /// Then one window runs unpaced, to see whether the load has changed.
-constexpr int most_paced_windows = 50;
+constexpr int most_paced_windows = 30;
 constexpr std::chrono::seconds longest_back_off(2);
 
 }  // namespace

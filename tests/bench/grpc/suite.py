@@ -15,32 +15,47 @@ def rates(ours, peer):
     return f"{ours[1]:,.0f} against {peer[1]:,.0f} calls a second"
 
 
-def latency(server, call, **shape):
-    runs = [grpcpp(server, *call, seconds=1, **shape) for _ in range(3)]
-    return [statistics.median(run[column] for run in runs) for column in (1, 2)]
+def medians_in_turn(*measurements, rounds=5):
+    """Each measurement's median figures. They take turns, so that drift falls on all alike."""
+    results = [[measure() for measure in measurements] for _ in range(rounds)]
+    return [tuple(map(statistics.median, zip(*figures))) for figures in zip(*results)]
+
+
+def h2load_cost(server, path, name):
+    return lambda: server.cost(h2load_grpc(server, path, name, seconds=1), rounds=1)
+
+
+def grpcpp_cost(server, call):
+    return lambda: server.cost(lambda: grpcpp(server, *call)[0], rounds=1)
+
+
+def latency(server, call, shape):
+    return lambda: grpcpp(server, *call, seconds=0.7, **shape)[1:]
 
 
 def unary(ours, peers):
     for server, call in [(ours, ADD), *((peer, PEER_ADD) for peer in peers)]:
         grpcpp(server, *call, seconds=0.2)
-    best = min(peer.cost(h2load_grpc(peer, *PEER_ADD)) for peer in peers)
-    for service, threading, target in [("Work", "default threading", 1 / 4),
-                                       ("Inline", "concurrent and nonblocking", 1 / 6)]:
-        cost = ours.cost(h2load_grpc(ours, f"/bench.{service}/add", "add.byname"))
-        report(f"add from h2load, 8 × 32, {threading}", cost[0], best[0], "µs", at_most=target,
-               note=rates(cost, best))
+    default, inline, *others = medians_in_turn(
+        h2load_cost(ours, *ADD), h2load_cost(ours, "/bench.Inline/add", "add.byname"),
+        *(h2load_cost(peer, *PEER_ADD) for peer in peers))
+    for cost, threading, target in [(default, "default threading", 1 / 4),
+                                    (inline, "concurrent and nonblocking", 1 / 6)]:
+        report(f"add from h2load, 8 × 32, {threading}", cost[0], min(others)[0], "µs",
+               at_most=target, note=rates(cost, min(others)))
 
-    costs = {peer: peer.cost(lambda: grpcpp(peer, *PEER_ADD)[0]) for peer in peers}
-    peer = min(costs, key=costs.get)
-    cost = ours.cost(lambda: grpcpp(ours, *ADD)[0])
-    report("add from grpc++, 8 × 32, default threading", cost[0], costs[peer][0], "µs",
-           at_most=1 / 2, note=rates(cost, costs[peer]))
+    cost, *others = medians_in_turn(grpcpp_cost(ours, ADD),
+                                    *(grpcpp_cost(peer, PEER_ADD) for peer in peers))
+    best = min(others)
+    report("add from grpc++, 8 × 32, default threading", cost[0], best[0], "µs", at_most=1 / 2,
+           note=rates(cost, best))
 
     shapes = {"one call at a time": {"connections": 1, "in_flight": 1}}
     for share in (10, 50, 90):
-        shapes[f"{share}% of the peer's peak rate"] = {"rate": costs[peer][1] * share / 100}
+        shapes[f"{share}% of the peer's peak rate"] = {"rate": best[1] * share / 100}
     for name, shape in shapes.items():
-        pairs = zip(latency(ours, ADD, **shape), latency(peer, PEER_ADD, **shape))
+        pairs = zip(*medians_in_turn(latency(ours, ADD, shape),
+                                     latency(peers[others.index(best)], PEER_ADD, shape)))
         for figure, (mine, theirs) in zip(("median", "p99"), pairs):
             report(f"{figure} latency, {name}", mine, theirs, "µs", at_most=1)
 
