@@ -38,7 +38,6 @@ void* BlockPool::lease(std::size_t size, Purpose purpose) {
 inline void* BlockPool::reuse(std::size_t size_class, Purpose purpose) {
   Header* header = spare_[size_class];
   spare_[size_class] = header->next_spare;
-  __builtin_prefetch(header->next_spare, 1);
   header->lender = this;
   ASAN_UNPOISON_MEMORY_REGION(header + 1, header->capacity);
   spare_bytes.add(-static_cast<std::int64_t>(header->capacity));

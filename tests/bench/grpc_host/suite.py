@@ -16,8 +16,8 @@ with generic_server("host") as host, generic_server("bare") as bare:
     for server, path in runs:
         grpcpp(server, path, "add.peer", seconds=0.2)
     # The difference is smaller than the machine's drift, so the rounds take turns.
-    rounds = [[server.cost(h2load_grpc(server, path, "add.peer", seconds=1), rounds=1)[0]
-               for server, path in runs] for _ in range(7)]
+    rounds = [[server.cost(h2load_grpc(server, path, "add.peer", seconds=0.5), rounds=1)[0]
+               for server, path in runs] for _ in range(17)]
 
 theirs, in_place, on_worker = map(statistics.median, zip(*rounds))
 report("add through GrpcHost, concurrent and nonblocking", in_place, theirs, "µs", at_most=1.1)
