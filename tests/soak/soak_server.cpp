@@ -1,9 +1,12 @@
-// Methods of every threading kind that answer with their caller's tag, on an object that another
-// thread keeps replacing.
+// Methods of every threading kind that answer with their caller's tag, on objects with every kind
+// of turn, which another thread keeps replacing.
 
 #include <byname/async.hpp>
 // After byname's header, which has the include that Asio 1.81 lacks.
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <map>
 #include <thread>
 
 namespace {
@@ -64,14 +67,25 @@ int main(int argc, char** argv) {
                            .def("inline_coroutine", &Soaked::later, byname::nonblocking)
                            .def("sink", &Soaked::sink)
                            .def("writer", &Soaked::writer, byname::concurrent);
+  asio::thread_pool event_loop(1);
+  const auto on_event_loop = [&](std::function<void()> work) {
+    asio::post(event_loop, std::move(work));
+  };
+  const std::map<std::string, std::optional<byname::Turn>> turns{
+      {"soak.Object", std::nullopt},
+      {"soak.Pinned", byname::Turn::pinned()},
+      {"soak.Looped", byname::Turn::on(on_event_loop)}};
   byname::Registry registry;
-  registry.expose("soak.Object", std::make_shared<Soaked>(), methods);
+  for (const auto& [name, turn] : turns)
+    registry.expose(name, std::make_shared<Soaked>(), methods, turn);
   registry.expose("soak.Census",
                   byname::Functions().def("objects", [] { return objects_alive.load(); }));
   const std::jthread replacer([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
-      registry.replace("soak.Object", std::make_shared<Soaked>(), methods);
+      for (const auto& [name, turn] : turns) {
+        registry.replace(name, std::make_shared<Soaked>(), methods, turn);
+      }
     }
   });
   return byname::serve(registry, argc, argv);

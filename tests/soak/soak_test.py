@@ -16,6 +16,7 @@ sys.path.insert(0, str(ROOT / "clients/python"))
 import byname  # noqa: E402
 
 SECONDS = float(os.environ.get("BYNAME_SOAK_SECONDS", 3))
+OBJECTS = ["soak.Object", "soak.Pinned", "soak.Looped"]
 METHODS = ["plain", "concurrent", "nonblocking", "coroutine", "inline_coroutine"]
 
 
@@ -26,11 +27,14 @@ class Caller:
         self.address, self.random, self.count = address, random.Random(seed), itertools.count()
         self.seed, self.client = seed, byname.connect(address)
 
+    def name_among(self, methods):
+        return f"{self.random.choice(OBJECTS)}.{self.random.choice(methods)}"
+
     def new_call(self):
         padding = "x" * self.random.choice([0, 0, 0, 300, 40_000])
         tag, fails = f"{self.seed}/{next(self.count)}/", self.random.random() < 0.2
         delay = self.random.choice([0] * 30 + [300, 4000])
-        return ("soak.Object." + self.random.choice(METHODS),
+        return (self.name_among(METHODS),
                 [tag if fails else tag + padding, delay, fails])
 
     def check(self, arguments, get_result):
@@ -75,7 +79,7 @@ class Caller:
         self.json_batch(wait=False)
 
     def slow_reader(self):
-        name = "soak.Object." + self.random.choice(["sink", "writer"])
+        name = self.name_among(["sink", "writer"])
         tag = self.new_call()[1][0].ljust(5000)
         if self.random.random() < 0.5:
             with self.post("/rpc/" + name, [tag]) as connection:
@@ -115,6 +119,6 @@ def test_every_call_gets_its_own_answer_and_nothing_builds_up():
         assert later_descriptors <= descriptors + 2
         assert SANITIZED or later_memory < 1.25 * memory + (16 << 20)
         with byname.connect(server.address) as client:
-            wait_until(lambda: client.soak.Census.objects() == 1)
+            wait_until(lambda: client.soak.Census.objects() == len(OBJECTS))
         for method in METHODS:
             assert server.metric(f'byname_calls_total{{method="soak.Object.{method}",code="OK"}}')
