@@ -12,7 +12,7 @@ class Call;
 
 /// A call's streams: messages between its lane and the thread that runs its method, each way with a
 /// window past which the producer waits.
-class Channel final : public Stream, public Pooled {
+class Channel final : public BlockingStream, public Pooled {
  public:
   static constexpr std::size_t window_bytes = std::size_t{256} << 10U;
 

@@ -76,8 +76,6 @@ class RunningCoroutine final : public Coroutine,
     co_return channel.take(item);
   }
 
-  bool write_blocking(const void* item) override { return call_.channel().write_blocking(item); }
-
  private:
   /// Here, and not in the completion handler, so that the result is encoded within the same turn.
   asio::awaitable<void> run(asio::awaitable<void> body) {

@@ -56,6 +56,11 @@ namespace detail {
 class Stream {
  public:
   virtual ~Stream() = default;
+};
+
+/// For a plain method; a coroutine has an `AsyncStream`.
+class BlockingStream : public Stream {
+ public:
   /// Encodes the item and waits for room. False once the caller has gone or stalled.
   virtual bool write_blocking(const void* item) = 0;
 };
@@ -66,13 +71,13 @@ class Stream {
 template <class T>
 class Writer {
  public:
-  explicit Writer(detail::Stream& stream) : stream_(&stream) {}
+  explicit Writer(detail::Stream& stream) : stream_(static_cast<detail::BlockingStream*>(&stream)) {}
 
   /// Waits for room. Returns false once the caller has gone or has stalled past the limit.
   bool write(const T& item) { return stream_->write_blocking(std::addressof(item)); }
 
  private:
-  detail::Stream* stream_;
+  detail::BlockingStream* stream_;
 };
 
 }  // namespace byname
