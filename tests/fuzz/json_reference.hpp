@@ -13,7 +13,9 @@ inline std::optional<boost::json::value> reference_parse(std::string_view text) 
   boost::json::parse_options options;
   options.max_depth = 200;
   boost::json::error_code error;
-  boost::json::value value = boost::json::parse(text, error, {}, options);
+  // Boost.JSON rounds a long number differently if it lies near the end of its input.
+  const std::string padded = std::string(text) + std::string(64, ' ');
+  boost::json::value value = boost::json::parse(padded, error, {}, options);
   // A number of any size is JSON, but Boost.JSON stops at one with a huge exponent.
   if (error == boost::json::error::exponent_overflow) throw std::overflow_error("no opinion");
   return error ? std::nullopt : std::optional(std::move(value));

@@ -32,6 +32,11 @@ TEST(JsonRpcEnvelope, GivesTheIdAndParamsAsTheyWereWritten) {
   EXPECT_EQ(opened(request_with(R"("params":null)")), "f|||");
 }
 
+TEST(JsonRpcEnvelope, LeavesANumberWithMoreDigitsThanADoubleAsItCame) {
+  const std::string params = "[22.2222222222222222225]";
+  EXPECT_EQ(opened(request_with(R"("params":)" + params)), "f||" + params + "|");
+}
+
 TEST(JsonRpcEnvelope, MarksEachInvalidRequestAndKeepsItsId) {
   EXPECT_EQ(opened("[]"), "|null||a batch needs at least one call");
   EXPECT_EQ(opened("[1," + request_with(R"("id":2)") + "]"),
