@@ -74,6 +74,12 @@ class Server:
         return statistics.median(costs), statistics.median(rates)
 
 
+def medians_in_turn(*measurements, rounds=5):
+    """Each measurement's median figures. They take turns, so that drift falls on all alike."""
+    results = [[measure() for measure in measurements] for _ in range(rounds)]
+    return [tuple(map(statistics.median, zip(*figures))) for figures in zip(*results)]
+
+
 def run_load(*command, timeout=60, pin=True):
     """Runs a load tool on the other core, and returns what it printed."""
     return subprocess.run(pinned(LOAD_CORE, command) if pin else command, check=True, text=True,

@@ -143,6 +143,7 @@ int main(int argc, char** argv) {
     builder.RegisterService(&service).BuildAndStart()->Wait();
   } else {
     // With this, grpc++ 1.51's callback server never answers.
+    builder.AddChannelArgument(GRPC_ARG_MINIMAL_STACK, 1);
     serve_from_queue(builder);
   }
 }

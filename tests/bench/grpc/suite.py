@@ -1,10 +1,9 @@
 """Unary add and streams over gRPC, beside the fastest generated grpc++ server."""
 
-import statistics
 import subprocess
 import time
 
-from harness import LOAD_CORE, pinned, report
+from harness import LOAD_CORE, medians_in_turn, pinned, report
 from loads import GRPC_HEADERS, framed, grpcpp, h2load_grpc, peer_server, sample, work_server
 
 ADD, PEER_ADD = ("/bench.Work/add", "add.byname"), ("/peer.Work/Add", "add.peer")
@@ -13,12 +12,6 @@ STREAM_LENGTH = 10_000
 
 def rates(ours, peer):
     return f"{ours[1]:,.0f} against {peer[1]:,.0f} calls a second"
-
-
-def medians_in_turn(*measurements, rounds=5):
-    """Each measurement's median figures. They take turns, so that drift falls on all alike."""
-    results = [[measure() for measure in measurements] for _ in range(rounds)]
-    return [tuple(map(statistics.median, zip(*figures))) for figures in zip(*results)]
 
 
 def h2load_cost(server, path, name):

@@ -1,10 +1,10 @@
 """JSON-RPC add over HTTP/1.1, beside a Beast server that only sends a fixed reply."""
 
+import functools
 import json
-import statistics
 import subprocess
 
-from harness import BUILD, Server, program, report
+from harness import BUILD, Server, medians_in_turn, program, report
 from loads import h2load, work_server
 
 JSON_HEADERS = ["-H", "content-type: application/json"]
@@ -42,12 +42,10 @@ with work_server() as byname, Server(program("beast_server"), "{}", text(add("",
         "worker": checked_load(byname, "worker", *add("Work", 20)),
         "worker batch": checked_load(byname, "worker_batch", *batch("Work")),
     }
-    # In turn, so that a drift in the machine's speed falls on all alike.
-    rounds = [{name: server.cost(load, rounds=1) for name, (server, load) in loads.items()}
-              for _ in range(3)]
+    figures = medians_in_turn(*(functools.partial(server.cost, load, rounds=1)
+                                for server, load in loads.values()), rounds=3)
 
-cost, rate = ({name: statistics.median(figures[name][column] for figures in rounds)
-               for name in loads} for column in (0, 1))
+cost, rate = (dict(zip(loads, column)) for column in zip(*figures))
 for name, title, target in [("single", "add, nonblocking", 1.1),
                             ("batch", "add in batches of 100, nonblocking", 1 / 15),
                             ("worker", "add, default threading", None),

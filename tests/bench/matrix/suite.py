@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import BUILD, Server, program, report, run_load
+from harness import BUILD, Server, medians_in_turn, program, report, run_load
 from loads import grpcpp, h2load, h2load_grpc, peer_server, sample, work_server
 from matrix.chart import bar_chart
 
@@ -23,11 +23,16 @@ def method_of(name):
 
 
 def typed_cost(server, side, name, in_flight):
+    """A measurement for `medians_in_turn`."""
     path = (f"/bench.Work/echo_{method_of(name)}" if side == "byname"
             else f"/peer.Work/Echo{method_of(name).title()}")
     call = (server, path, f"{name}.{side}")
     grpcpp(*call, connections=1, in_flight=1, seconds=0.05)
-    return server.cost(h2load_grpc(*call, in_flight=in_flight, seconds=0.5))[0]
+    return lambda: server.cost(h2load_grpc(*call, in_flight=in_flight, seconds=0.5), rounds=1)
+
+
+def costs_in_turn(*measurements):
+    return [cost for cost, _ in medians_in_turn(*measurements)]
 
 
 def client_load(mode, server, name):
@@ -38,7 +43,7 @@ def bare_echo_cost(name):
     size = Path(sample(f"{name}.byname.request")).stat().st_size
     with Server(sys.executable, SOCKET_ECHO, "serve", "{}", size) as echo:
         return echo.cost(lambda: int(run_load(sys.executable, SOCKET_ECHO, "load", echo.address,
-                                              size)), rounds=1)[0]
+                                              size)))[0]
 
 
 def timed_answer(name, *command):
@@ -52,50 +57,66 @@ def timed_answer(name, *command):
     return min(times)
 
 
+def json_rpc_cost(server, method, name, in_flight):
+    def wrapped(part, member, **others):
+        value = json.loads(Path(sample(f"{name}.json.{part}")).read_text())
+        return {"jsonrpc": "2.0", "id": 1, **others, member: value}
+
+    url, body = f"http://{server.address}/rpc", Path(sample(f"{name}.json_rpc"))
+    body.write_text(json.dumps(wrapped("request", "params", method=method), ensure_ascii=False,
+                               separators=(",", ":")))
+    answer = run_load("curl", "-sS", "--noproxy", "*", "--json", f"@{body}", url)
+    assert json.loads(answer) == wrapped("reply", "result")
+    return server.cost(lambda: h2load(url, body, len(answer), 8, in_flight, 0.5, "-H",
+                                      "content-type: application/json"))[0]
+
+
 def through_json(ours, name, label, in_flight, peer_cost):
     method, request = f"bench.Work.echo_{method_of(name)}", sample(f"{name}.json.request")
     url = f"http://{ours.address}/rpc/{method}"
     curl = timed_answer(name, "curl", "-sS", "--noproxy", "*", "--json", f"@{request}", url)
     command = timed_answer(name, program("byname"), "call", ours.address, method, "--data", request)
-    size = Path(sample(f"{name}.json.reply")).stat().st_size
-    cost, _ = ours.cost(lambda: h2load(url, request, size, 8, in_flight, 0.5, "-H",
-                                       "content-type: application/json"), rounds=1)
-    report(f"{label}: JSON over HTTP/2", cost, peer_cost, "µs", note="beside the peer's protobuf")
+    report(f"{label}: JSON-RPC", json_rpc_cost(ours, method, name, in_flight), peer_cost, "µs",
+           note="over HTTP/2, beside the peer's protobuf")
     report(f"{label}: the command", command, curl, "ms", note="start to exit, beside curl")
 
 
 def workloads(ours, peer):
-    shares, costs = {}, {}
+    shares = {}
     for name, label, in_flight in WORKLOADS:
-        costs[name] = typed_cost(ours, "byname", name, in_flight)
-        theirs = typed_cost(peer, "peer", name, in_flight)
-        shares[label] = costs[name] / theirs
-        copying = name.startswith("blob")
-        report(f"{label}: typed gRPC", costs[name], theirs, "µs", at_most=1 if copying else 1 / 2,
-               note=f"a bare socket echo costs {bare_echo_cost(name):.0f} µs" if copying else "")
-        report(f"{label}: Pipe", ours.cost(client_load("pipe", ours, name), 1)[0], theirs, "µs")
+        mine, theirs = costs_in_turn(typed_cost(ours, "byname", name, in_flight),
+                                     typed_cost(peer, "peer", name, in_flight))
+        shares[label] = mine / theirs
+        is_bytes = name.startswith("blob")
+        floor = bare_echo_cost(name) if is_bytes or name == "doubles" else None
+        report(f"{label}: typed gRPC", mine, theirs, "µs", at_most=1 if is_bytes else 1 / 2,
+               note=f"a bare socket echo costs {floor:.0f} µs" if floor else "")
+        report(f"{label}: Pipe", ours.cost(client_load("pipe", ours, name))[0], theirs, "µs")
         report(f"{label}: a blocking C++ call", 5e5 / client_load("blocking", ours, name)(),
                5e5 / client_load("stub", peer, name)(), "µs", note="end to end")
         through_json(ours, name, label, in_flight, theirs)
-    report("ten times the payload", costs["blob_1m"], typed_cost(ours, "byname", "blob_100k", 1),
-           "µs", at_most=12, note="1 MiB beside a tenth of it")
+    sizes = (typed_cost(ours, "byname", name, 1) for name in ("blob_1m", "blob_100k"))
+    report("ten times the payload", *costs_in_turn(*sizes), "µs", at_most=12,
+           note="1 MiB beside a tenth of it")
     (BUILD / "matrix.svg").write_text(
         bar_chart("Server CPU for a typed gRPC echo, as a share of generated grpc++'s", shares))
 
 
 def add_cost(server, path, side, connections, in_flight):
-    return server.cost(h2load_grpc(server, path, f"add.{side}", connections, in_flight, 1), 1)[0]
+    load = h2load_grpc(server, path, f"add.{side}", connections, in_flight, 1)
+    return lambda: server.cost(load, rounds=1)
 
 
 def connections():
     figures = {}
-    for count in (100, 1000):
+    for count in (1, 100, 1000):
         with work_server() as ours, peer_server() as peer:
             idle = ours.status("VmRSS")
-            cost = add_cost(ours, "/bench.Work/add", "byname", count, 1)
-            figures[count] = cost, ours.status("VmHWM") - idle
-            report(f"add on {count:,} connections, one call each", cost,
-                   add_cost(peer, "/peer.Work/Add", "peer", count, 1), "µs", at_most=1 / 2)
+            mine, theirs = costs_in_turn(add_cost(ours, "/bench.Work/add", "byname", count, 1),
+                                         add_cost(peer, "/peer.Work/Add", "peer", count, 1))
+            figures[count] = mine, ours.status("VmHWM") - idle
+            shape = f"on {count:,} connections, one call each" if count > 1 else "one at a time"
+            report(f"add {shape}", mine, theirs, "µs", at_most=1 / 2)
     report("ten times the connections: memory", figures[1000][1], figures[100][1], "KiB",
            at_most=12)
 
@@ -106,7 +127,7 @@ def methods():
         start = time.perf_counter()
         with work_server(count) as ours:
             figures[count] = ((time.perf_counter() - start) * 1e3, ours.status("VmRSS"),
-                              add_cost(ours, "/bench.Many/add7", "byname", 8, 32))
+                              *costs_in_turn(add_cost(ours, "/bench.Many/add7", "byname", 8, 32)))
     columns = [("time to start", "ms", 12), ("memory", "KiB", 12), ("CPU a call", "µs", 1.2)]
     for column, (what, unit, limit) in enumerate(columns):
         report(f"10,000 methods beside 1,000: {what}", figures[10_000][column],

@@ -20,11 +20,14 @@ int main(int argc, char** argv) {
   functions.def(
       "add", [](std::int64_t a, std::int64_t b) { return a + b; }, byname::arg("a"),
       byname::arg("b"), byname::nonblocking);
+  add_workload(functions, "scalars", work::sample_scalars());
+  add_workload(functions, "text", work::sample_text());
   add_workload(functions, "order", work::sample_order());
   add_workload(functions, "items", work::sample_items());
   add_workload(functions, "counts", work::sample_counts());
   add_workload(functions, "doubles", work::sample_doubles());
-  add_workload(functions, "blob", work::sample_blob(1U << 20U));
+  add_workload(functions, "blob_1m", work::sample_blob(1U << 20U));
+  add_workload(functions, "blob_3m", work::sample_blob(3U << 20U));
   byname::Registry registry;
   registry.expose("work.Bench", functions);
   return byname::serve(registry, argc, argv);

@@ -5,6 +5,7 @@ Both sides do the same work: plain Python values in, and every value of the repl
 
 import dataclasses
 import importlib
+import operator
 import os
 import shutil
 import statistics
@@ -68,13 +69,19 @@ def read_order(order):
             order.tags[:], order.note, order.total)
 
 
+read_scalars = operator.attrgetter("id", "offset", "count", "mask", "ratio", "weight", "enabled",
+                                   "stamp")
+
 # A name, a label, calls a round, and how a stub's user reads the whole reply.
 WORKLOADS = [
-    ("order", "an order of 30 values", 100, read_order),
+    ("scalars", "8 scalars", 100, read_scalars),
+    ("text", "1 KiB of text", 100, lambda reply: reply.text),
+    ("order", "a nested order", 100, read_order),
     ("items", "1,000 structs", 10, lambda reply: read_items(reply.items)),
     ("counts", "a map of 10,000", 2, lambda reply: dict(reply.counts)),
     ("doubles", "100,000 doubles", 2, lambda reply: reply.values[:]),
-    ("blob", "1 MiB of bytes", 10, lambda reply: reply.data),
+    ("blob_1m", "1 MiB of bytes", 10, lambda reply: reply.data),
+    ("blob_3m", "3 MiB of bytes", 3, lambda reply: reply.data),
 ]
 
 
