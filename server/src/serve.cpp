@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <malloc.h>
 #include <semaphore.h>
 #include <sys/resource.h>

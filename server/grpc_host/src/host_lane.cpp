@@ -4,7 +4,7 @@
 
 #include <byname/dispatch/thread_state.hpp>
 
-#include "net/asio.hpp"
+#include "net/reactor.hpp"
 
 namespace byname::detail {
 namespace {
@@ -17,15 +17,8 @@ constexpr int rounds_per_visit = 64;
 
 }  // namespace
 
-struct HostLane::Background {
-  boost::asio::io_context context{1};
-  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> work{
-      context.get_executor()};
-  boost::asio::steady_timer timer{context};
-};
-
 HostLane::HostLane(Pipeline& pipeline)
-    : lane_(pipeline, *this), background_(std::make_unique<Background>()), thread_([this] {
+    : lane_(pipeline, *this), background_(std::make_unique<Reactor>()), thread_([this] {
         pthread_setname_np(pthread_self(), "byname-host");
         background_->context.run();
       }) {}

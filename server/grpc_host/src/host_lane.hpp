@@ -7,6 +7,8 @@
 
 namespace byname::detail {
 
+struct Reactor;
+
 /// A lane with no thread of its own for requests: whichever grpc++ thread brings an event runs it,
 /// unless another is doing so already and will take the event too. Workers and the program's
 /// threads may hold a turn or a lock, so what they post is run by a background thread, which also
@@ -41,7 +43,6 @@ class HostLane final : private LaneDriver {
   void after_leaving(Task& task) { after_leaving_->push_back(task); }
 
  private:
-  struct Background;
   struct Drain final : Task {
     explicit Drain(HostLane& lane) : host(lane) {}
     void run() override;
@@ -53,7 +54,7 @@ class HostLane final : private LaneDriver {
   boost::asio::io_context& context() override;
 
   Lane lane_;
-  std::unique_ptr<Background> background_;
+  std::unique_ptr<Reactor> background_;
   /// Requests to run the lane that are not yet served. Whoever raises it from 0 serves them all.
   std::atomic<std::size_t> requests_ = 0;
   /// Threads inside `deliver`, which may be there still when their guest has gone.

@@ -7,6 +7,7 @@
 
 #include "end_probe.hpp"
 #include "grpc/call_spec.hpp"
+#include "pipeline/buffer_queue.hpp"
 
 namespace byname::detail {
 namespace {
@@ -88,7 +89,9 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     const std::string_view message(reinterpret_cast<const char*>(slice.begin()), slice.size());
     // As generated services do, it does not wait for the end, which would cost one more read.
     if (!call_->signature().client_streams) return call_->run(message);
-    call_->receive(Message{message});
+    Buffer item;
+    append_message(item, {message});
+    call_->receive(item);
     read_on();
   }
 
@@ -139,7 +142,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
       }
     }
     hold_->set(hold_->bytes() + messages.size());
-    queued_.take(messages);
+    queued_.push(messages);
   }
 
   void end_with(const Status& status, bool started) {
@@ -153,7 +156,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   /// grpc++ takes one message at a time, and then the status.
   void write_on() {
     if (writing_bytes_ > 0 || finished_) return;
-    if (unsent_.empty()) unsent_ = (sending_ = std::move(queued_)).view();
+    if (unsent_.empty()) unsent_ = (sending_ = queued_.pop()).view();
     if (unsent_.empty()) {
       if (status_) finish_with(finish_);
       return;
@@ -221,7 +224,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   std::size_t writing_bytes_ = 0;
   std::string_view unsent_;
   Buffer sending_;
-  Buffer queued_;
+  BufferQueue queued_;
   std::optional<Hold> hold_;
   std::optional<grpc::Status> status_;
   bool has_headers_ = false;

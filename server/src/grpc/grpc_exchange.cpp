@@ -80,12 +80,9 @@ class GrpcExchange final : public Exchange, private CallObserver {
 
   void on_data(std::string_view bytes) override {
     while (call_ != nullptr && !bytes.empty()) {
-      auto read = reader_.next(bytes);
-      if (!read.ok()) return call_->fail(read.status());
-      if (!*read) break;
-      auto& [message, owned] = **read;
-      owned.empty() ? call_->receive(message)
-                    : call_->receive(std::move(owned), message.compressed);
+      const Result<Buffer*> message = reader_.next(bytes);
+      if (!message.ok()) return call_->fail(message.status());
+      if (*message != nullptr) call_->receive(**message);
     }
     if (call_ != nullptr && !call_->wants_input()) responder_.pause_request();
   }

@@ -4,7 +4,8 @@
 
 namespace byname::detail {
 
-/// Inflates gzip or deflate. It stops just past `limit` bytes. False if the data is corrupt.
+/// Appends inflated gzip or deflate, and stops once `output` is past `limit` bytes. False if the
+/// data is corrupt.
 bool inflate_message(std::string_view compressed, std::size_t limit, Buffer& output);
 
 /// Appends `bytes` as gzip.

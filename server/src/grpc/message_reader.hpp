@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/lane.hpp"
+#include "pipeline/hold.hpp"
 #include "pipeline/messages.hpp"
 
 namespace byname::detail {
@@ -12,26 +12,22 @@ class MessageReader {
   MessageReader(Lane& lane, const Peer& peer, bool accepts_compressed)
       : lane_(lane), accepts_compressed_(accepts_compressed), hold_(lane, peer) {}
 
-  /// A whole, inflated message. Its bytes lie in the input unless `owned` holds them.
-  struct Read {
-    Message message;
-    Buffer owned;
-  };
+  /// Takes bytes off `input`, up to the end of the next message. Returns that message, inflated and
+  /// with its prefix, for the caller to empty; or null if it needs more. A length over the limit is
+  /// refused before any memory is taken for it.
+  Result<Buffer*> next(std::string_view& input);
 
-  /// Takes bytes off `input`, up to the end of the next message. Nothing if it needs more. A length
-  /// over the limit is refused before any memory is taken for it.
-  Result<std::optional<Read>> next(std::string_view& input);
-  bool inside_message() const { return prefix_size_ > 0; }
+  bool inside_message() const { return !message_.empty(); }
 
  private:
+  /// Moves input to the message until that has `size` bytes, and says whether it has.
+  bool fill(std::string_view& input, std::size_t size);
   Status check_prefix();
-  Result<std::optional<Read>> finish(std::string_view bytes);
+  Status inflate();
 
   Lane& lane_;
   const bool accepts_compressed_;
-  std::array<char, message_prefix_size> prefix_{};
-  std::size_t prefix_size_ = 0;
-  Buffer partial_;
+  Buffer message_;
   Hold hold_;
 };
 

@@ -38,7 +38,7 @@ class Responder {
   /// Or a response in parts: `start`, any number of `send`s, then `finish`.
   virtual void start(int status, std::span<const Header> headers) = 0;
   virtual void send(Buffer bytes) = 0;
-  /// Only HTTP/2 carries the trailers.
+  /// HTTP/1.0 drops the trailers.
   virtual void finish(std::span<const Header> trailers) = 0;
 
   /// Holds the peer back, though bytes already on their way still arrive.

@@ -82,6 +82,8 @@ class OneRequest final : public http::basic_parser<true> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Failure&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Failure&) override {}
   void on_finish_impl(Failure&) override {}
+  // Newer Beast gives trailers to this, and 1.81 has no such function to override.
+  void on_trailer_field_impl(http::field, Text, Text, Failure&) {}
 
   RequestHead& head_;
   std::string_view body_;

@@ -68,8 +68,8 @@ class Http1Session final : public Protocol, private Timer {
     const bool wants_bytes = serve(unread_);
     if (unread_.empty()) kept_ = {};
     if (wants_bytes && (peer_ended_ || (draining_ && !parser_.inside_request()))) return end();
-    !wants_bytes&& unread_.size() >= pipeline_window ? connection_.pause_reading()
-                                                     : connection_.resume_reading();
+    if (!wants_bytes && unread_.size() >= pipeline_window) return connection_.pause_reading();
+    connection_.resume_reading();
   }
 
   /// Takes all that it can from `input`. Returns whether only more input would let it go on.

@@ -180,7 +180,7 @@ void Http2Stream::start(int status, std::span<const Header> headers) {
 }
 
 void Http2Stream::send(Buffer bytes) {
-  queued_.take(bytes);
+  queued_.push(bytes);
   hold_.set(unsent());
   wake_body();
 }
@@ -198,7 +198,7 @@ void Http2Stream::wake_body() {
 
 ssize_t Http2Stream::read_body(std::size_t room, std::uint32_t& flags) {
   if (unsent_.empty()) {
-    small_ = std::move(queued_);
+    small_ = queued_.pop();
     unsent_ = small_.view();
     const bool share = unsent_.size() >= WriteQueue::worth_sharing;
     large_ = share ? std::allocate_shared<Buffer>(std::pmr::polymorphic_allocator(pooled_memory()),

@@ -6,6 +6,7 @@
 
 #include "http/exchange.hpp"
 #include "net/connection.hpp"
+#include "pipeline/buffer_queue.hpp"
 
 namespace byname::detail {
 
@@ -76,7 +77,7 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   std::string_view unsent_;
   Buffer small_;
   std::shared_ptr<const Buffer> large_;
-  Buffer queued_;
+  BufferQueue queued_;
   Metadata trailers_;
   Hold hold_;
   Hold head_hold_;

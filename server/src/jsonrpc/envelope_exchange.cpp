@@ -4,6 +4,8 @@
 
 #include <byname/proto/json_rpc.hpp>
 
+#include "jsonrpc/discovery.hpp"
+
 namespace byname::detail {
 namespace {
 
@@ -43,7 +45,10 @@ class EnvelopeExchange final : public JsonExchange {
  private:
   struct Entry final : CallObserver {
     Entry(EnvelopeExchange& owner, const json_rpc::Request& request)
-        : exchange(owner), id(request.id), is_valid(request.fault.empty()) {}
+        : exchange(owner),
+          id(request.id),
+          is_valid(request.fault.empty()),
+          discovers(request.method == discover_name) {}
     void on_messages(const Metadata&, Buffer messages) override {
       exchange.gather_items(*this, messages.view());
     }
@@ -53,6 +58,7 @@ class EnvelopeExchange final : public JsonExchange {
     /// Empty for a notification.
     std::string_view id;
     bool is_valid;
+    bool discovers;
     bool streams = false;
     bool answered = false;
     Call* call = nullptr;
@@ -66,21 +72,13 @@ class EnvelopeExchange final : public JsonExchange {
       return answer(entry, {{Code::invalid_argument, std::string(request.fault)}});
     }
     if (!overflow_.ok()) return answer(entry, {overflow_});
-    if (request.method == discover_name) return answer_discovery(entry);
     spec_.name = request.method;
-    const Result<Call*> call = Call::open(lane_, spec_, entry);
+    const Result<Call*> call =
+        entry.discovers ? open_discovery(lane_, spec_, entry) : Call::open(lane_, spec_, entry);
     if (!call.ok()) return answer(entry, {call.status()});
     entry.call = *call;
     entry.streams = entry.call->signature().server_streams;
-    entry.call->run(request.params);
-  }
-
-  void answer_discovery(Entry& entry) {
-    if (entry.id.empty()) return answer(entry, {});
-    const Result<std::string> document = discover();
-    if (!document.ok()) return answer(entry, {document.status()});
-    append_message(entry.result, {*document});
-    answer(entry, {make_room(entry, document->size()) ? Status() : overflow_});
+    entry.call->run(entry.discovers ? "" : request.params);
   }
 
   void gather_items(Entry& entry, std::string_view messages) {
@@ -94,6 +92,7 @@ class EnvelopeExchange final : public JsonExchange {
 
   void take_outcome(Entry& entry, Outcome& outcome) {
     entry.call = nullptr;
+    if (entry.discovers) unwrap_discovery(outcome);
     if (!is_batch_) {
       response_.add_headers(outcome.headers);
       response_.add_headers(outcome.trailers);

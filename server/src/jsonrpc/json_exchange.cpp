@@ -1,27 +1,18 @@
 #include "jsonrpc/json_exchange.hpp"
 
-#include <byname/proto/openrpc.hpp>
 #include <byname/reflection/names.hpp>
 
 namespace byname::detail {
 
 void JsonExchange::on_data(std::string_view bytes) {
   if (!has_content_type_) return response_.fail(415, {wrong_content_type("")});
-  const std::size_t size = body_.size() + bytes.size();
+  const std::size_t size = std::max(body_.size() + bytes.size(), declared_size_);
   if (Status s = lane_.check_message_size(size); !s.ok()) {
     return response_.fail(413, {std::move(s)});
   }
   if (Status s = hold_.try_set(size); !s.ok()) return response_.fail(429, {std::move(s)});
+  body_.reserve(size - body_.size());
   body_.append(bytes);
-}
-
-Result<std::string> JsonExchange::discover() {
-  if (const Status& refusal = lane_.identify(*spec_.origin); !refusal.ok()) {
-    lane_.stats().refused(Refusal::unauthenticated);
-    return refusal;
-  }
-  const Visible visible = lane_.pipeline().visible_to(spec_.origin->caller.get());
-  return openrpc_document(std::span(visible.services).first(visible.first_built_in));
 }
 
 Status wrong_content_type(std::string_view given) {

@@ -13,6 +13,8 @@ struct JsonRequest {
   CallSpec spec;
   /// If not, it may have no body.
   bool has_content_type;
+  /// Of the body; 0 if the head does not say.
+  std::size_t declared_size;
 };
 
 /// Gathers a request's body, within the limits.
@@ -26,12 +28,8 @@ class JsonExchange : public Exchange {
         response_(std::move(request.response)),
         spec_(std::move(request.spec)),
         hold_(lane_, *spec_.origin->peer),
-        has_content_type_(request.has_content_type) {}
-
-  /// The method that every server answers with its OpenRPC document.
-  static constexpr std::string_view discover_name = "rpc.discover";
-  /// Of the program's methods that this caller may use.
-  Result<std::string> discover();
+        has_content_type_(request.has_content_type),
+        declared_size_(request.declared_size) {}
 
   Lane& lane_;
   JsonResponse response_;
@@ -41,6 +39,7 @@ class JsonExchange : public Exchange {
 
  private:
   const bool has_content_type_;
+  const std::size_t declared_size_;
 };
 
 /// The refusal of a body that is not declared to be JSON, which is HTTP's 415.

@@ -109,7 +109,7 @@ std::unique_ptr<Exchange> open_json_exchange(const Request& request, Responder& 
   const JsonHeaders headers(request.origin->metadata);
   JsonRequest call{request.lane, JsonResponse(responder, dialect_of(request)),
                    CallSpec{{}, 0, Format::json, Carries::reply_streams, request.origin, {}},
-                   !headers.type.empty()};
+                   !headers.type.empty(), headers.length};
   if (headers.origin) {
     Status allowed = check_origin(request, *headers.origin, call.response.headers());
     if (!allowed.ok()) return call.response.fail(403, {std::move(allowed)}), nullptr;

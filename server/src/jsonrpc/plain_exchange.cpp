@@ -1,14 +1,17 @@
 #include "jsonrpc/plain_exchange.hpp"
 
+#include "jsonrpc/discovery.hpp"
+
 namespace byname::detail {
 namespace {
 
 class PlainExchange final : public JsonExchange, private CallObserver {
  public:
-  PlainExchange(JsonRequest request, std::string_view name) : JsonExchange(std::move(request)) {
-    if (name == discover_name) return;
+  PlainExchange(JsonRequest request, std::string_view name)
+      : JsonExchange(std::move(request)), discovers_(name == discover_name) {
     spec_.name = name;
-    const Result<Call*> call = Call::open(lane_, spec_, *this);
+    const Result<Call*> call =
+        discovers_ ? open_discovery(lane_, spec_, *this) : Call::open(lane_, spec_, *this);
     if (!call.ok()) {
       fail({call.status()});
       return;
@@ -21,13 +24,9 @@ class PlainExchange final : public JsonExchange, private CallObserver {
   }
 
   void on_end() override {
-    if (call_ == nullptr) {
-      const Result<std::string> document = discover();
-      return document.ok() ? response_.send(200, Buffer(*document)) : fail({document.status()});
-    }
     hold_.set(0);
-    call_->receive(std::move(body_), false);
-    if (call_ != nullptr) call_->end_input();
+    const Buffer body = std::move(body_);
+    call_->run(discovers_ ? "" : body.view());
   }
 
   void on_sent(std::size_t bytes) override {
@@ -56,6 +55,7 @@ class PlainExchange final : public JsonExchange, private CallObserver {
 
   void on_finish(Outcome& outcome) override {
     call_ = nullptr;
+    if (discovers_) unwrap_discovery(outcome);
     const Failure failure{std::move(outcome.status), outcome.started};
     if (!response_.sent_lines()) response_.add_headers(outcome.headers);
     if (response_.sent_lines() || (streams_ && failure.status.ok())) {
@@ -71,7 +71,8 @@ class PlainExchange final : public JsonExchange, private CallObserver {
 
   void fail(const Failure& failure) { response_.fail(http_status_for(failure), failure); }
 
-  /// Null for `rpc.discover`, and once the response has ended.
+  const bool discovers_;
+  /// Null once the response has ended.
   Call* call_ = nullptr;
   bool streams_ = false;
   std::size_t unsent_ = 0;

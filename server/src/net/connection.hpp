@@ -5,7 +5,7 @@
 #include "net/site.hpp"
 #include "net/socket.hpp"
 #include "net/write_queue.hpp"
-#include "pipeline/lane.hpp"
+#include "pipeline/hold.hpp"
 
 namespace byname::detail {
 

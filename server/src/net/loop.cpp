@@ -5,8 +5,8 @@
 #include <byname/dispatch/thread_state.hpp>
 #include <thread>
 
-#include "net/asio.hpp"
 #include "net/pacer.hpp"
+#include "net/reactor.hpp"
 #include "pipeline/relief.hpp"
 
 namespace byname::detail {
@@ -17,16 +17,9 @@ constexpr int handlers_per_round = 128;
 
 }  // namespace
 
-struct Loop::Asio {
-  boost::asio::io_context context{1};
-  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> work{
-      context.get_executor()};
-  boost::asio::steady_timer timer{context};
-};
-
 Loop::Loop(Pipeline& pipeline)
     : lane_(pipeline, *this),
-      asio_(std::make_unique<Asio>()),
+      reactor_(std::make_unique<Reactor>()),
       read_space_(std::make_unique_for_overwrite<char[]>(read_size)),
       relief_(std::make_shared<Relief>()) {
   std::thread([this] { run(); }).detach();
@@ -42,17 +35,19 @@ Loop::~Loop() {
   lane_.inbox()->close();
 }
 
-boost::asio::io_context& Loop::context() { return asio_->context; }
+boost::asio::io_context& Loop::context() { return reactor_->context; }
 
-void Loop::post(std::function<void()> work) { boost::asio::post(asio_->context, std::move(work)); }
+void Loop::post(std::function<void()> work) {
+  boost::asio::post(reactor_->context, std::move(work));
+}
 
 void Loop::wake() {
-  boost::asio::post(asio_->context, [] {});
+  boost::asio::post(reactor_->context, [] {});
 }
 
 void Loop::wake_at(Clock::time_point time) {
-  asio_->timer.expires_at(time);
-  asio_->timer.async_wait([](const boost::system::error_code&) {});
+  reactor_->timer.expires_at(time);
+  reactor_->timer.async_wait([](const boost::system::error_code&) {});
 }
 
 Relief* Loop::relief() {
@@ -75,7 +70,7 @@ Relief* Loop::relief() {
 void Loop::run() {
   pthread_setname_np(pthread_self(), "byname-io");
   thread_state().serves_io = true;
-  boost::asio::io_context& context = asio_->context;
+  boost::asio::io_context& context = reactor_->context;
   const bool paces = lane_.options().batch_under_load;
   Pacer pacer(&thread_cpu_time);
   while (true) {

@@ -8,6 +8,8 @@
 
 namespace byname::detail {
 
+struct Reactor;
+
 /// One I/O thread: an `io_context`, a lane and the connections that feed it.
 class Loop final : private LaneDriver {
  public:
@@ -33,7 +35,6 @@ class Loop final : private LaneDriver {
   void check_trust(const TlsContext& context);
 
  private:
-  struct Asio;
   static constexpr std::size_t read_size = std::size_t{256} << 10U;
 
   void run();
@@ -42,7 +43,7 @@ class Loop final : private LaneDriver {
   Relief* relief() override;
 
   Lane lane_;
-  std::unique_ptr<Asio> asio_;
+  std::unique_ptr<Reactor> reactor_;
   std::unique_ptr<char[]> read_space_;
   boost::intrusive::list<Connection, boost::intrusive::constant_time_size<false>> connections_;
   bool draining_ = false;

@@ -28,21 +28,18 @@ Status presentable(const Status& status) {
 
 }  // namespace
 
-void Call::receive(Message message) {
-  if (!signature().client_streams) return receive(Buffer(message.bytes), message.compressed);
+void Call::receive(Buffer& message) {
+  if (!signature().client_streams) {
+    if (!request_.empty()) return fail(wrong_message_count(binding_));
+    request_.swap(message);
+    if (Status s = hold_.try_set(request_.size()); !s.ok()) fail(std::move(s));
+    return;
+  }
   if (!channel_) open_streams();
-  const std::size_t queued = channel_->queued_input() + message.bytes.size();
+  const std::size_t queued = channel_->queued_input() + message.size();
   if (Status s = hold_.try_set(queued); !s.ok()) return fail(std::move(s));
   channel_->deliver(message);
   begin();
-}
-
-void Call::receive(Buffer message, bool compressed) {
-  if (signature().client_streams) return receive({message.view(), compressed});
-  if (std::exchange(has_request_, true)) return fail(wrong_message_count(binding_));
-  request_ = std::move(message);
-  request_compressed_ = compress_replies_ = compressed;
-  if (Status s = hold_.try_set(request_.size()); !s.ok()) fail(std::move(s));
 }
 
 void Call::begin() {
@@ -55,7 +52,11 @@ void Call::end_input() {
     channel_->end_input();
     return begin();
   }
-  has_request_ ? decode_and_start(request_.view()) : fail(wrong_message_count(binding_));
+  if (request_.empty()) return fail(wrong_message_count(binding_));
+  std::string_view bytes = request_.view();
+  const Message message = pop_message(bytes);
+  request_compressed_ = compress_replies_ = message.compressed;
+  decode_and_start(message.bytes);
 }
 
 void Call::run(std::string_view message) {
@@ -105,21 +106,20 @@ void Call::read_news() {
     --lane_.threads_left_behind_;
     route_->took(time_on_lent_thread_, lane_.now());
   } else {
-    --lane_.calls_away_;
-    --origin_->peer->calls_away;
+    count_away(-1);
   }
   complete();
 }
 
 void Call::pass_on_messages() {
   if (signature().client_streams) hold_.set(channel_->queued_input());
-  Buffer messages = channel_->take_output();
+  BufferQueue messages = channel_->take_output();
   if (!reported_ && !messages.empty()) {
     if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes()); !s.ok()) {
       fail(std::move(s));
     }
   }
-  if (!reported_ && !messages.empty()) observer_->on_messages(headers_, std::move(messages));
+  while (!reported_ && !messages.empty()) observer_->on_messages(headers_, messages.pop());
   if (!reported_ && std::exchange(input_paused_, false) && wants_input()) {
     observer_->on_input_wanted();
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/lane.hpp"
+#include "pipeline/hold.hpp"
 #include "pipeline/messages.hpp"
 #include "pipeline/route.hpp"
 
@@ -61,10 +61,9 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   // For the transport, on the lane.
 
   const Signature& signature() const { return binding_.signature; }
-  /// One request message. A stream's method runs from its first message or `begin`.
-  void receive(Message message);
-  /// The same without a copy.
-  void receive(Buffer message, bool compressed);
+  /// Takes the bytes of one request message, with its prefix. A stream's method runs from its first
+  /// message or `begin`.
+  void receive(Buffer& message);
   /// Starts a method that reads a stream, before its first message. Other methods are left alone.
   void begin();
   void end_input();
@@ -144,6 +143,7 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   bool run_on_lent_thread(Relief& relief);
   bool invoke_and_give_turn_back();
   void send_to_workers();
+  void count_away(int change);
   void run() override;
   /// Returns false if a coroutine has taken over, and will return the call to the lane itself.
   bool invoke();
@@ -173,7 +173,6 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   News news_{*this};
 
   // The lane's.
-  bool has_request_ = false;
   bool away_ = false;
   bool reported_ = false;
   bool input_paused_ = false;

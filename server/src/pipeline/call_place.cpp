@@ -26,20 +26,22 @@ void Call::start() {
   away_ = true;
   // A call that takes a turn may not overtake those before it.
   const bool may_run_now = method.nonblocking && (method.concurrent || lane_.ready_.empty());
-  may_run_now&& try_borrow_turn() ? run_on_lane() : lane_.ready_.push_back(*this);
+  if (may_run_now && try_borrow_turn()) return run_on_lane();
+  lane_.ready_.push_back(*this);
 }
 
 bool Call::place(Task& ready) {
   auto& call = static_cast<Call&>(ready);
   Lane& lane = call.lane_;
-  if (call.binding_.method.nonblocking) {
-    call.try_borrow_turn() ? call.run_on_lane() : call.send_to_workers();
-    return true;
-  }
-  Relief* relief =
-      !call.channel_ && call.route_->quick(lane.now()) ? lane.relief_for_lending() : nullptr;
+  const bool nonblocking = call.binding_.method.nonblocking;
+  const bool worth_lending = !nonblocking && !call.channel_ && call.route_->quick(lane.now());
+  Relief* relief = worth_lending ? lane.relief_for_lending() : nullptr;
   if (relief != nullptr && call.try_borrow_turn()) return call.run_on_lent_thread(*relief);
-  call.send_to_workers();
+  if (nonblocking && call.try_borrow_turn()) {
+    call.run_on_lane();
+  } else {
+    call.send_to_workers();
+  }
   return true;
 }
 
@@ -49,8 +51,7 @@ void Call::run_on_lane() {
     lane_.tick();
     return complete();
   }
-  ++lane_.calls_away_;
-  ++origin_->peer->calls_away;
+  count_away(1);
   if (finished) return_to_lane();
 }
 
@@ -92,11 +93,15 @@ void Call::send_to_workers() {
         {Code::resource_exhausted, fmt::format("{} calls are waiting for {} (--max-queued-calls)",
                                                queued, binding_.service.name())});
   }
-  ++origin_->peer->calls_away;
-  lane_.expects_more_ |= ++lane_.calls_away_ > 1;
-  TurnQueue* queue = turn();
-  queue != nullptr ? queue->enqueue(*this, &lane_.for_workers_)
-                   : lane_.for_workers_.push_back(*this);
+  count_away(1);
+  lane_.expects_more_ |= lane_.calls_away_ > 1;
+  if (TurnQueue* queue = turn()) return queue->enqueue(*this, &lane_.for_workers_);
+  lane_.for_workers_.push_back(*this);
+}
+
+void Call::count_away(int change) {
+  lane_.calls_away_ += change;
+  origin_->peer->calls_away += change;
 }
 
 }  // namespace byname::detail

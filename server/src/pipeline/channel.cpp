@@ -12,7 +12,7 @@ void Channel::put(const void* item) {
   {
     const std::lock_guard lock(mutex_);
     is_first = output_.empty();
-    output_.take(encoded_);
+    output_.push(encoded_);
   }
   if (is_first) call_.notify_lane();
 }
@@ -44,14 +44,16 @@ bool Channel::has_input() {
 bool Channel::take(void* item) {
   check_open();
   if (unread_.empty()) {
+    bool window_reopened = false;
     {
       const std::lock_guard lock(mutex_);
-      reading_ = std::move(delivered_);
-      queued_input_ = 0;
+      reading_ = delivered_.pop();
+      window_reopened = queued_input_ >= window_bytes && delivered_.size() < window_bytes;
+      queued_input_ = delivered_.size();
     }
     unread_ = reading_.view();
     if (unread_.empty()) return false;
-    if (unread_.size() >= window_bytes) call_.notify_lane();
+    if (window_reopened) call_.notify_lane();
   }
   call_.decode_item(pop_message(unread_), item).check();
   return true;
@@ -66,10 +68,10 @@ Status Channel::failure() {
   return failure_;
 }
 
-void Channel::deliver(Message message) {
+void Channel::deliver(Buffer& message) {
   {
     const std::lock_guard lock(mutex_);
-    append_message(delivered_, message);
+    delivered_.push(message);
     queued_input_ = delivered_.size();
   }
   input.raise();
@@ -83,9 +85,9 @@ void Channel::end_input() {
   input.raise();
 }
 
-Buffer Channel::take_output() {
+BufferQueue Channel::take_output() {
   const std::lock_guard lock(mutex_);
-  return std::move(output_);
+  return std::exchange(output_, {});
 }
 
 void Channel::sent(std::size_t bytes) {

@@ -3,6 +3,7 @@
 #include <byname/reflection/context.hpp>
 #include <condition_variable>
 
+#include "pipeline/buffer_queue.hpp"
 #include "pipeline/messages.hpp"
 #include "pipeline/strand.hpp"
 
@@ -38,11 +39,12 @@ class Channel final : public BlockingStream, public Pooled {
 
   // For the lane.
 
-  void deliver(Message message);
+  /// Takes the bytes of `message`, which has its prefix.
+  void deliver(Buffer& message);
   void end_input();
   /// Bytes delivered that the method has not begun to read.
   std::size_t queued_input() const { return queued_input_; }
-  Buffer take_output();
+  BufferQueue take_output();
   /// Bytes of output that have left the server.
   void sent(std::size_t bytes);
   std::size_t unsent_bytes() const { return unsent_bytes_; }
@@ -56,10 +58,10 @@ class Channel final : public BlockingStream, public Pooled {
   Status failure_;
 
   Buffer encoded_;
-  Buffer output_;
+  BufferQueue output_;
   std::atomic<std::size_t> unsent_bytes_ = 0;
 
-  Buffer delivered_;
+  BufferQueue delivered_;
   std::atomic<std::size_t> queued_input_ = 0;
   bool input_ended_ = false;
   /// The method's own: the batch that it is reading, and what is left of it.

@@ -1,20 +1,8 @@
+#include "pipeline/hold.hpp"
+
 #include <fmt/format.h>
 
-#include "pipeline/lane.hpp"
-
-// How `--max-held-bytes` is shared out.
-
 namespace byname::detail {
-
-std::size_t Lane::total_held_bytes() {
-  // A lane tells the others only of large changes, so that small calls write nothing shared.
-  constexpr std::int64_t worth_telling = 64 << 10;
-  std::atomic<std::int64_t>& total = pipeline_.held_bytes;
-  const std::int64_t untold = stats_.held_bytes.get() - told_held_bytes_;
-  if (std::abs(untold) < worth_telling) return total.load(std::memory_order_relaxed) + untold;
-  told_held_bytes_ += untold;
-  return total.fetch_add(untold, std::memory_order_relaxed) + untold;
-}
 
 Status Hold::try_set(std::size_t bytes) {
   const std::size_t limit = lane_.options().max_held_bytes;

@@ -40,6 +40,16 @@ Status Lane::check_message_size(std::size_t size) {
                       options().max_message_bytes)};
 }
 
+std::size_t Lane::total_held_bytes() {
+  // A lane tells the others only of large changes, so that small calls write nothing shared.
+  constexpr std::int64_t worth_telling = 64 << 10;
+  std::atomic<std::int64_t>& total = pipeline_.held_bytes;
+  const std::int64_t untold = stats_.held_bytes.get() - told_held_bytes_;
+  if (std::abs(untold) < worth_telling) return total.load(std::memory_order_relaxed) + untold;
+  told_held_bytes_ += untold;
+  return total.fetch_add(untold, std::memory_order_relaxed) + untold;
+}
+
 void Lane::set_timer(Timer& timer, Clock::time_point due) {
   timer.unlink();
   timer.due_ = due;

@@ -59,39 +59,6 @@ class Revocable : public boost::intrusive::list_base_hook<
   ~Revocable() = default;
 };
 
-/// Memory that requests and replies occupy, counted against `--max-held-bytes`.
-class Hold {
- public:
-  /// It also counts towards the share of `peer`, and the share `by_method`, which must outlive it.
-  Hold(Lane& lane, const Peer& peer, std::size_t& by_method)
-      : lane_(lane), by_peer_(peer.held_bytes), by_method_(by_method) {}
-  Hold(Lane& lane, const Peer& peer)
-      : lane_(lane), by_peer_(peer.held_bytes), by_method_(unshared_[1]) {}
-  explicit Hold(Lane& lane) : lane_(lane), by_peer_(unshared_[0]), by_method_(unshared_[1]) {}
-  Hold(const Hold&) = delete;
-  Hold& operator=(const Hold&) = delete;
-  ~Hold() { set(0); }
-
-  void set(std::size_t bytes);
-  /// The same, unless that would pass the limit or a fair share of it.
-  Status try_set(std::size_t bytes);
-  /// Refuses a reply, which another hold is to count, if too many are waiting to leave already.
-  Status check_room_for_reply(std::size_t bytes);
-  std::size_t bytes() const { return bytes_; }
-
- private:
-  /// Up to this size, a request may use the part of the limit that larger ones must leave.
-  static constexpr std::size_t small_bytes = 4096;
-
-  Status refusal();
-
-  Lane& lane_;
-  std::array<std::size_t, 2> unshared_{};
-  std::size_t& by_peer_;
-  std::size_t& by_method_;
-  std::size_t bytes_ = 0;
-};
-
 /// The part of the pipeline that one I/O thread owns: its kept handles, timers and counters. Only
 /// one thread at a time may use a lane or its calls, but for `post`. It must outlive its calls.
 class Lane {
@@ -166,12 +133,5 @@ class Lane {
   std::size_t calls_away_ = 0;
   bool expects_more_ = false;
 };
-
-inline void Hold::set(std::size_t bytes) {
-  const std::size_t change = bytes - std::exchange(bytes_, bytes);
-  lane_.stats().held_bytes.add(static_cast<std::int64_t>(change));
-  by_peer_ += change;
-  by_method_ += change;
-}
 
 }  // namespace byname::detail

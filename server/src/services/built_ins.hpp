@@ -13,6 +13,7 @@ namespace byname::detail {
 class Pipeline;
 
 inline constexpr std::string_view health_service_name = "grpc.health.v1.Health";
+inline constexpr std::string_view schema_service_name = "byname.v1.Schema";
 inline constexpr std::string_view dispatcher_service_name = "byname.v1.Dispatcher";
 
 void expose_health(Registry& registry, Pipeline& pipeline);

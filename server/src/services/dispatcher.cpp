@@ -109,7 +109,7 @@ void expose_dispatcher(Registry& registry, const Pipeline& pipeline) {
               [](Dispatcher&, Context& context, Source<v1::PipeRequest> in,
                  Sink<v1::PipeReply> out) { return serve_pipe(context, in, out); },
               concurrent, nonblocking, "Many calls over one stream, answered in any order."));
-  registry.expose("byname.v1.Schema", std::make_shared<Dispatcher>(pipeline),
+  registry.expose(std::string(schema_service_name), std::make_shared<Dispatcher>(pipeline),
                   Class<Dispatcher>().def("openrpc", &Dispatcher::openrpc, concurrent,
                                           "The document that rpc.discover gives this caller."));
 }
