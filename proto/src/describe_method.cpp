@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <byname/proto/dispatcher.hpp>
 #include <byname/reflection/value.hpp>

@@ -47,8 +47,9 @@ class Store {
 
   asio::awaitable<std::uint64_t> load(byname::Source<Entry> entries) {
     std::uint64_t count = 0;
-    for (; const auto entry = co_await entries.read(); ++count) {
+    while (const auto entry = co_await entries.read()) {
       entry->value ? put(entry->key, *entry->value) : void(erase(entry->key));
+      ++count;
     }
     co_return count;
   }

@@ -102,7 +102,7 @@ gpb::FileDescriptorSet run_protoc(const std::string& root, const std::string& fi
       "cd '" + root + "' && " BYNAME_PROTOC " -I. --descriptor_set_out=/dev/stdout " + files;
   FILE* output = popen(command.c_str(), "r");
   gpb::FileDescriptorSet compiled;
-  compiled.ParseFromFileDescriptor(fileno(output));
+  EXPECT_TRUE(compiled.ParseFromFileDescriptor(fileno(output)));
   pclose(output);
   return compiled;
 }
@@ -124,7 +124,7 @@ bool passes_protoc(const Reference& reference) {
 }
 
 std::string reply_name(const Reference& reference, const std::string& method) {
-  return reference.pool().FindMethodByName(method)->output_type()->full_name();
+  return std::string(reference.pool().FindMethodByName(method)->output_type()->full_name());
 }
 
 TEST(Descriptors, EveryTypeAndRandomSignaturesPassProtoc) {

@@ -1,6 +1,6 @@
 #include "binding.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <byname/client/remote_types.hpp>

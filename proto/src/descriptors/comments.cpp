@@ -1,6 +1,6 @@
 #include "descriptors/comments.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "default_json.hpp"
 #include "protobuf/wire_shape.hpp"

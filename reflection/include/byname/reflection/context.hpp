@@ -71,7 +71,8 @@ class BlockingStream : public Stream {
 template <class T>
 class Writer {
  public:
-  explicit Writer(detail::Stream& stream) : stream_(static_cast<detail::BlockingStream*>(&stream)) {}
+  explicit Writer(detail::Stream& stream)
+      : stream_(static_cast<detail::BlockingStream*>(&stream)) {}
 
   /// Waits for room. Returns false once the caller has gone or has stalled past the limit.
   bool write(const T& item) { return stream_->write_blocking(std::addressof(item)); }
