@@ -65,6 +65,18 @@ def test_an_old_connection_is_retired_but_its_stream_goes_on(start):
     assert stream.code is None
 
 
+def test_the_last_goaway_never_disowns_a_call_that_ran(start):
+    """A client would send such a call again."""
+    wire = Wire(start("--max-connection-age", "100ms").address)
+    wire.flush = lambda: None
+    wire.wait_for(lambda: wire.goaways)
+    call = wire.start("ops.Desk.add", a=2, b=3)
+    # The answer to the server's ping, and then the call, go in one write.
+    del wire.flush
+    wire.wait_for(lambda: len(wire.goaways) == 2)
+    assert wire.goaways[1] == call.number and call.result == 5
+
+
 def test_a_client_loses_no_call_as_its_connections_are_retired(start):
     server = start("--max-connection-age", "100ms")
     with byname.connect(server.address, timeout=10) as client:

@@ -63,6 +63,7 @@ class Http2Session final : public Protocol, private Timer {
   void on_end() override { connection_.close(); }
 
   void on_writable() override {
+    if (round_trip_over_ && last_stream_ == INT32_MAX) send_last_goaway();
     WriteQueue& output = connection_.output();
     while (output.size() < output_batch) {
       const std::uint8_t* data = nullptr;
@@ -93,13 +94,16 @@ class Http2Session final : public Protocol, private Timer {
   }
 
  private:
-  /// Sends the last GOAWAY.
+  /// The last GOAWAY waits for the write, so that requests read with the ping's answer are served.
   void expire() override {
     unlink();
-    nghttp2_submit_goaway(session_, NGHTTP2_FLAG_NONE,
-                          nghttp2_session_get_last_proc_stream_id(session_), NGHTTP2_NO_ERROR,
-                          nullptr, 0);
+    round_trip_over_ = true;
     connection_.flush_soon();
+  }
+
+  void send_last_goaway() {
+    last_stream_ = nghttp2_session_get_last_proc_stream_id(session_);
+    nghttp2_submit_goaway(session_, NGHTTP2_FLAG_NONE, last_stream_, NGHTTP2_NO_ERROR, nullptr, 0);
   }
 
   bool is_over() const {
@@ -116,6 +120,8 @@ class Http2Session final : public Protocol, private Timer {
 
   int open_stream(const nghttp2_frame& frame) {
     if (frame.headers.cat != NGHTTP2_HCAT_REQUEST) return 0;
+    // nghttp2 admits these until the GOAWAY has left, but it tells the peer to send them again.
+    if (frame.hd.stream_id > last_stream_) return 0;
     recent_id_ = frame.hd.stream_id;
     const bool surplus = streams_.size() - surplus_ >= connection_.lane().options().max_streams;
     surplus_ += surplus ? 1 : 0;
@@ -172,7 +178,10 @@ class Http2Session final : public Protocol, private Timer {
   /// A stream's events come in runs, so the last lookup is kept.
   std::int32_t recent_id_ = 0;
   Http2Stream* recent_ = nullptr;
+  /// What the last GOAWAY names: no later stream may start.
+  std::int32_t last_stream_ = INT32_MAX;
   bool draining_ = false;
+  bool round_trip_over_ = false;
 };
 
 const nghttp2_session_callbacks* Http2Session::callbacks() {
