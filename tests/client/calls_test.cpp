@@ -145,7 +145,9 @@ TEST_F(Calls, BadSettingsAreErrorsThatNameTheCause) {
   EXPECT_FAILURE(client().with({.metadata = {{"a b", ""}}}), "metadata key \"a b\"");
   EXPECT_FAILURE(client().with({.metadata = {{"a", "x\r\ny"}}}), "not printable ASCII");
   EXPECT_FAILURE(client().with({.metadata = {{"byname-id", "1"}}}), "is reserved");
-  EXPECT_FAILURE(Client(""), "expected an address");
+  for (const char* address : {"", "50051", "http://localhost:50051/rpc"}) {
+    EXPECT_FAILURE(Client(address), "expected an address");
+  }
   EXPECT_FAILURE(Client(address_, {.token = "a\nb"}), "one line");
   EXPECT_FAILURE(Client(address_, {.tls_ca = "/no/such.pem"}), "cannot read \"/no/such.pem\"");
   EXPECT_FAILURE(Client(address_, {.tls_ca = "/dev/null"}), "holds no CERTIFICATE");

@@ -91,6 +91,17 @@ TEST_F(Changes, AHandleSurvivesARestartWithMethodsInAnotherOrder) {
   EXPECT_EQ(sub.async(6, 3).get(), 3);
 }
 
+TEST_F(Changes, AStreamWaitsForAServerThatIsAway) {
+  expose(Methods().def("one", [](Stateless&, byname::Writer<int>& out) { out.write(1); }));
+  EXPECT_EQ(std::ranges::distance(client().stream<int>("t.S.one")), 1);
+  stop();
+  const std::jthread later([this] {
+    std::this_thread::sleep_for(100ms);
+    start();
+  });
+  EXPECT_EQ(client().stream<int>("t.S.one").read(), 1);
+}
+
 TEST_F(Changes, ACallWaitsOnlySoLongForAServerThatIsAway) {
   expose(subtraction());
   const auto sub = Client(address_, {.wait_for_server = 50ms}).resolve<Subtract>("t.S.sub");
@@ -154,15 +165,17 @@ TEST_F(Changes, AConnectionRetiredForItsAgeLosesNoCall) {
 
 TEST_F(Changes, ACallThatMayHaveRunIsNotRepeatedWhenTheConnectionBreaks) {
   std::atomic<int> runs = 0;
-  const auto cut = [&](Stateless&) {
+  const auto cut = [&](Stateless&, std::string_view /*padding*/) {
     ++runs;
     cut_connections(address_);
   };
-  expose(subtraction().def("cut", cut));
-  EXPECT_FAILURE(client().call("t.S.cut"), "UNAVAILABLE");
-  EXPECT_FAILURE(client().call_async("t.S.cut").get(), "UNAVAILABLE");
+  expose(subtraction().def("cut", cut, arg("padding")));
+  for (const std::string& padding : {std::string(), std::string(3 << 20, 'x')}) {
+    EXPECT_FAILURE(client().call("t.S.cut", padding), "UNAVAILABLE");
+    EXPECT_FAILURE(client().call_async("t.S.cut", padding).get(), "UNAVAILABLE");
+  }
   EXPECT_EQ(client().call_async<int>("t.S.sub", 3).get(), 2);
-  EXPECT_EQ(runs, 2);
+  EXPECT_EQ(runs, 4);
 }
 
 TEST_F(Changes, AConnectionThatBrokeWhileIdleCostsNoCall) {

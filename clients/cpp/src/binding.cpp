@@ -1,14 +1,13 @@
 #include "binding.hpp"
 
 #include <fmt/ranges.h>
+#include <simdjson.h>
 
 #include <algorithm>
 #include <byname/client/remote_types.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/value.hpp>
 #include <set>
-
-#include "connection.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -40,8 +39,7 @@ void encode_argument(const Codec& codec, const void* value, Output& output) {
 
 /// In a batch the text is a protobuf string, where bad UTF-8 would fail every call.
 const std::string& checked_text(const Json& json) {
-  StringOutput unused;
-  if (!message_codec<std::string>().encode(&json.text, unused).ok()) {
+  if (!simdjson::validate_utf8(json.text)) {
     throw Error(Code::invalid_argument, "the JSON is not UTF-8");
   }
   return json.text;

@@ -3,7 +3,6 @@
 #include <grpcpp/alarm.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/impl/client_unary_call.h>
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/sync_stream.h>
 
@@ -48,27 +47,43 @@ void copy_buffer(const ByteBuffer& buffer, std::string& bytes) {
   }
 }
 
-/// Whether gRPC found no connection to put the call on. It says so only in words, and a method
-/// that calls another server could fail with the same ones: but those come "from peer".
-bool never_left(const grpc::Status& status, const grpc::ClientContext& context) {
-  return status.error_code() == grpc::UNAVAILABLE &&
-         status.error_message().starts_with("failed to connect to all addresses") &&
-         context.debug_error_string().find("received from peer") == std::string::npos;
-}
+/// Encodes into memory that gRPC takes over, which saves a copy.
+class SliceOutput final : public Output {
+ public:
+  /// Hands the bytes over, and leaves this empty.
+  ByteBuffer take() {
+    const grpc::Slice bytes = std::exchange(slice_, {}).sub(0, size_);
+    data_ = nullptr;
+    size_ = capacity_ = 0;
+    return {&bytes, 1};
+  }
+
+ private:
+  void grow(std::size_t needed) override {
+    // A smaller slice would hold its bytes within itself, and they would move with it.
+    grpc::Slice larger(std::max({needed, 2 * capacity_, sizeof(grpc::Slice)}));
+    auto* const data = const_cast<char*>(reinterpret_cast<const char*>(larger.begin()));
+    std::copy_n(data_, size_, data);
+    slice_ = std::move(larger);
+    data_ = data;
+    capacity_ = slice_.size();
+  }
+
+  grpc::Slice slice_;
+};
 
 Outcome to_outcome(const grpc::Status& status, const grpc::ClientContext& context) {
   if (status.ok()) return {};
   const grpc::string_ref key(v1::not_started_key.data(), v1::not_started_key.size());
   return {{to_code(status.error_code()), status.error_message()},
-          context.GetServerTrailingMetadata().contains(key) || never_left(status, context)};
+          context.GetServerTrailingMetadata().contains(key)};
 }
 
 }  // namespace
 
 struct Route::Path {
-  Path(const std::string& name, RpcMethod::RpcType type,
-       const std::shared_ptr<grpc::Channel>& channel)
-      : text(grpc_path(name)), method(text.c_str(), type, channel) {}
+  Path(const std::string& name, const std::shared_ptr<grpc::Channel>& channel)
+      : text(grpc_path(name)), method(text.c_str(), RpcMethod::BIDI_STREAMING, channel) {}
 
   std::string text;
   RpcMethod method;
@@ -99,22 +114,12 @@ class GrpcChannel final : public Channel {
         arguments);
   }
 
-  Route route(const std::string& method, Form form) override {
-    const auto type = form == Form::unary ? RpcMethod::NORMAL_RPC : RpcMethod::BIDI_STREAMING;
-    return {std::make_shared<const Route::Path>(method, type, channel_)};
+  Route route(const std::string& method) override {
+    return {std::make_shared<const Route::Path>(method, channel_)};
   }
 
-  Outcome call(const Route& route, const Request& request, std::string& reply) override {
-    grpc::ClientContext context;
-    prepare(context, route, request);
-    ByteBuffer received;
-    const grpc::Status status = grpc::internal::BlockingUnaryCall(
-        channel_.get(), route.path->method, &context, to_buffer(request.bytes), &received);
-    if (status.ok()) copy_buffer(received, reply);
-    return to_outcome(status, context);
-  }
-
-  std::unique_ptr<ByteStream> open(const Route& route, const Request& request) override;
+  Outcome call(const Route& route, const Request& request, std::string& reply) override;
+  std::unique_ptr<ByteStream> open(const Route& route, const Request& request, Form form) override;
   std::unique_ptr<EventQueue> events() override;
 
   bool connected() override { return channel_->GetState(false) == GRPC_CHANNEL_READY; }
@@ -151,12 +156,17 @@ class GrpcChannel final : public Channel {
 
 class GrpcByteStream final : public ByteStream {
  public:
-  GrpcByteStream(GrpcChannel& channel, const Route& route, const Request& request) {
+  GrpcByteStream(GrpcChannel& channel, const Route& route, const Request& request, Form form) {
+    const bool sends_request = form != Form::writes_stream;
     channel.prepare(context_, route, request);
+    context_.set_initial_metadata_corked(sends_request);
     stream_.reset(grpc::internal::ClientReaderWriterFactory<ByteBuffer, ByteBuffer>::Create(
         channel.channel().get(), route.path->method, &context_));
+    // gRPC promises that a write which fails does not go to the wire, and no method starts without
+    // its request. A status alone would not tell a failure to connect from a connection that broke.
+    never_sent_ = sends_request && !stream_->Write(to_buffer(request.bytes),
+                                                   grpc::WriteOptions().set_last_message());
   }
-  ~GrpcByteStream() override { context_.TryCancel(); }
 
   bool write(std::string_view message) override { return stream_->Write(to_buffer(message)); }
   void close() override { stream_->WritesDone(); }
@@ -169,8 +179,14 @@ class GrpcByteStream final : public ByteStream {
     return true;
   }
 
-  Outcome finish(Metadata& metadata) override {
-    const grpc::Status status = stream_->Finish();
+  Outcome finish() override {
+    Outcome outcome = to_outcome(stream_->Finish(), context_);
+    outcome.not_started |= never_sent_;
+    return outcome;
+  }
+
+  Metadata metadata() const override {
+    Metadata metadata;
     for (const auto* entries :
          {&context_.GetServerInitialMetadata(), &context_.GetServerTrailingMetadata()}) {
       for (const auto& [key, value] : *entries) {
@@ -178,11 +194,13 @@ class GrpcByteStream final : public ByteStream {
                               std::string(value.begin(), value.end()));
       }
     }
-    return to_outcome(status, context_);
+    return metadata;
   }
 
  private:
+  /// Destroying it cancels a call that has not finished.
   grpc::ClientContext context_;
+  bool never_sent_ = false;
   std::unique_ptr<grpc::ClientReaderWriter<ByteBuffer, ByteBuffer>> stream_;
 };
 
@@ -195,7 +213,8 @@ class GrpcEventStream final : public EventStream {
     stream_->StartCall(&started_);
   }
 
-  void write(std::string_view message) override { stream_->Write(to_buffer(message), &written_); }
+  Output& outgoing() override { return outgoing_; }
+  void write() override { stream_->Write(outgoing_.take(), &written_); }
   void close() override { stream_->WritesDone(&written_); }
   void read() override { stream_->Read(&buffer_, &read_); }
   std::string_view message() override { return copy_buffer(buffer_, message_), message_; }
@@ -206,6 +225,7 @@ class GrpcEventStream final : public EventStream {
  private:
   grpc::ClientContext context_;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
+  SliceOutput outgoing_;
   ByteBuffer buffer_;
   std::string message_;
   grpc::Status status_;
@@ -257,8 +277,17 @@ class GrpcEventQueue final : public EventQueue {
   std::atomic<bool> waking_ = false;
 };
 
-std::unique_ptr<ByteStream> GrpcChannel::open(const Route& route, const Request& request) {
-  return std::make_unique<GrpcByteStream>(*this, route, request);
+Outcome GrpcChannel::call(const Route& route, const Request& request, std::string& reply) {
+  GrpcByteStream stream(*this, route, request, Form::unary);
+  const bool replied = stream.read(reply);
+  Outcome outcome = stream.finish();
+  if (outcome.status.ok() && !replied) return {{Code::internal, "the server sent no reply"}};
+  return outcome;
+}
+
+std::unique_ptr<ByteStream> GrpcChannel::open(const Route& route, const Request& request,
+                                              Form form) {
+  return std::make_unique<GrpcByteStream>(*this, route, request, form);
 }
 
 std::unique_ptr<EventQueue> GrpcChannel::events() {

@@ -23,7 +23,7 @@ inline Code to_code(int number) {
 
 struct Outcome {
   Status status;
-  /// The server said that the method never ran, or the call never reached a server.
+  /// The server said that the method never ran, or the request was never sent.
   bool not_started = false;
 };
 
@@ -35,7 +35,9 @@ class ByteStream {
   virtual void close() = 0;
   virtual bool read(std::string& message) = 0;
   /// Once, after a read has failed.
-  virtual Outcome finish(Metadata& metadata) = 0;
+  virtual Outcome finish() = 0;
+  /// The headers and trailers, after `finish`.
+  virtual Metadata metadata() const = 0;
   virtual void cancel() = 0;
 };
 
@@ -45,7 +47,9 @@ class EventStream {
   enum class Step : std::uint8_t { started, written, read, finished };
 
   virtual ~EventStream() = default;
-  virtual void write(std::string_view message) = 0;
+  /// Where to put the message that `write` sends.
+  virtual Output& outgoing() = 0;
+  virtual void write() = 0;
   /// Ends as `written`.
   virtual void close() = 0;
   virtual void read() = 0;
@@ -81,9 +85,11 @@ class Channel {
   virtual ~Channel() = default;
 
   /// `method` is a full dotted name.
-  virtual Route route(const std::string& method, Form form) = 0;
+  virtual Route route(const std::string& method) = 0;
   virtual Outcome call(const Route& route, const Request& request, std::string& reply) = 0;
-  virtual std::unique_ptr<ByteStream> open(const Route& route, const Request& request) = 0;
+  /// Unless the caller writes the stream, this sends the request as its only message.
+  virtual std::unique_ptr<ByteStream> open(const Route& route, const Request& request,
+                                           Form form) = 0;
   virtual std::unique_ptr<EventQueue> events() = 0;
 
   /// False from when the server sends GOAWAY, or the connection drops, until there is a new one.

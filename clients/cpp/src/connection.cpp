@@ -24,8 +24,8 @@ std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadlin
 Connection::Connection(std::string_view address, const ClientOptions& options)
     : channel_(Channel::connect(address, options)),
       patience_(options.wait_for_server),
-      list_(channel_->route("byname.v1.Dispatcher.List", Form::unary)),
-      resolve_(channel_->route("byname.v1.Dispatcher.Resolve", Form::unary)) {}
+      list_(channel_->route("byname.v1.Dispatcher.List")),
+      resolve_(channel_->route("byname.v1.Dispatcher.Resolve")) {}
 
 template <class Answer, class Question>
 Answer Connection::ask(const Route& route, const Question& question, const Request& like) const {

@@ -10,8 +10,7 @@ class CallStream final : public ItemStream {
   CallStream(std::shared_ptr<Session> session, Request request)
       : session_(std::move(session)),
         request_(std::move(request)),
-        caller_writes_(request_.target->usage().form == Form::writes_stream),
-        may_restart_(!caller_writes_) {
+        may_restart_(form() != Form::writes_stream) {
     start();
   }
 
@@ -48,17 +47,19 @@ class CallStream final : public ItemStream {
   const Metadata& metadata() const override { return metadata_; }
 
  private:
+  Form form() const { return request_.target->usage().form; }
+
   void start() {
-    auto stream = session_->connection().channel().open(request_.binding->route(), request_);
-    if (!caller_writes_ && stream->write(request_.bytes)) stream->close();
+    auto stream =
+        session_->connection().channel().open(request_.binding->route(), request_, form());
     const std::lock_guard lock(mutex_);
     stream_ = std::move(stream);
     if (cancelled_) stream_->cancel();
   }
 
   void end_or_restart() {
-    metadata_.clear();
-    Outcome outcome = stream_->finish(metadata_);
+    Outcome outcome = stream_->finish();
+    metadata_ = stream_->metadata();
     if (outcome.status.ok() || !may_restart_) {
       outcome_ = std::move(outcome.status);
     } else if (cancelled_) {
@@ -74,7 +75,6 @@ class CallStream final : public ItemStream {
 
   const std::shared_ptr<Session> session_;
   Request request_;
-  const bool caller_writes_;
   /// Items that the caller wrote are not kept, so such a call is never sent again.
   bool may_restart_;
   bool closed_ = false;

@@ -45,9 +45,8 @@ void Pipe::write(CallQueue* waiting) {
   if (writing_ || closed_) return;
   if (!retired_ && waiting != nullptr) fill_batch(*waiting);
   if (!batch_.calls.empty() || !batch_.cancel.empty()) {
-    encoded_.set_size(0);
-    message_codec<v1::PipeRequest>().encode(&batch_, encoded_).check();
-    stream_->write(encoded_.view());
+    message_codec<v1::PipeRequest>().encode(&batch_, stream_->outgoing()).check();
+    stream_->write();
     batch_.calls.clear();
     batch_.cancel.clear();
     writing_ = true;

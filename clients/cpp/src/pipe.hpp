@@ -54,7 +54,6 @@ class Pipe {
   boost::unordered_flat_map<std::uint64_t, std::shared_ptr<Call>> in_flight_;
   v1::PipeRequest batch_;
   v1::PipeReply replies_;
-  StringOutput encoded_;
   Status malformed_;
   /// Starting the stream counts as a write.
   bool writing_ = true;

@@ -12,6 +12,8 @@
 namespace byname::detail::remote {
 namespace {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 [[noreturn]] void refuse(const std::string& mistake) {
   throw Error(Code::invalid_argument, mistake);
 }
@@ -47,16 +49,21 @@ ConnectionSettings::ConnectionSettings(std::string_view address, const ClientOpt
   address = trimmed(address);
   tls = options.tls || address.starts_with("https://") || !authorities.empty() || !key.empty() ||
         !options.tls_server_name.empty();
-  if (address.starts_with("https://") || address.starts_with("http://")) {
+  const bool is_url = address.starts_with("https://") || address.starts_with("http://");
+  if (is_url) {
     address.remove_prefix(address.find('/') + 2);
     if (address.ends_with('/')) address.remove_suffix(1);
   }
-  if (address.empty() || !is_printable(address)) {
+  // gRPC would take a bare port for an IPv4 address, and a URL's path for part of its port.
+  if (address.find_first_not_of("0123456789") == std::string_view::npos || !is_printable(address) ||
+      (is_url && address.find('/') != std::string_view::npos)) {
     refuse("expected an address such as localhost:50051, got " + quoted(address));
   }
   target = fmt::format("{}{}", address.starts_with(':') ? "localhost" : "", address);
 
-  const std::string_view token = trimmed(options.token);
+  std::string_view token = options.token;
+  if (token.starts_with(byte_order_mark)) token.remove_prefix(byte_order_mark.size());
+  token = trimmed(token);
   if (!is_printable(token)) refuse("a token is one line of printable ASCII");
   if (!token.empty()) authorization = fmt::format("Bearer {}", token);
 }

@@ -33,7 +33,7 @@ std::shared_ptr<const Binding> Target::rebind(const Connection& connection,
 
 std::shared_ptr<const Binding> Target::bind(const Connection& connection,
                                             v1::MethodInfo method) const {
-  Route route = connection.channel().route(method.name, usage_.form);
+  Route route = connection.channel().route(method.name);
   route.id = by_id_ ? method.id : 0;
   route.format = usage_.in_json() ? Format::json : Format::protobuf;
   return std::make_shared<const Binding>(std::move(method), usage_, positions_, std::move(route));
