@@ -4,6 +4,7 @@ project(byname VERSION 0.1.0 LANGUAGES C CXX
 
 option(BYNAME_EXAMPLES "Build byname-demo and the other examples" ${PROJECT_IS_TOP_LEVEL})
 option(BYNAME_GRPC "Build what needs grpc++: the client, the command and GrpcHost" ON)
+option(BYNAME_STATIC_COMMAND "Link gRPC and Protobuf into the command, which then starts sooner" OFF)
 option(BYNAME_TESTS "Build the tests and benchmarks" OFF)
 
 include(GNUInstallDirs)

@@ -1,6 +1,7 @@
 // The byname command: its flags, its help and its exit codes.
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -102,7 +103,8 @@ void add_styles(CLI::App& command, Flags& flags) {
 
 void add_method(CLI::App& command, Flags& flags) {
   command.add_option("method", flags.name, "The full name, then its values")->required();
-  command.add_option("-d,--data", flags.input.file, "File of JSON arguments; - is standard input");
+  command.add_option("-d,--data", flags.input.file, "File of JSON arguments; - is standard input")
+      ->check([](const std::string& path) { return path.empty() ? "the name is empty" : ""; });
   // Not a positional list: CLI11 would split a value such as [1,2].
   command.allow_extras();
   add_styles(command, flags);
@@ -211,7 +213,7 @@ int run(const std::string& command, const Client& client, Flags& flags) {
 }
 
 int complain(int exit_code, std::string_view message) {
-  fmt::print(stderr, "byname: {}\n", printable(message));
+  print_complaint(message);
   return exit_code;
 }
 
@@ -258,5 +260,8 @@ int run_command_line(std::span<char*> words) {
 }  // namespace byname::cli
 
 int main(int argc, char** argv) {
+  // A large value passes through several buffers. Reusing freed ones saves faulting new pages in.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   return byname::cli::run_command_line({argv, static_cast<std::size_t>(argc)});
 }

@@ -59,6 +59,7 @@ def test_each_word_is_read_by_its_parameters_type(address, method, words, result
     (["t.S.table", '{},"other":{}'], 2, "as JSON"),
     (["t.S.sub", "1", "--data", "-"], 2, "not both"),
     (["t.S.sub", "--data", "/no/such.json"], 2, "No such file"),
+    (["t.S.tick", "--data", ""], 2, "--data: the name is empty"),
     (["t.S.sub", "1", "--timeout", "soon"], 2, "expected a duration"),
     (["t.S.sub", "many"], 67, 'a: expected int64, got "many"'),
     (["t.S.integer", "9223372036854775808"], 67, "INVALID_ARGUMENT"),
@@ -99,7 +100,16 @@ def test_a_terminal_gets_readable_output(address):
 
 def test_a_servers_text_cannot_drive_the_terminal(address):
     for method in ("t.S.text", "t.S.fail"):
-        assert in_terminal("call", address, method, "\x1b[2J\x9b").endswith("\\u001b[2J\\u009b\n")
+        shown = in_terminal("call", address, method, "\x1b[2J\x9b£\x80\x7f.")
+        assert shown.endswith("\\u001b[2J\\u009b£\\u0080\\u007f.\n")
+
+
+def test_output_that_cannot_be_written_is_a_failure(address):
+    for text in ("short", "long" * 10_000):
+        with open("/dev/full", "w") as full:
+            result = subprocess.run([BYNAME, "call", address, "t.S.text", text], stdout=full,
+                                    stderr=subprocess.PIPE, text=True, timeout=30)
+        assert result.returncode == 1 and "cannot write the output" in result.stderr
 
 
 def test_a_stream_is_a_line_an_item_and_ends_when_its_reader_leaves(address):

@@ -34,7 +34,7 @@ def test_a_token_goes_with_calls_batches_and_streams(files):
     with serve("--tokens", files / "tokens") as server:
         who = ["call", server.address, "t.S.who"]
         assert run(*who, "--token", TOKEN).stdout == ALICE
-        assert run(*who, BYNAME_TOKEN=TOKEN + "\r\n").stdout == ALICE
+        assert run(*who, BYNAME_TOKEN=f"\ufeff{TOKEN}\r\n").stdout == ALICE
         assert run("call", server.address, "t.S.count", "1", BYNAME_TOKEN=TOKEN).stdout == "0\n"
         batches = run("bench", server.address, "t.S.who", "-n", "10", BYNAME_TOKEN=TOKEN)
         assert json.loads(batches.stdout)["by_handle"]["calls"] == 10

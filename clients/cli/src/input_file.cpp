@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <byname/reflection/names.hpp>
@@ -25,6 +26,10 @@ std::string_view InputFile::read_some() {
 
 std::string InputFile::read_all() {
   std::string text;
+  if (struct stat file{}; fstat(descriptor_, &file) == 0) {
+    check_size(file.st_size);
+    text.reserve(file.st_size);
+  }
   for (std::string_view piece = read_some(); !piece.empty(); piece = read_some()) {
     check_size(text.size() + piece.size());
     text += piece;
