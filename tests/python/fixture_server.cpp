@@ -108,6 +108,7 @@ byname::Functions echoes() {
       .def("items", echo<vector<Item>>, value)
       .def("tree", echo<Tree>, value)
       .def("route", echo<Route>, value)
+      .def("routes", echo<vector<Route>>, value)
       .def("nested", echo<Nested>, value)
       .def("close_times", [] {
         using Instant = std::chrono::sys_time<std::chrono::nanoseconds>;
@@ -137,6 +138,18 @@ void wait_until_stopped(byname::Context& context, int milliseconds) {
   if (context.stop_token().stop_requested()) ++stopped;
 }
 
+void label(byname::Context& context, bool then_fail) {
+  context.add_header("x-early", "first");
+  context.add_trailer("x-late-bin", "\xff");
+  if (then_fail) throw byname::Error(byname::Code::aborted, "labelled");
+}
+
+void label_stream(byname::Context& context, bool then_fail, byname::Writer<int>& out) {
+  label(context, false);
+  out.write(1);
+  if (then_fail) throw byname::Error(byname::Code::aborted, "labelled");
+}
+
 byname::Functions calls() {
   const auto keywords = [](const string& from, int timeout, int self, bool metadata) {
     return std::tuple(from, timeout, self, metadata);
@@ -154,17 +167,13 @@ byname::Functions calls() {
   const auto who = [](byname::Context& context) {
     return context.caller() != nullptr ? context.caller()->name : "";
   };
-  const auto label = [](byname::Context& context) {
-    context.add_header("x-early", "first");
-    context.add_trailer("x-late-bin", "\xff");
-  };
   return byname::Functions()
       .def("del", keywords, arg("from").was("source"), arg("timeout") = 5, arg("self") = 6,
            arg("metadata") = true)
       .def("divide", divide, arg("a"), arg("b"), byname::out("rest"), byname::inout("log"))
       .def("fail", fail, arg("code"))
       .def("metadata", metadata, arg("key"), byname::returns_bytes)
-      .def("label", label)
+      .def("label", label, arg("then_fail") = false)
       .def("who", who)
       .def("secret", who, byname::role("admin"))
       .def("wait", wait_until_stopped, arg("milliseconds"), concurrent)
@@ -225,6 +234,7 @@ int main(int argc, char** argv) {
   registry.expose("test.Streams",
                   byname::Functions()
                       .def("count", count, arg("to"), arg("then_fail") = false, concurrent)
+                      .def("label", label_stream, arg("then_fail") = false)
                       .def("sum", sum)
                       .def("mirror", mirror));
   registry.expose("test.Changing", changing(false));

@@ -28,6 +28,16 @@ def test_calls_overlap_as_tasks(run):
     run(body)
 
 
+def test_a_client_may_be_made_before_its_event_loop(server):
+    client = byname.connect_async(server.address, timeout=20)
+
+    async def main():
+        async with client:
+            return await client.test.Echo.int8(1)
+
+    assert asyncio.run(main()) == 1
+
+
 def test_errors_carry_their_code(run):
     with pytest.raises(byname.NotFound, match="no such SKU: none"):
         run(lambda client: client.shop.Inventory.find("none"))

@@ -1,3 +1,5 @@
+import types
+
 import byname
 import pytest
 
@@ -73,3 +75,27 @@ def test_only_the_calls_that_a_changed_signature_refused_are_repeated(client, ch
         difference = batch.test.Changing.minus(5, 3)
     assert difference.result() == 2
     assert client.test.Calls.runs() == before + 2
+
+
+def test_views_and_records_are_taken_as_they_were_too(client):
+    data, stock = bytearray(b"ab"), {1: "a"}
+    item = client.test.Echo.items([{"sku": "a"}])[0]
+    with client.batch() as batch:
+        calls = [batch.test.Echo.bytes(memoryview(data)), batch.test.Echo.ints(stock.keys()),
+                 batch.test.Echo.route(types.MappingProxyType({"from": "a"})),
+                 batch.test.Echo.items([item]), batch.test.Echo.choice(byname.Variant("int64", 1))]
+        data[0], stock[2], item.sku = 0, "b", "changed"
+    view, keys, route, items, choice = (call.result() for call in calls)
+    assert (view, keys, route.from_, items[0].sku, choice.value) == (b"ab", [1], "a", "a", 1)
+
+
+def test_values_that_cannot_travel_fail_only_their_own_calls(client):
+    cycle = {}
+    cycle["next"] = cycle
+    with client.batch(raise_errors=False) as batch:
+        calls = [batch.test.Echo.ints(n for n in [1]), batch.test.Echo.tree(cycle),
+                 batch.test.Echo.int8(1), batch.test.Echo.bytes(bytes(5 << 20)),
+                 batch.test.Echo.int8(2)]
+    assert [type(call.exception()) for call in calls] == [
+        byname.InvalidArgument, byname.InvalidArgument, type(None), byname.ResourceExhausted,
+        type(None)]

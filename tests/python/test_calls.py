@@ -34,6 +34,8 @@ def test_outputs_are_named_and_unpack(client):
 def test_properties_have_a_getter_and_a_setter(client):
     assert client.shop.Inventory.set_owner("Ada") is None
     assert client.shop.Inventory.get_owner() == "Ada"
+    with pytest.raises(AttributeError, match=r"call set_owner\(value\)"):
+        client.shop.Inventory.owner = "Bo"
 
 
 @pytest.mark.parametrize("args, kwargs, message", [
@@ -90,6 +92,12 @@ def test_metadata_reaches_the_method(client):
 def test_bad_options_are_refused_at_once(server, options, message):
     with pytest.raises(ValueError, match=message):
         byname.connect(server.address, **options)
+
+
+@pytest.mark.parametrize("address", ["", "50051", "http://localhost:50051/rpc"])
+def test_what_is_no_address_is_refused_at_once(address):
+    with pytest.raises(ValueError, match="expected an address"):
+        byname.connect(address)
 
 
 def test_addresses_may_be_typed_as_urls(server):

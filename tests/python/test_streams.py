@@ -1,5 +1,6 @@
 import itertools
 import queue
+import sys
 
 import byname
 import pytest
@@ -49,6 +50,8 @@ def test_items_that_fail_cancel_the_call_and_never_look_complete(client):
     before = client.test.Calls.runs()
     with pytest.raises(ZeroDivisionError):
         client.test.Streams.sum(1 // n for n in [1, 0])
+    with pytest.raises(SystemExit):
+        client.test.Streams.sum(sys.exit(n) for n in [1])
     with pytest.raises(byname.InvalidArgument, match=r"\[1\]: expected int32, got 'x'"):
         client.test.Streams.sum([1, "x"])
     assert client.test.Calls.runs() == before

@@ -191,6 +191,13 @@ def test_keys_that_python_would_merge_are_an_error(echo):
         echo.close_times()
 
 
+@pytest.mark.parametrize("key", ["from", "from_"])
+def test_many_dicts_mean_what_one_does_and_are_left_unchanged(client, key):
+    routes = [{key: str(n)} for n in range(30)]
+    assert client.test.Echo.routes(routes) == list(map(client.test.Echo.route, routes))
+    assert routes == [{key: str(n)} for n in range(30)]
+
+
 @pytest.mark.parametrize("method, value, message", [
     ("items", [{}, {"count": "many"}], "value[1].count: expected int64, got 'many'"),
     ("items", [{"cuont": 1}], "value[0]: unknown field 'cuont'; did you mean 'count'?"),

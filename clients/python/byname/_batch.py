@@ -1,30 +1,37 @@
 """Sends many calls over one Pipe stream, and moves to a new stream when the server drains."""
 
-import copy
+import itertools
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
 from typing import Any
 
 from . import _protocol
 from ._calls import Attempts, Caller, Request
 from ._errors import Error, InvalidArgument, Unavailable, error_for
 from ._method import Method
-from ._options import CallOptions
+from ._options import CallOptions, Entry
+from ._snapshot import IMMUTABLE, snapshot
 
 # Well inside the server's limits on one message.
 _CALLS_A_MESSAGE = 500
 _BYTES_A_MESSAGE = 256 * 1024
-_IMMUTABLE = {type(None), bool, int, float, str, bytes, datetime, timedelta}
+#: Past this, a call may exceed the server's limit on a message, which would end its stream.
+_LARGEST_SHARED_CALL = (4 << 20) - (64 << 10)
 
 
 class Pending:
     """A call in a batch. It has its result once the batch's `with` block has ended."""
 
+    #: The headers and trailers that its method added.
+    metadata: Sequence[Entry] = ()
+
     def __init__(self, request: Request) -> None:
         name, args, kwargs = request
         # It is encoded later, by when the caller may have reused a list or a dict.
-        if not _IMMUTABLE.issuperset(map(type, (*args, *kwargs.values()))):
-            request = Request(name, *copy.deepcopy((args, kwargs)))
+        if not IMMUTABLE.issuperset(map(type, (*args, *kwargs.values()))):
+            try:
+                request = Request(name, snapshot(args), snapshot(kwargs))
+            except RecursionError:
+                pass  # Encoding refuses it, and says why.
         self._request = request
         self._outcome: Any = self
 
@@ -40,10 +47,14 @@ class Pending:
         return self._outcome
 
 
+#: A call with its method and its encoded arguments.
+_Ready = tuple[Pending, Method, bytes]
+
+
 class _Pipe:
     """One stream's worth of calls. A call's tag is its place in the list."""
 
-    def __init__(self, calls: Sequence[tuple[Pending, Method, bytes]]) -> None:
+    def __init__(self, calls: Sequence[_Ready]) -> None:
         self._calls = calls
         self._sent = 0
         self._stop = False
@@ -61,6 +72,8 @@ class _Pipe:
                 for reply in message.replies:
                     call, method, _ = unanswered.pop(reply.tag)
                     call._outcome = _outcome_of(reply, method)
+                    if reply.metadata:
+                        call.metadata = _metadata_of(reply)
         except Error as error:
             failure = error
         finally:
@@ -83,6 +96,11 @@ class _Pipe:
             yield message.SerializeToString()
 
 
+def _metadata_of(reply: Any) -> list[Entry]:
+    return [(entry.key, entry.value if entry.key.endswith("-bin") else entry.value.decode())
+            for entry in reply.metadata]
+
+
 def _outcome_of(reply: Any, method: Method) -> Any:
     if reply.code != 0:
         return error_for(reply.code, reply.message, reply.not_started)
@@ -92,8 +110,7 @@ def _outcome_of(reply: Any, method: Method) -> Any:
         return error
 
 
-async def _prepare(caller: Caller, calls: Sequence[Pending],
-                   attempts: Attempts) -> list[tuple[Pending, Method, bytes]]:
+async def _prepare(caller: Caller, calls: Sequence[Pending], attempts: Attempts) -> list[_Ready]:
     """The calls that can be sent. The others get their errors."""
     ready = []
     unresolved: dict[str, Error] = {}
@@ -114,13 +131,31 @@ async def _prepare(caller: Caller, calls: Sequence[Pending],
     return ready
 
 
+def _by_stream(ready: Sequence[_Ready]) -> Iterator[Sequence[_Ready]]:
+    """A very large call gets a stream to itself, so that its refusal fails no other call."""
+    for large, calls in itertools.groupby(ready, lambda call: len(call[2]) > _LARGEST_SHARED_CALL):
+        if large:
+            yield from ([call] for call in calls)
+        else:
+            yield list(calls)
+
+
+async def _send(caller: Caller, ready: Sequence[_Ready], attempts: Attempts) -> None:
+    """Sends the calls, and then again those that never started."""
+    while ready:
+        await _Pipe(ready).run(caller, attempts)
+        refused = [call for call, _, _ in ready if isinstance(call._outcome, Error)
+                   and caller.may_repeat(call._request.name, call._outcome)]
+        if len(refused) < len(ready):
+            attempts.start_over()
+        if not refused or not await attempts.another(caller.transport):
+            return
+        ready = await _prepare(caller, refused, attempts)
+
+
 async def send_batch(caller: Caller, calls: Sequence[Pending], options: CallOptions) -> None:
     attempts = Attempts(options)
-    while ready := await _prepare(caller, calls, attempts):
-        await _Pipe(ready).run(caller, attempts)
-        calls = [call for call, _, _ in ready if isinstance(call._outcome, Error)
-                 and caller.may_repeat(call._request.name, call._outcome)]
-        if len(calls) < len(ready):
-            attempts.start_over()
-        if not calls or not await attempts.another(caller.transport):
-            return
+    for ready in _by_stream(await _prepare(caller, calls, attempts)):
+        await _send(caller, ready, attempts)
+    if options.reply_metadata is not None:
+        options.reply_metadata.extend(entry for call in calls for entry in call.metadata)

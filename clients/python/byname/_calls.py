@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import _protocol
 from ._errors import Code, Error, Internal, InvalidArgument, Unavailable
 from ._method import Method, method_from
-from ._options import CallOptions, Entry
+from ._options import CallOptions
 from ._transport import Stream, Terms, Transport
 
 #: The pause before each repeat. A stopping server's GOAWAY needs a moment to arrive.
@@ -24,13 +24,18 @@ class Attempts:
     """One deadline over everything that a call takes: resolving, sending and repeating."""
 
     def __init__(self, options: CallOptions) -> None:
-        self._options = options
+        self.options = options
         self._deadline = None if options.timeout is None else time.monotonic() + options.timeout
         self._repeats = 0
 
-    def terms(self, metadata: tuple[Entry, ...] = ()) -> Terms:
+    def terms(self, method: Method | None = None) -> Terms:
+        """For a call of the method, or else of the Dispatcher."""
+        options = self.options
         left = None if self._deadline is None else self._deadline - time.monotonic()
-        return left, self._options.metadata + metadata, self._options.wait_for_ready
+        if method is None:
+            return left, options.metadata, options.wait_for_ready, None
+        return (left, options.metadata + method.metadata, options.wait_for_ready,
+                options.reply_metadata)
 
     def start_over(self) -> None:
         """Progress was made, so earlier repeats no longer count. The deadline stays."""
@@ -115,7 +120,7 @@ class Caller:
                 return replies if method.server_streams else await replies.only()
             try:
                 return method.decode(await self.transport.unary(
-                    method.path, encoded, attempts.terms(method.metadata)))
+                    method.path, encoded, attempts.terms(method)))
             except Error as error:
                 if not (self.may_repeat(request.name, error)
                         and await attempts.another(self.transport)):
@@ -174,7 +179,7 @@ class ReplyStream:
             self.close()
 
     def _open(self, method: Method, encoded: bytes) -> None:
-        transport, terms = self._caller.transport, self._attempts.terms(method.metadata)
+        transport, terms = self._caller.transport, self._attempts.terms(method)
         self._method = method
         self._repeatable = not method.client_streams
         if not method.client_streams:

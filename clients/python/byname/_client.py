@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ._batch import Pending, send_batch
 from ._calls import Caller, ReplyStream, Request
-from ._options import CallOptions, Endpoint, File, Metadata, Seconds
+from ._options import CallOptions, Endpoint, Entry, File, Metadata, Seconds
 from ._remote import Link, Scope
 from ._replies import AsyncCall, AsyncReplies, Replies
 from ._transport import AsyncTransport, BlockingTransport, Transport, finish
@@ -72,12 +72,14 @@ class _Connection(Scope):
         super().__init__(Link(endpoint, options, functools.partial(self._call, self._caller)))
 
     def with_options(self, *, timeout: Seconds | None = None, metadata: Metadata = (),
-                     token: str | None = None, wait_for_ready: bool | None = None) -> Self:
-        """A client on the same connection, whose calls have these options."""
+                     token: str | None = None, wait_for_ready: bool | None = None,
+                     reply_metadata: list[Entry] | None = None) -> Self:
+        """A client on the same connection, whose calls have these options. Each call, as it ends,
+        adds its method's headers and trailers to the list `reply_metadata`."""
         options = self._link_.options.changed(timeout, metadata, wait_for_ready).with_token(token)
         view = object.__new__(type(self))
         view._caller = self._caller
-        Scope.__init__(view, self._link_._replace(options=options))
+        Scope.__init__(view, self._link_._replace(options=options.noting(reply_metadata)))
         return view
 
     def batch(self, *, raise_errors: bool = True) -> Batch:
@@ -108,7 +110,7 @@ class Client(_Connection):
 
 
 class AsyncClient(_Connection):
-    """A client for the running event loop. It connects on its first call."""
+    """A client for one event loop: that of its first call, when it connects."""
 
     _transport = AsyncTransport
 

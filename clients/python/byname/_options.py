@@ -27,6 +27,8 @@ class CallOptions:
     timeout: float | None = None
     metadata: tuple[Entry, ...] = ()
     wait_for_ready: bool = False
+    #: Where to add the headers and trailers of each call as it ends.
+    reply_metadata: list[Entry] | None = None
 
     def changed(self, timeout: Seconds | None, metadata: Metadata,
                 wait_for_ready: bool | None) -> "CallOptions":
@@ -37,7 +39,15 @@ class CallOptions:
         kept = tuple(entry for entry in self.metadata if entry[0] not in dict(added))
         return CallOptions(self.timeout if timeout is None else min(timeout, _LONGEST_TIMEOUT),
                            kept + added,
-                           self.wait_for_ready if wait_for_ready is None else wait_for_ready)
+                           self.wait_for_ready if wait_for_ready is None else wait_for_ready,
+                           self.reply_metadata)
+
+    def noting(self, reply_metadata: list[Entry] | None) -> "CallOptions":
+        if reply_metadata is None:
+            return self
+        if not isinstance(reply_metadata, list):
+            raise TypeError(f"reply_metadata is a list to add to, not {reply_metadata!r}")
+        return dataclasses.replace(self, reply_metadata=reply_metadata)
 
     def with_token(self, token: str | None) -> "CallOptions":
         if token is None:
@@ -68,7 +78,8 @@ class Endpoint:
                  key: File | None, server_name: str | None, max_reply_bytes: int) -> None:
         address = address.strip()
         self.target = re.sub(r"^https?://|/$", "", address)
-        if not self.target:
+        # gRPC would take a bare port for an IPv4 address, and a URL's path for part of its port.
+        if re.fullmatch(r"[0-9]*", self.target) or re.match(r"https?://.*/.", address):
             raise ValueError(f"expected an address such as localhost:50051, got {address!r}")
         if self.target.startswith(":"):
             self.target = "localhost" + self.target
@@ -83,7 +94,9 @@ class Endpoint:
             ("grpc.max_receive_message_length", max_reply_bytes),
             # By default gRPC finds a restarted server only after up to two minutes.
             ("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 2000),
-            ("grpc.use_local_subchannel_pool", 1)]
+            ("grpc.use_local_subchannel_pool", 1),
+            # A retry policy published in DNS could repeat a call that ran.
+            ("grpc.service_config_disable_resolution", 1)]
         if server_name is not None:
             self._settings.append(("grpc.ssl_target_name_override", server_name))
 

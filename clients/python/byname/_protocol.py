@@ -39,10 +39,11 @@ FIELDS: dict[str, list[WireField]] = {
     "CallRequest": [
         WireField("tag", 1, "uint64"), WireField("id", 3, "uint64"),
         WireField("protobuf", 4, "bytes")],
+    "MetadataEntry": [WireField("key", 1, "string"), WireField("value", 2, "bytes")],
     "CallReply": [
         WireField("tag", 1, "uint64"), WireField("code", 2, "int32"),
         WireField("message", 3, "string"), WireField("not_started", 4, "bool"),
-        WireField("protobuf", 5, "bytes")],
+        WireField("protobuf", 5, "bytes"), WireField("metadata", 7, "MetadataEntry", True)],
     "PipeRequest": [WireField("calls", 1, "CallRequest", True)],
     "PipeReply": [WireField("replies", 1, "CallReply", True), WireField("draining", 2, "bool")],
 }

@@ -3,16 +3,19 @@
 import dataclasses
 import difflib
 import operator
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ._codec import Codec, Mismatch, Reader, show
-from ._schema import Schema
+from ._schema import Schema, WireField
 from ._values import Variant, python_name
 
 
 #: From this many structs on, a list is quicker to convert a member at a time.
 _MANY = 16
+#: A name that a message's field can have, and that hides none of the message's own attributes.
+_FIELD_NAME = re.compile(r"(?!self$|f[0-9]+$)[a-z][a-z0-9_]*")
 
 
 class Member(NamedTuple):
@@ -20,6 +23,12 @@ class Member(NamedTuple):
     number: int
     former_names: Sequence[str]
     codec: Codec
+
+
+def _field_of(member: Member) -> WireField:
+    """It has the member's name where it can, so that the caller's dicts need no new keys."""
+    field, name = member.codec.field(member.number), python_name(member.name)
+    return field._replace(name=name) if _FIELD_NAME.fullmatch(name) else field
 
 
 def _unknown(what: str, name: Any, known: Iterable[str]) -> Mismatch:
@@ -44,7 +53,7 @@ class Struct(Codec):
 
     def define(self, members: Sequence[Member], schema: Schema) -> None:
         """Apart from the constructor, because a member's type may hold this one."""
-        fields = [member.codec.field(member.number) for member in members]
+        fields = list(map(_field_of, members))
         schema.define(self.wire_type, fields)
         for member, field in zip(members, fields):
             self._names.append(python_name(member.name))
@@ -82,7 +91,7 @@ class Struct(Codec):
         keys = [self._by_name[name][0] for name in names if name in self._by_name]
         if not names or set(map(len, rows)) != {len(names)} or len(set(keys)) != len(names):
             return super().lower_all(values)
-        columns = []
+        columns, as_given = [], keys == names
         for name in names:
             column = list(map(operator.itemgetter(name), rows))
             try:
@@ -90,7 +99,8 @@ class Struct(Codec):
             except Mismatch as mismatch:
                 mismatch.path = mismatch.path.replace("]", f"].{name}", 1)
                 raise
-        return [dict(zip(keys, row)) for row in zip(*columns)]
+            as_given = as_given and columns[-1] is column
+        return rows if as_given else [dict(zip(keys, row)) for row in zip(*columns)]
 
     def lift(self, wire: Any) -> Any:
         return self._record(*[read(wire) for read in self._readers])

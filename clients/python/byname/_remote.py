@@ -56,6 +56,12 @@ class Scope:
         child = self.__dict__[name] = self[stem if keyword.iskeyword(stem) else name]
         return child
 
+    def __setattr__(self, name: str, value: object) -> None:
+        # A callable may stand in for a method, as a test's mock does.
+        if not name.startswith("_") and not callable(value):
+            raise AttributeError(f"assigning would not reach the server; call set_{name}(value)")
+        super().__setattr__(name, value)
+
     def __dir__(self) -> Iterable[str]:
         own = {name for name in dir(type(self)) if not name.startswith("_")}
         return own | _directory.children(self._link_.endpoint, self._link_.options, self._name_)

@@ -22,8 +22,8 @@ from ._options import Endpoint, Entry
 T = TypeVar("T")
 #: Takes a stream's item and its number, from 0.
 Encoder = Callable[[Any, int], bytes]
-#: A timeout, metadata, and whether to wait for a server that is away.
-Terms = tuple[float | None, tuple[Entry, ...], bool]
+#: A timeout, metadata, whether to wait for a server that is away, and where reply metadata goes.
+Terms = tuple[float | None, tuple[Entry, ...], bool, list[Entry] | None]
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:
@@ -41,15 +41,33 @@ def _error_from(failure: Any) -> Error:
     return error_for(failure.code().value[0], failure.details() or "", not_started)
 
 
-def _stub(channel: Any, shape: str, path: str) -> Any:
-    return getattr(channel, shape)(path)
+def _note(noted: list[Entry], headers: Any, trailers: Any) -> None:
+    noted += [(key, value) for key, value in (*(headers or ()), *(trailers or ()))
+              if key != _protocol.NOT_STARTED_KEY]
+
+
+def _note_metadata(noted: list[Entry] | None, ended: Any) -> None:
+    """`ended` is a blocking call, or the error of either kind of call."""
+    if noted is not None:
+        _note(noted, ended.initial_metadata(), ended.trailing_metadata())
+
+
+async def _note_async_metadata(noted: list[Entry] | None, call: Any) -> None:
+    if noted is not None:
+        _note(noted, await call.initial_metadata(), await call.trailing_metadata())
 
 
 class Stream(abc.ABC):
     """A streaming call. If its items raise, it is cancelled, never ended as if they were whole."""
 
-    _call: Any
-    _items_error: Exception | None = None
+    def __init__(self, terms: Terms) -> None:
+        self._call: Any = None
+        self._noted = terms[3]
+        self._items_error: BaseException | None = None
+
+    def attach(self, call: Any) -> "Stream":
+        self._call = call
+        return self
 
     @abc.abstractmethod
     async def read(self) -> bytes | None:
@@ -62,17 +80,19 @@ class Stream(abc.ABC):
 class Transport(abc.ABC):
     #: After this many idle seconds, the connection may have closed unnoticed.
     trusted_idle_seconds = math.inf
+    _channel: Any
 
-    def __init__(self, channel: Any) -> None:
-        self._channel = channel
+    def __init__(self) -> None:
         self._closed = False
-        self._stubs: Callable[[str, str], Any] = functools.cache(
-            functools.partial(_stub, channel))
+        self._stubs: dict[tuple[str, str], Any] = {}
 
-    def start(self, shape: str, path: str, request: Any, terms: Terms) -> Any:
+    def start(self, shape: str, path: str, request: Any, terms: Terms,
+              with_call: bool = False) -> Any:
         if self._closed:
             raise Cancelled("the client is closed", not_started=True)
-        return self._stubs(shape, path)(
+        if (stub := self._stubs.get((shape, path))) is None:
+            stub = self._stubs[shape, path] = getattr(self._channel, shape)(path)
+        return (stub.with_call if with_call else stub)(
             request, timeout=terms[0], metadata=terms[1], wait_for_ready=terms[2])
 
     @abc.abstractmethod
@@ -101,11 +121,12 @@ class Transport(abc.ABC):
 
 
 class _BlockingStream(Stream):
-    def __init__(self) -> None:
+    def __init__(self, terms: Terms) -> None:
+        super().__init__(terms)
         self._attached = threading.Event()
 
     def attach(self, call: Any) -> Stream:
-        self._call = call
+        super().attach(call)
         self._attached.set()
         return self
 
@@ -114,16 +135,20 @@ class _BlockingStream(Stream):
         try:
             for number, item in enumerate(items):
                 yield encode(item, number)
-        except Exception as error:
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
             self._items_error = error
             self._attached.wait()
             self.cancel()
 
     async def read(self) -> bytes | None:
         try:
-            return next(self._call, None)
+            reply: bytes | None = next(self._call, None)
         except grpc.RpcError as failure:
+            _note_metadata(self._noted, failure)
             raise self._items_error or _error_from(failure) from None
+        if reply is None:
+            _note_metadata(self._noted, self._call)
+        return reply
 
 
 class BlockingTransport(Transport):
@@ -131,20 +156,27 @@ class BlockingTransport(Transport):
     trusted_idle_seconds = 0.5
 
     def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint.channel(grpc))
+        super().__init__()
+        self._channel = endpoint.channel(grpc)
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
+        reply: bytes
         try:
-            reply: bytes = self.start("unary_unary", path, request, terms)
+            if terms[3] is None:
+                reply = self.start("unary_unary", path, request, terms)
+            else:
+                reply, call = self.start("unary_unary", path, request, terms, with_call=True)
+                _note_metadata(terms[3], call)
         except grpc.RpcError as failure:
+            _note_metadata(terms[3], failure)
             raise _error_from(failure) from None
         return reply
 
     def download(self, path: str, request: bytes, terms: Terms) -> Stream:
-        return _BlockingStream().attach(self.start("unary_stream", path, request, terms))
+        return _BlockingStream(terms).attach(self.start("unary_stream", path, request, terms))
 
     def exchange(self, path: str, items: Any, encode: Encoder, terms: Terms) -> Stream:
-        stream = _BlockingStream()
+        stream = _BlockingStream(terms)
         requests = stream.requests(items, encode)
         return stream.attach(self.start("stream_stream", path, requests, terms))
 
@@ -156,10 +188,6 @@ class BlockingTransport(Transport):
 
 
 class _AsyncStream(Stream):
-    def attach(self, call: Any) -> Stream:
-        self._call = call
-        return self
-
     async def requests(self, items: Any, encode: Encoder) -> AsyncIterator[bytes]:
         number = 0
         try:
@@ -175,8 +203,11 @@ class _AsyncStream(Stream):
         try:
             reply = await self._call.read()
         except (grpc.RpcError, asyncio.CancelledError) as failure:
-            raise self._items_error or _async_error_from(failure) from None
-        return reply if isinstance(reply, bytes) else None
+            raise self._items_error or _async_error_from(failure, self._noted) from None
+        if isinstance(reply, bytes):
+            return reply
+        await _note_async_metadata(self._noted, self._call)
+        return None
 
 
 async def _in_turn(items: Iterable[T]) -> AsyncIterator[T]:
@@ -184,8 +215,9 @@ async def _in_turn(items: Iterable[T]) -> AsyncIterator[T]:
         yield item
 
 
-def _async_error_from(failure: Any) -> BaseException:
+def _async_error_from(failure: Any, noted: list[Entry] | None) -> BaseException:
     if not isinstance(failure, asyncio.CancelledError):
+        _note_metadata(noted, failure)
         return _error_from(failure)
     # gRPC raises this for a call that was cancelled as well as for a task that was.
     task = asyncio.current_task()
@@ -194,20 +226,28 @@ def _async_error_from(failure: Any) -> BaseException:
 
 class AsyncTransport(Transport):
     def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint.channel(grpc.aio))
+        super().__init__()
+        self._endpoint = endpoint
+
+    @functools.cached_property
+    def _channel(self) -> Any:
+        """Made on first use, as it belongs to the event loop that is running then."""
+        return self._endpoint.channel(grpc.aio)
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
+        call = self.start("unary_unary", path, request, terms)
         try:
-            reply: bytes = await self.start("unary_unary", path, request, terms)
+            reply: bytes = await call
         except (grpc.RpcError, asyncio.CancelledError) as failure:
-            raise _async_error_from(failure) from None
+            raise _async_error_from(failure, terms[3]) from None
+        await _note_async_metadata(terms[3], call)
         return reply
 
     def download(self, path: str, request: bytes, terms: Terms) -> Stream:
-        return _AsyncStream().attach(self.start("unary_stream", path, request, terms))
+        return _AsyncStream(terms).attach(self.start("unary_stream", path, request, terms))
 
     def exchange(self, path: str, items: Any, encode: Encoder, terms: Terms) -> Stream:
-        stream = _AsyncStream()
+        stream = _AsyncStream(terms)
         requests = stream.requests(items, encode)
         return stream.attach(self.start("stream_stream", path, requests, terms))
 
