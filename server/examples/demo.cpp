@@ -17,7 +17,9 @@ int main(int argc, char** argv) {
   byname::Registry registry;
   demo::expose_all(registry);
   return byname::serve(registry, options, [&options](const byname::Server& server) {
-    if (options.log_format == "json") return;
+    // These commands carry no token, and do not speak TLS.
+    if (options.log_format == "json" || !options.tokens.empty() || !options.tls_cert.empty())
+      return;
     std::cout << "Try:\n"
               << R"(  curl --json '{"a":2,"b":3}' )" << server.address()
               << "/rpc/demo.Calculator.add\n"
