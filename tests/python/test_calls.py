@@ -109,8 +109,9 @@ def test_addresses_may_be_typed_as_urls(server):
 
 def test_a_reply_past_the_limit_is_refused(server):
     with byname.connect(server.address, max_reply_bytes=1000) as client:
-        with pytest.raises(byname.ResourceExhausted):
-            client.test.Echo.bytes(bytes(2000))
+        with pytest.raises(byname.ResourceExhausted, match="1000"):
+            client.test.Echo.bytes(bytes(998))
+        assert client.test.Echo.bytes(bytes(997)) == bytes(997)
 
 
 def test_threads_share_a_client(client):
