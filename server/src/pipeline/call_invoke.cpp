@@ -22,6 +22,12 @@ std::size_t counted_size(Header header) {
   return overhead + header.key.size() + (is_binary_key(header.key) ? (size + 2) / 3 * 4 : size);
 }
 
+/// JSON's bare result has no name to begin a fault's path with, so it takes protobuf's.
+Status in_result(const Status& fault) {
+  const std::string text(fault.message());
+  return {fault.code(), (text.starts_with('[') ? "result" : "result: ") + text};
+}
+
 }  // namespace
 
 Status Call::deadline_passed() { return {Code::deadline_exceeded, "the deadline has passed"}; }
@@ -111,7 +117,9 @@ void Call::signal_lane(unsigned bits) {
 
 Status Call::encode(const void* value, Buffer& message) {
   replied_ = true;
-  return encode_message(*codecs_.reply, value, compress_replies_, message);
+  Status status = encode_message(*codecs_.reply, value, compress_replies_, message);
+  if (status.ok() || codecs_.format != Format::json) return status;
+  return signature().reply.kind() == Kind::structure ? status : in_result(status);
 }
 
 Status Call::decode(std::string_view message, void* value, std::size_t& value_bytes) {

@@ -13,6 +13,7 @@ class Gate;
 class Route {
  public:
   struct Codecs {
+    Format format{};
     std::unique_ptr<const Codec> request;
     std::unique_ptr<const Codec> reply;
   };
@@ -29,6 +30,7 @@ class Route {
   const Codecs& codecs(Format format) {
     Codecs& pair = codecs_[static_cast<std::size_t>(format)];
     if (pair.reply == nullptr) [[unlikely]] {
+      pair.format = format;
       pair.request = make_codec(format, binding->signature.request);
       pair.reply = make_codec(format, binding->signature.reply);
     }

@@ -16,7 +16,8 @@ constexpr std::size_t max_batch_bytes = std::size_t{256} << 10U;
 /// The calls of one Pipe stream. Those answered in one round of the lane leave as one batch.
 class Pipe : private Task {
  public:
-  explicit Pipe(Call& carrier) : carrier_(carrier) {
+  explicit Pipe(Call& carrier)
+      : carrier_(carrier), burst_(carrier.lane(), *carrier.origin()->peer) {
     carrier.on_drain = this;
     run();
   }
@@ -63,12 +64,16 @@ class Pipe : private Task {
       if (pipe == nullptr) return;
       pipe->flush_ = nullptr;
       pipe->send_replies();
+      pipe->burst_.set(0);
     }
     Pipe* pipe;
   };
 
   void answer(Entry& entry) {
-    if (batch_bytes_ + entry.reply_bytes() > max_batch_bytes) send_replies();
+    if (batch_bytes_ + entry.reply_bytes() > max_batch_bytes) {
+      burst_.set(burst_.bytes() + batch_bytes_);
+      send_replies();
+    }
     batch_bytes_ += entry.reply_bytes();
     answered_.splice(answered_.end(), calls_, calls_.iterator_to(entry));
     if (flush_ == nullptr) carrier_.lane().defer(*(flush_ = new Flush(this)));
@@ -92,6 +97,8 @@ class Pipe : private Task {
   }
 
   Call& carrier_;
+  /// The full batches of this round, which the transport will not count until the next.
+  Hold burst_;
   boost::intrusive::list<Entry> calls_;
   boost::intrusive::list<Entry> answered_;
   std::size_t batch_bytes_ = 0;
