@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 from grpc.health.v1 import health_pb2, health_pb2_grpc
+from pipe_client import by_name
 from raw_http2 import DATA, END_STREAM, RawConnection, framed
-from reflected import fails
-from server_process import SANITIZED, wait_until
+from reflected import Stub, connect, fails
+from server_process import SANITIZED, settled, wait_until
 
 
 def test_absent_values_take_their_defaults_and_sent_zeros_stay(server):
@@ -65,6 +66,35 @@ def test_concurrent_methods_overlap_beyond_the_first_workers(server, key):
     server.wait_for(f"{key} started", 20)
     server.release(key)
     assert [call.code() for call in calls] == [grpc.StatusCode.OK] * 20
+
+
+def test_workers_grow_to_their_limit_and_one_object_gets_seven_eighths(start, key):
+    server = start("--worker-threads", 1, "--max-worker-threads", 16)
+    calls = [server.marks.block.start(key=key) for _ in range(15)]
+    server.wait_for(f"{key} started", 14)
+    for name in "t.A", "t.B", "t.C":
+        server.live.expose(name=name)
+    # Through the Dispatcher, since reflection would need a worker.
+    calls += [server.dispatcher.Call.future(by_name(0, f"t.{name}.hold", key)) for name in "ABC"]
+    server.wait_for(f"{key} started", 16)
+    assert settled(lambda: server.count(f"{key} started")) == 16
+    server.release(key)
+    assert [call.code() for call in calls] == [grpc.StatusCode.OK] * 18
+
+
+def test_cancelling_thousands_of_calls_costs_no_other_call(server, key):
+    with connect(server.address) as channel:
+        nap = Stub(channel, "t.Streams").nap
+        blocked = Stub(channel, "t.Marks").block.start(key=key, timeout=120)
+        for done in range(1, 4):
+            calls = [nap.start(key=key, millis=600_000) for _ in range(500)]
+            server.wait_for(f"{key} started", 1 + 500 * done)
+            for call in calls:
+                call.cancel()
+            server.wait_for(f"{key} ended", 500 * done)
+            assert nap(key="other", millis=0).result == 0
+        server.release(key)
+        blocked.result()
 
 
 def test_a_deadline_in_the_queue_means_that_the_call_never_runs(server, key):

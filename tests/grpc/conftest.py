@@ -1,20 +1,10 @@
 """Runs each test against byname's own server and against GrpcHost."""
 
 import contextlib
-import os
-import sys
 import uuid
 
 import pytest
-from server_process import BUILD
-
-os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
-import grpc  # noqa: E402
-
-# protoc's modules for gRPC's own .proto files lie in the package `grpc`, as grpcio's do.
-sys.path.append(str(BUILD / "tests/grpc"))
-grpc.__path__.append(str(BUILD / "tests/grpc/grpc"))
-from fixture_server import FixtureServer  # noqa: E402
+from fixture_server import FixtureServer
 
 
 @pytest.fixture(scope="session", params=["asio", "grpc_host"])

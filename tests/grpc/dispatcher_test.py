@@ -42,6 +42,15 @@ def test_resolve_gives_a_signature_and_descriptors(server):
         server.dispatcher.Resolve(ResolveRequest(name="t.Calls.ad"))
 
 
+def test_resolve_brings_every_file_that_an_empty_pool_needs(server):
+    for name in "t.Calls.stamp", "other.Clock.stamp":
+        reply = server.dispatcher.Resolve(ResolveRequest(name=name, with_descriptors=True))
+        files = [FileDescriptorProto.FromString(file) for file in reply.descriptors]
+        imports = {imported for file in files for imported in file.dependency}
+        assert "google/protobuf/timestamp.proto" in imports
+        assert imports == {file.name for file in files[1:]}
+
+
 def test_call_takes_a_name_or_an_id_and_protobuf_or_json(server):
     add = server.calls.add
     known = server.dispatcher.Resolve(ResolveRequest(name=add.name)).method.id

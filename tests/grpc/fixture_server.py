@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+import generated_stubs  # noqa: F401
 from byname.v1.dispatcher_pb2_grpc import DispatcherStub
 from reflected import TIMEOUT, Stub, connect
 from server_process import ServerProcess, wait_until
@@ -13,6 +14,7 @@ def service(name):
 
 class FixtureServer(ServerProcess):
     calls = service("t.Calls")
+    values = service("t.Values")
     streams = service("t.Streams")
     marks = service("t.Marks")
     busy = service("t.Busy")
@@ -24,6 +26,7 @@ class FixtureServer(ServerProcess):
         super().__init__("grpc_fixture", *flags, *["--grpc-host"] * self.hosted)
         self._own_channel = connect(self.address)
         self.address = self.wait_for_output(r"Fixture on (\S+)\n")[1]
+        self.cap_memory()
         self.channel = connect(self.address)
         self.dispatcher = DispatcherStub(self.channel)
 

@@ -9,6 +9,7 @@ import zlib
 
 import pytest
 from raw_http2 import DATA, END_STREAM, RST_STREAM, RawConnection, dial, framed
+from server_process import SANITIZED
 
 OK, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, UNIMPLEMENTED, INTERNAL = 0, 4, 8, 12, 13
 GZIP = {"grpc-encoding": "gzip", "grpc-accept-encoding": "gzip"}
@@ -112,9 +113,30 @@ def test_a_declared_length_over_the_limit_is_refused_before_its_bytes_come(serve
     assert response.code == RESOURCE_EXHAUSTED
 
 
-def test_the_limit_holds_again_while_inflating(raw):
-    bomb = framed(gzip.compress(bytes(8 << 20)), compressed=True)
-    assert raw.call("/t.Calls/echo", bomb, headers=GZIP).code == RESOURCE_EXHAUSTED
+@pytest.mark.parametrize("name, compress", [("gzip", gzip.compress), ("deflate", zlib.compress)])
+def test_the_limit_holds_again_to_the_byte_after_inflating(server, raw, name, compress):
+    length, longest = server.values.length, (4 << 20) - 7
+
+    def send(size):
+        request = framed(compress(length.encode(text="x" * size)), compressed=True)
+        return raw.call(length.path, request, headers={"grpc-encoding": name})
+
+    assert reply_of(length, send(longest)).result == longest
+    assert send(longest + 1).code == send(2 * longest).code == RESOURCE_EXHAUSTED
+
+
+def test_inflating_stops_at_the_limit(start):
+    server = start("--max-message-bytes", "64KiB")
+    if server.hosted:
+        pytest.skip("grpc++ inflates a whole message before byname sees its size")
+    squeezed = gzip.compress(bytes(60 << 20))
+    with RawConnection(server.address) as raw:
+        before = server.memory("VmHWM")
+        pieces = framed(squeezed, compressed=True)
+        response = raw.call("/t.Calls/echo", *(
+            pieces[at:at + 16_000] for at in range(0, len(pieces), 16_000)), headers=GZIP)
+    assert len(squeezed) < 64 << 10 and response.code == RESOURCE_EXHAUSTED
+    assert SANITIZED or server.memory("VmHWM") < before + (8 << 20)
 
 
 @pytest.mark.parametrize("name, compress", [("gzip", gzip.compress), ("deflate", zlib.compress)])

@@ -1,20 +1,9 @@
 """The three streaming shapes, and how each side holds the other back."""
 
-import time
-
 import pytest
 from raw_http2 import DATA, END_STREAM, RawConnection, framed
 from reflected import Outbox, fails
-from server_process import wait_until
-
-
-def settled(read):
-    """The value of a growing count once it has stopped growing."""
-    last = None
-    while (now := read()) != last or not now:
-        last = now
-        time.sleep(0.1)
-    return now
+from server_process import settled, wait_until
 
 
 @pytest.mark.parametrize("n", [0, 1, 3000])
@@ -60,7 +49,11 @@ def test_an_item_over_the_limit_fails_a_client_stream(start, key):
     server = start("--max-message-bytes", 1000)
     gather = server.streams.gather
     server.release(key)
-    body = b"".join(framed(gather.encode(result=text)) for text in (key, "x" * 1000))
+    body = b"".join(framed(gather.encode(result=text)) for text in (key, "x" * 998))
+    assert len(gather.encode(result="x" * 998)) == 1001
+    server.release("within")
+    within = (gather.Request(result=text) for text in ("within", "x" * 997, "x" * 997))
+    assert gather.rpc(within).result == 2 * 997
     # Often, because on a host the refusal races with the end of the stream.
     for _ in range(300):
         with RawConnection(server.address) as raw:

@@ -6,6 +6,7 @@ from server_process import ServerProcess
 @pytest.fixture(scope="session")
 def server():
     with ServerProcess("fixture_server") as running:
+        running.cap_memory()
         yield running
 
 

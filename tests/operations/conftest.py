@@ -10,7 +10,7 @@ def start():
     """Starts servers of the test's own, which must then exit cleanly."""
     with contextlib.ExitStack() as servers:
         yield lambda *flags, **options: servers.enter_context(
-            OperatedServer("operations_server", "--grace", "100ms", *flags, **options))
+            OperatedServer("--grace", "100ms", *flags, **options))
 
 
 @pytest.fixture

@@ -11,6 +11,10 @@ ALICE, BOB = "alice-0123456789abcdef", "bob-0123456789abcdef"
 
 
 class OperatedServer(ServerProcess):
+    def __init__(self, *flags, **options):
+        super().__init__("operations_server", *flags, **options)
+        self.cap_memory()
+
     def reload(self):
         """Sends SIGHUP, and returns what the log then says of it."""
         def reports():

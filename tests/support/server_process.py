@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import signal
 import subprocess
 import tempfile
@@ -11,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BYNAME_BUILD", ROOT / "build/release"))
-# A sanitizer holds on to freed memory, so resident sizes mean nothing under one.
+# A sanitizer holds on to freed memory, so sizes and caps mean nothing under one.
 SANITIZED = BUILD.name in ("asan", "tsan")
 
 
@@ -27,6 +28,15 @@ def wait_until(condition, seconds=10):
         assert time.monotonic() < end, "the condition never came true"
         time.sleep(0.005)
     return value
+
+
+def settled(read):
+    """The value of a growing count once it has stopped growing."""
+    last = None
+    while (now := read()) != last or not now:
+        last = now
+        time.sleep(0.1)
+    return now
 
 
 class ServerProcess:
@@ -48,6 +58,17 @@ class ServerProcess:
 
     def __exit__(self, *_):
         assert self.stop() == 0, self.output()
+
+    def memory(self, kind):
+        """A line of the kernel's account of it, such as VmRSS, in bytes."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{kind}:\s*(\d+) kB", status)[1]) << 10
+
+    def cap_memory(self, room=1 << 30):
+        """Makes any allocation fail that would add more than `room`, thread stacks included."""
+        if not SANITIZED:
+            cap = self.memory("VmData") + room
+            resource.prlimit(self.process.pid, resource.RLIMIT_DATA, (cap, cap))
 
     def output(self):
         """All that it has printed and logged."""

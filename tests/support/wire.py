@@ -1,5 +1,6 @@
-"""A gRPC client with JSON messages, whose every frame a test can control."""
+"""An HTTP/2 client whose every frame a test can control. Its calls are gRPC, in JSON."""
 
+import contextlib
 import http.client
 import json
 import select
@@ -11,34 +12,41 @@ import urllib.parse
 import h2.config
 import h2.connection
 import h2.events
+import h2.exceptions
 import h2.settings
 from grpc import StatusCode
+from server_process import SANITIZED
 
 CODES = {code.value[0]: code.name for code in StatusCode}
+#: The seconds that any answer may take.
+PATIENCE = 60 if SANITIZED else 10
 #: How gRPC reads the error codes of RST_STREAM.
 RESETS = {7: "UNAVAILABLE", 8: "CANCELLED", 11: "RESOURCE_EXHAUSTED"}
 
 
 def connect(address):
     host, _, port = address.rpartition(":")
-    plain = socket.create_connection((host, int(port)), timeout=10)
+    plain = socket.create_connection((host, int(port)), timeout=PATIENCE)
     plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return plain
 
 
 def post(address, path, body, token=None, tls=None):
     """The status and the text of the answer to JSON over HTTP/1.1."""
-    web = (http.client.HTTPSConnection(address, timeout=10, context=tls) if tls
-           else http.client.HTTPConnection(address, timeout=10))
+    web = (http.client.HTTPSConnection(address, timeout=PATIENCE, context=tls) if tls
+           else http.client.HTTPConnection(address, timeout=PATIENCE))
     identity = {"authorization": f"Bearer {token}"} if token else {}
     web.request("POST", path, json.dumps(body), {"content-type": "application/json", **identity})
     with web.getresponse() as response:
         return response.status, response.read().decode()
 
 
+def prefixed(message):
+    return struct.pack(">BI", 0, len(message)) + message
+
+
 def framed(arguments):
-    text = json.dumps(arguments).encode()
-    return struct.pack(">BI", 0, len(text)) + text
+    return prefixed(json.dumps(arguments).encode())
 
 
 def read_to_end(peer):
@@ -49,14 +57,14 @@ class Stream:
     def __init__(self, wire, number):
         self.wire, self.number = wire, number
         self.code, self.message, self.headers = None, "", {}
-        self.received = bytearray()
+        self.received, self.ended = bytearray(), False
 
     def send(self, data, end=False):
         """Stops early if the server answers first."""
-        h2 = self.wire.h2
-        while self.code is None:
+        h2, data = self.wire.h2, memoryview(data)
+        while not self.ended:
             room = min(h2.local_flow_control_window(self.number), h2.max_outbound_frame_size)
-            h2.send_data(self.number, data[:room], end_stream=end and len(data) <= room)
+            h2.send_data(self.number, bytes(data[:room]), end_stream=end and len(data) <= room)
             data = data[room:]
             if not data:
                 break
@@ -65,15 +73,19 @@ class Stream:
         return self
 
     @property
-    def replies(self):
+    def messages(self):
         found, rest = [], memoryview(bytes(self.received))
         while len(rest) >= 5 and len(rest) >= (end := 5 + struct.unpack(">I", rest[1:5])[0]):
-            found.append(json.loads(bytes(rest[5:end])))
+            found.append(bytes(rest[5:end]))
             rest = rest[end:]
         return found
 
+    @property
+    def replies(self):
+        return [json.loads(message) for message in self.messages]
+
     def wait(self):
-        self.wire.wait_for(lambda: self.code)
+        self.wire.wait_for(lambda: self.ended)
         return self
 
     @property
@@ -99,15 +111,20 @@ class Wire:
             self.h2.update_settings({h2.settings.SettingCodes.INITIAL_WINDOW_SIZE: 1 << 30})
         self.flush()
 
-    def open(self, name, *headers):
+    def post(self, path, *headers):
+        """Opens a stream. Its `head_bytes` is the size of the headers as HTTP/2 counts it."""
         number = self.h2.get_next_available_stream_id()
         token = [("authorization", f"Bearer {self.token}")] if self.token else []
-        self.h2.send_headers(number, [
-            (":method", "POST"), (":scheme", "http"), (":authority", "localhost"),
-            (":path", "/" + "/".join(name.rsplit(".", 1))), ("te", "trailers"),
-            ("content-type", "application/grpc+json"), *token, *headers])
-        self.streams[number] = Stream(self, number)
-        return self.streams[number]
+        head = [(":method", "POST"), (":scheme", "http"), (":authority", "localhost"),
+                (":path", path), *token, *headers]
+        self.h2.send_headers(number, head)
+        stream = self.streams[number] = Stream(self, number)
+        stream.head_bytes = sum(len(key) + len(value) + 32 for key, value in head)
+        return stream
+
+    def open(self, name, *headers, content_type="application/grpc+json"):
+        return self.post("/" + "/".join(name.rsplit(".", 1)), ("te", "trailers"),
+                         ("content-type", content_type), *headers)
 
     def start(self, method, /, *headers, **arguments):
         return self.open(method, *headers).send(framed(arguments), end=True)
@@ -121,8 +138,8 @@ class Wire:
         except OSError:
             pass  # The next read finds that it is closed.
 
-    def wait_for(self, condition, seconds=10):
-        end = time.monotonic() + seconds
+    def wait_for(self, condition):
+        end = time.monotonic() + PATIENCE
         while not condition():
             assert not self.closed, "the connection closed"
             assert time.monotonic() < end, "the condition never came true"
@@ -143,7 +160,9 @@ class Wire:
         for frame in self.h2.incoming_buffer:
             if frame.type == 7:
                 self.goaways.append(frame.last_stream_id)
-            else:
+                continue
+            # At a deadline, grpc++ may end a stream twice.
+            with contextlib.suppress(h2.exceptions.StreamClosedError):
                 for event in self.h2._receive_frame(frame):
                     self._take(event)
         self.flush()
@@ -159,3 +178,5 @@ class Wire:
                 stream.message = urllib.parse.unquote(stream.headers.get("grpc-message", ""))
         elif isinstance(event, h2.events.StreamReset) and stream.code is None:
             stream.code = RESETS.get(event.error_code, "INTERNAL")
+        if isinstance(event, (h2.events.StreamEnded, h2.events.StreamReset)):
+            stream.ended = True

@@ -1,0 +1,216 @@
+"""Limits on connections, time and files, each just under and just over."""
+
+import contextlib
+import json
+import re
+import signal
+import struct
+import subprocess
+import time
+
+import pytest
+from operated import OperatedServer, refusal_to_start
+from server_process import SANITIZED, program, wait_until
+from wire import Wire, connect, framed, post, read_to_end
+
+EXHAUSTED = "RESOURCE_EXHAUSTED"
+KIB, MIB = 1 << 10, 1 << 20
+JSON = "content-type", "application/json"
+
+
+def head(name, length, *lines):
+    return "\r\n".join([f"POST /rpc/{name} HTTP/1.1", "Host: localhost", ": ".join(JSON),
+                        f"content-length: {length}", *lines, "", ""]).encode()
+
+
+def run(*flags):
+    return subprocess.run([program("operations_server"), *flags], capture_output=True, text=True,
+                          timeout=10)
+
+
+@pytest.mark.parametrize("flag, default", [
+    ("max-message-bytes", 4 * MIB), ("max-header-bytes", 16 * KIB), ("max-held-bytes", 512 * MIB),
+    ("max-connections", 20_000), ("max-streams", 1024), ("max-queued-calls", 16_384),
+    ("max-worker-threads", 256), ("idle-timeout", "300s"), ("stall-timeout", "30s")])
+def test_a_limit_has_its_stated_default_and_cannot_be_zero(flag, default):
+    assert re.search(rf"--{flag} \w+(=| \[){default}\b", run("--help").stdout)
+    refused = run(f"--{flag}", "0")
+    assert refused.returncode == 2 and flag in refused.stderr
+
+
+def test_a_connection_may_have_1024_requests_open_of_any_protocol(start):
+    wire = Wire(start().address)
+    held = [wire.post("/rpc/ops.Desk.whoami", JSON) for _ in range(512)]
+    held += [wire.open("ops.Desk.whoami") for _ in range(512)]
+    assert "--max-streams" in wire.call("ops.Desk.whoami").message
+    for path in "/rpc", "/rpc/ops.Desk.whoami":
+        refused = wire.post(path, JSON).send(b"{}", end=True).wait()
+        assert refused.headers[":status"] == "429" and b"--max-streams" in refused.received
+    assert held[-1].send(framed({}), end=True).result == "nobody"
+    assert wire.call("ops.Desk.whoami").result == "nobody"
+
+
+def test_a_pipe_is_one_stream_however_many_calls_it_carries(start):
+    wire = Wire(start("--max-streams", 1).address)
+    calls = [{"name": "ops.Serial.nap", "json": "[0]"}] * 100
+    pipe = wire.start("byname.v1.Dispatcher.Pipe", calls=calls).wait()
+    assert [reply["json"] for batch in pipe.replies for reply in batch["replies"]] == ["0"] * 100
+
+
+def test_128_connections_past_the_limit_hear_why_and_the_rest_are_closed(start):
+    server = start("--max-connections", 1)
+    # Stopped, so that all of them are there together however slow the machine is.
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        peers = [connect(server.address) for _ in range(1 + 128 + 2)]
+        for peer in peers:
+            peer.sendall(head("ops.Desk.whoami", 0))
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+
+    def status(peer):
+        with peer, contextlib.suppress(ConnectionResetError):
+            return peer.recv(1000)[9:12] or None
+
+    assert [status(peer) for peer in peers] == [b"200", *[b"429"] * 128, None, None]
+    wait_until(lambda: server.metric("byname_connections") == 0)
+    assert post(server.address, "/rpc/ops.Desk.whoami", {})[0] == 200
+
+
+def test_headers_far_past_the_limit_close_their_connection(start):
+    server = start("--max-header-bytes", "1KiB")
+    wire = Wire(server.address)
+    assert "--max-header-bytes" in wire.call("ops.Desk.whoami", ("note", "x" * 15 * KIB)).message
+    wire.start("ops.Desk.whoami", ("note", "x" * 16 * KIB))
+    wire.wait_for(lambda: wire.closed)
+    assert Wire(server.address).call("ops.Desk.whoami").code == "OK"
+
+
+def test_a_flag_raises_the_header_limit(start):
+    server = start("--max-header-bytes", "128KiB")
+    notes = [(f"note{n}", "x" * 40 * KIB) for n in range(2)]
+    assert Wire(server.address).call("ops.Desk.whoami", *notes).code == "OK"
+    with connect(server.address) as peer:
+        peer.sendall(head("ops.Desk.whoami", 0, "note: " + "x" * 120 * KIB))
+        assert peer.recv(1000).startswith(b"HTTP/1.1 200")
+
+
+def test_one_connections_small_requests_get_three_quarters_of_the_held_bytes(start):
+    server = start("--max-held-bytes", "256KiB", "--io-threads", 1)
+    greedy = Wire(server.address)
+    opened = [greedy.open("ops.Desk.whoami") for _ in range(300)]
+    assert "--max-held-bytes" in opened[-1].wait().message
+    assert 0.7 < server.metric("byname_held_bytes") / (256 * KIB) < 0.76
+    assert Wire(server.address).call("ops.Desk.whoami").code == "OK"
+
+
+def test_large_requests_leave_an_eighth_of_the_held_bytes_to_small_ones(start):
+    server = start("--max-held-bytes", "8MiB", "--io-threads", 1)
+    wires = [Wire(server.address) for _ in range(32)]
+    for wire in wires:
+        wire.open("ops.Desk.echo").send(struct.pack(">BI", 0, 256 * KIB))
+    wait_until(lambda: server.refusals("held_bytes") == 32 - 27)
+    assert 0.84 < server.metric("byname_held_bytes") / (8 * MIB) < 7 / 8
+    assert wires[-1].call("ops.Desk.echo", text="x" * 2000).result == "x" * 2000
+
+
+def test_unread_replies_get_two_thirds_and_then_only_those_within_4_kib_are_kept(start):
+    server = start("--max-held-bytes", "12MiB", "--io-threads", 1)
+    deaf = Wire(server.address, reads=False)
+    for _ in range(50):
+        last = deaf.start("ops.Desk.fill", size=256 * KIB)
+        deaf.wait_for(lambda: last.headers)
+    assert "--max-held-bytes" in last.wait().message and "byname-not-started" not in last.headers
+    assert 7.9 * MIB < server.metric("byname_held_bytes") < 8.4 * MIB
+    assert deaf.call("ops.Desk.fill", size=4100).code == EXHAUSTED
+    assert len(deaf.call("ops.Desk.fill", size=4000).result) == 4000
+
+
+def test_an_idle_http1_connection_lasts_until_the_timeout_and_no_longer(start):
+    server = start("--idle-timeout", "200ms")
+    with connect(server.address) as peer:
+        began = time.monotonic()
+        peer.sendall(head("ops.Desk.whoami", 0))
+        assert read_to_end(peer).endswith(b'"nobody"\n')
+    assert time.monotonic() - began >= 0.2 and server.refusals("idle_peer") == 1
+
+
+def test_no_timeout_ends_a_slow_method_or_a_quiet_stream(start):
+    server = start("--idle-timeout", "300ms", "--stall-timeout", "300ms")
+    wire = Wire(server.address)
+    pipe, nap = wire.open("byname.v1.Dispatcher.Pipe"), wire.start("ops.Serial.nap", millis=700)
+    assert post(server.address, "/rpc/ops.Parallel.nap", [700]) == (200, "0\n")
+    pipe.send(framed({"calls": [{"name": "ops.Desk.add", "json": "[2,3]"}]}), end=True)
+    assert (nap.result, pipe.result["replies"][0]["json"]) == (0, "5")
+    assert server.refusals("stalled_peer") == 0
+
+
+def test_a_body_that_stops_is_ended_at_the_stall_timeout_and_no_sooner(start):
+    server = start("--stall-timeout", "200ms")
+    wire, began = Wire(server.address), time.monotonic()
+    stalled = [wire.post(path, JSON).send(b"[") for path in ("/rpc", "/rpc/ops.Desk.add")]
+    assert stalled[0].wait().code == EXHAUSTED and time.monotonic() - began >= 0.2
+    assert stalled[1].wait().code == EXHAUSTED
+    with connect(server.address) as peer:
+        began = time.monotonic()
+        peer.sendall(head("ops.Desk.add", 5) + b"[")
+        assert read_to_end(peer) == b"" and time.monotonic() - began >= 0.2
+    assert server.refusals("stalled_peer") == 3 and wire.call("ops.Desk.whoami").code == "OK"
+
+
+def test_an_http1_body_that_keeps_moving_16_kib_outlasts_the_stall_timeout(start):
+    with connect(start("--stall-timeout", "500ms").address) as peer:
+        peer.sendall(head("ops.Desk.whoami", 30 * 16 * KIB))
+        for _ in range(30):
+            peer.sendall(b" " * 16 * KIB)
+            time.sleep(0.025)
+        assert peer.recv(1000).startswith(b"HTTP/1.1 200")
+
+
+def test_connections_are_retired_no_sooner_than_four_fifths_of_their_age(start):
+    server = start("--max-connection-age", "300ms")
+    began = time.monotonic()
+    wire, peer = Wire(server.address), connect(server.address)
+    peer.sendall(head("ops.Desk.whoami", 0))
+    wire.wait_for(lambda: wire.goaways)
+    assert time.monotonic() - began >= 0.24
+    assert read_to_end(peer).endswith(b'"nobody"\n')
+
+
+def test_a_second_signal_does_not_wait_for_the_grace_period():
+    server = OperatedServer("--grace", "30s")
+    wire = Wire(server.address)
+    wire.start("ops.Desk.tick", millis=60_000)
+    wait_until(lambda: server.metric("byname_calls_in_flight") == 1)
+    server.process.send_signal(signal.SIGTERM)
+    wire.wait_for(lambda: wire.goaways)
+    assert server.stop() == -signal.SIGTERM
+
+
+def test_a_token_has_at_least_16_characters(start, tokens):
+    tokens.write_text("carol " + "t" * 16)
+    assert Wire(start("--tokens", tokens).address, "t" * 16).call(
+        "ops.Desk.whoami").result == "carol"
+    tokens.write_text("carol " + "t" * 15)
+    assert "under 16 characters" in refusal_to_start("--tokens", tokens)
+
+
+@pytest.mark.skipif(SANITIZED, reason="reading so much takes too long")
+def test_a_token_file_may_hold_64_mib(start, tokens):
+    lines = "".join(f"caller{n} token-{n:016}\n" for n in range(100_000))
+    tokens.write_text(lines.ljust(64 * MIB, "#"))
+    server = start("--tokens", tokens)
+    tokens.write_text(lines.ljust(64 * MIB + 1, "#"))
+    assert "over 64 MiB" in server.reload()
+    tokens.unlink()
+    assert Wire(server.address, f"token-{99_999:016}").call(
+        "ops.Desk.whoami").result == "caller99999"
+
+
+def test_the_access_log_keeps_256_bytes_of_a_name(start):
+    server = start("--access-log", "--log-format", "json")
+    for length in 256, 257:
+        post(server.address, "/rpc/" + "n" * length, {})
+    server.stop()
+    entries = map(json.loads, server.output().splitlines())
+    assert [entry["method"] for entry in entries if "method" in entry] == ["n" * 256] * 2
