@@ -8,8 +8,7 @@ namespace byname::detail {
 
 bool settle_absent(const Field& field, void* owner, ValuePath& path) {
   if (field.default_value != nullptr) {
-    copy_value(field.type, static_cast<std::byte*>(owner) + field.offset,
-               field.default_value.get());
+    copy_value(field.type, field.in(owner), field.default_value.get());
     return true;
   }
   return !field.required ||

@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <byname/proto/dispatcher.hpp>
-#include <byname/reflection/value.hpp>
+#include <byname/reflection/initial_values.hpp>
 #include <map>
 
 #include "default_json.hpp"
@@ -40,11 +40,9 @@ class TypeTable {
     for (const Enumerator& value : type.enumerators()) {
       info.enumerators.push_back({value.name, value.value, value.doc});
     }
-    std::optional<Box> sample;
-    if (kind == Kind::structure && !type.data().is_overlay) sample.emplace(type);
+    const detail::InitialValues initial_values(type);
     for (const Field& field : type.fields()) {
-      const void* initial = sample ? static_cast<std::byte*>(sample->address()) + field.offset
-                                   : field.default_value.get();
+      const void* initial = initial_values.of(field);
       info.fields.push_back({field.name, field.number, add(field.wire_type), field.doc,
                              field.required, detail::default_json(field.wire_type, initial),
                              field.former_names});

@@ -3,6 +3,13 @@
 #include <cstring>
 
 namespace byname {
+namespace {
+
+constexpr std::size_t first_chunk_size = 400;
+/// Chunks stop doubling here, so a small request after a huge one takes little.
+constexpr std::size_t largest_usual_chunk = std::size_t{64} << 10U;
+
+}  // namespace
 
 struct Scratch::Chunk {
   Chunk* previous;
@@ -20,8 +27,9 @@ struct Scratch::Values {
 
 void* Scratch::allocate(std::size_t size, std::size_t alignment) {
   if (chunks_ == nullptr || std::align(alignment, size, chunks_->free, chunks_->room) == nullptr) {
-    const std::size_t doubled = chunks_ == nullptr ? 400 : 2 * chunks_->size;
-    const std::size_t total = std::max(doubled, sizeof(Chunk) + alignment + size);
+    const std::size_t usual =
+        chunks_ == nullptr ? first_chunk_size : std::min(2 * chunks_->size, largest_usual_chunk);
+    const std::size_t total = std::max(usual, sizeof(Chunk) + alignment + size);
     auto* chunk = static_cast<Chunk*>(memory_->allocate(total));
     chunks_ = ::new (chunk) Chunk{chunks_, total, chunk + 1, total - sizeof(Chunk)};
     std::align(alignment, size, chunks_->free, chunks_->room);
@@ -38,6 +46,7 @@ std::string_view Scratch::keep(std::string_view bytes) {
 
 void* Scratch::make(Type type, std::size_t count) {
   auto* first = static_cast<std::byte*>(allocate(type.size() * count, type.alignment()));
+  if (type.data().starts_zeroed) return std::memset(first, 0, type.size() * count);
   values_ = ::new (allocate(sizeof(Values), alignof(Values))) Values{values_, type, first, 0};
   for (auto& built = values_->built; built < count; ++built) {
     type.construct(first + built * type.size());

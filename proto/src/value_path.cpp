@@ -24,6 +24,10 @@ bool ValuePath::too_large(std::size_t max_value_bytes) {
               fmt::format("the decoded value would take more than {} bytes", max_value_bytes));
 }
 
+bool ValuePath::too_long() {
+  return fail(Code::resource_exhausted, "the message would be over 2 GiB");
+}
+
 bool ValuePath::in_field(std::string_view name) {
   if (!name.empty()) fault_->steps.push_back(fmt::format(".{}", name));
   return false;

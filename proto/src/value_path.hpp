@@ -18,6 +18,7 @@ class ValuePath {
   [[gnu::cold]] bool expected(std::string_view wanted, std::string_view got);
   [[gnu::cold]] bool too_deep();
   [[gnu::cold]] bool too_large(std::size_t max_value_bytes);
+  [[gnu::cold]] bool too_long();
 
   /// An empty name adds no step.
   [[gnu::cold]] bool in_field(std::string_view name);

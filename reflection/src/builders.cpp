@@ -17,6 +17,11 @@ Field FieldOptions::make_field(Type type) const {
   return field;
 }
 
+std::string FieldOptions::mistake_in(const Field& field) const {
+  if (!binary || field.wire_type != field.type || field.type.kind() == Kind::bytes) return {};
+  return quoted(name) + " is marked bytes() but holds no string";
+}
+
 Member::Member(std::string name, Type type, std::size_t offset, bool read_only)
     : type_(type), offset_(offset), read_only_(read_only) {
   options.name = std::move(name);
@@ -59,10 +64,12 @@ void StructBuilder::finish() {
     field.offset = member->offset_;
     field.read_only = member->read_only_;
     field.tags = member->tags_;
-    if (member->options.binary && field.wire_type == field.type &&
-        field.type.kind() != Kind::bytes) {
-      data_.mistake = "member " + quoted(field.name) + " is marked bytes() but holds no string";
+    if (const std::string mistake = member->options.mistake_in(field); !mistake.empty()) {
+      data_.mistake = "member " + mistake;
     }
+  }
+  if (lists_members_ && members_.empty()) {
+    data_.mistake = "none of its described members is public, so nothing of it would travel";
   }
   data_.index_fields();
 }

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <byname/reflection/initial_values.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/signature.hpp>
-#include <byname/reflection/value.hpp>
 #include <map>
 
 #include "type_walk.hpp"
@@ -48,11 +48,9 @@ bool hides_empty(Type type, const void* initial) {
 }
 
 std::string check_defaults(Type type) {
-  std::optional<Box> sample;
-  if (type.data().construct != nullptr) sample.emplace(type);
+  const detail::InitialValues initial_values(type);
   for (const Field& field : type.fields()) {
-    const void* initial = sample ? static_cast<std::byte*>(sample->address()) + field.offset
-                                 : field.default_value.get();
+    const void* initial = initial_values.of(field);
     if (initial != nullptr && hides_empty(field.type, initial)) {
       return fmt::format("{} has a default that is not empty, so no caller could send an empty {}",
                          quoted(field.name), field.type.name());

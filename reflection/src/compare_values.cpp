@@ -74,9 +74,7 @@ int compare_lists(Type type, const void* left, const void* right) {
 
 int compare_fields(Type type, const void* left, const void* right) {
   for (const Field& field : type.fields()) {
-    const int result =
-        compare_values(field.type, static_cast<const std::byte*>(left) + field.offset,
-                       static_cast<const std::byte*>(right) + field.offset);
+    const int result = compare_values(field.type, field.in(left), field.in(right));
     if (result != 0) return result;
   }
   return 0;

@@ -1,10 +1,12 @@
+#include <algorithm>
 #include <byname/reflection/context.hpp>
+#include <byname/reflection/names.hpp>
 
 namespace byname {
 
 std::optional<std::string_view> Context::metadata(std::string_view key) const {
   for (const auto& [sent_key, value] : metadata()) {
-    if (sent_key == key) return value;
+    if (std::ranges::equal(sent_key, key, {}, {}, &detail::lower)) return value;
   }
   return std::nullopt;
 }

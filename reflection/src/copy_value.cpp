@@ -69,8 +69,7 @@ void copy_value(Type type, void* to, const void* from) {
     }
     default:
       for (const Field& field : type.fields()) {
-        copy_value(field.type, static_cast<std::byte*>(to) + field.offset,
-                   static_cast<const std::byte*>(from) + field.offset);
+        copy_value(field.type, field.in(to), field.in(from));
       }
   }
 }

@@ -63,10 +63,9 @@ void name_parameter(Method& method, std::size_t position, Use use, const FieldOp
   Parameter& parameter = method.parameters[position];
   parameter.use = use;
   parameter.field = options.make_field(parameter.field.type);
-  const Field& field = parameter.field;
   if (options.name.empty()) method.mistake = "a parameter has an empty name";
-  if (options.binary && field.wire_type == field.type && field.type.kind() != Kind::bytes) {
-    method.mistake = "parameter " + quoted(field.name) + " is marked bytes() but holds no string";
+  if (const std::string mistake = options.mistake_in(parameter.field); !mistake.empty()) {
+    method.mistake = "parameter " + mistake;
   }
 }
 

@@ -5,15 +5,14 @@
 #include <numeric>
 #include <vector>
 
-#include "type_walk.hpp"
-
 namespace byname {
 namespace {
+
+using detail::lower;
 
 constexpr std::size_t longest_quoted = 120;
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 /// Edits from one name to the other, ignoring case. Swapping two neighbours is one edit.
 std::size_t distance(std::string_view a, std::string_view b) {

@@ -7,18 +7,20 @@
 #include <byname/reflection/runtime_types.hpp>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "runtime_containers.hpp"
-#include "type_walk.hpp"
+#include "type_names.hpp"
 
 namespace byname {
 namespace {
 
 const void* identity(Type type) { return &type.data(); }
 
-/// The type that `recipe` stands for, filled in the first time that it is asked for.
+/// The type that `recipe` stands for, filled in the first time that it is asked for. `fill` may
+/// ask for other types, and gets an unfinished one where they lead back.
 Type intern(const std::string& recipe, FunctionRef<void(TypeData&)> fill) {
-  static std::mutex mutex;
+  static std::recursive_mutex mutex;
   // Never destroyed: values of these types may outlive every other static.
   static auto& types = *new std::map<std::string, TypeData>();
   const std::lock_guard lock(mutex);
@@ -37,19 +39,15 @@ Status check_part(std::string_view asked, Type part) {
                       part ? part.name() : "no type")};
 }
 
-void* member(void* value, const Field& field) {
-  return static_cast<std::byte*>(value) + field.offset;
-}
-
 void destroy_first(const TypeData& data, void* value, std::size_t count) {
-  while (count-- > 0) data.fields[count].type.destroy(member(value, data.fields[count]));
+  while (count-- > 0) data.fields[count].type.destroy(data.fields[count].in(value));
 }
 
 void construct_members(const TypeData& data, void* value) {
   std::size_t built = 0;
   try {
     for (; built < data.fields.size(); ++built) {
-      data.fields[built].type.construct(member(value, data.fields[built]));
+      data.fields[built].type.construct(data.fields[built].in(value));
     }
   } catch (...) {
     destroy_first(data, value, built);
@@ -76,9 +74,17 @@ void lay_out_struct(TypeData& data, const std::vector<FieldSpec>& specs) {
   };
   data.move = [](const TypeData& type, void* to, void* from) {
     for (const Field& field : type.fields) {
-      field.type.data().move(field.type.data(), member(to, field), member(from, field));
+      field.type.data().move(field.type.data(), field.in(to), field.in(from));
     }
   };
+}
+
+/// Whether `as_binary` has anything to change. A conversion can lead back to a type in `seen`.
+bool holds_string(Type type, std::set<const void*>& seen) {
+  if (!type || type.kind() == Kind::structure || !seen.insert(identity(type)).second) return false;
+  return type.kind() == Kind::string || holds_string(type.element(), seen) ||
+         std::ranges::any_of(type.fields(),
+                             [&](const Field& part) { return holds_string(part.type, seen); });
 }
 
 }  // namespace
@@ -129,22 +135,13 @@ Result<Type> map_of(Type key, Type value) {
 }
 
 Type as_binary(Type type) {
-  const Kind kind = type.kind();
-  if (kind == Kind::structure) return type;
-  const Type element = type.element() ? as_binary(type.element()) : Type();
-  std::vector<Field> parts(type.fields().begin(), type.fields().end());
-  bool changed = kind == Kind::string || element != type.element();
-  for (Field& part : parts) {
-    part.wire_type = as_binary(part.type);
-    changed = changed || part.wire_type != part.type;
-  }
-  if (!changed) return type;
-  return intern(fmt::format("binary {}", identity(type)), [&](TypeData& data) {
+  if (std::set<const void*> seen; !holds_string(type, seen)) return type;
+  return intern(fmt::format("binary {}", identity(type)), [type](TypeData& data) {
     data = type.data();
-    if (kind == Kind::string) data.kind = Kind::bytes;
-    if (kind != Kind::converted) data.name.clear();
-    data.element = element;
-    data.fields = std::move(parts);
+    if (data.kind == Kind::string) data.kind = Kind::bytes;
+    data.element = as_binary(data.element);
+    for (Field& part : data.fields) part.wire_type = as_binary(part.type);
+    if (data.kind != Kind::converted) data.name.clear();
   });
 }
 

@@ -1,60 +1,9 @@
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <boost/core/demangle.hpp>
-#include <byname/reflection/names.hpp>
 #include <byname/reflection/type_of.hpp>
 #include <mutex>
 
-#include "type_walk.hpp"
+#include "type_names.hpp"
 
 namespace byname::detail {
-namespace {
-
-/// A part's name. Only types still being built lack one, and those are ours to change.
-const std::string& name_of(Type type) {
-  if (type.name().empty()) name_type(const_cast<TypeData&>(type.data()));
-  return type.name();
-}
-
-/// The JSON key of a variant's alternative: the bare name of a described type, else its kind.
-std::string alternative_name(Type type) {
-  const std::string& chosen = type.data().wire_name;
-  std::string_view name = chosen.empty() ? name_of(type) : chosen;
-  name = name.substr(0, name.find('<'));
-  name.remove_prefix(name.find_last_of(":.") + 1);
-  if (type.kind() == Kind::none) return "none";
-  return std::string(is_identifier(name) ? name : kind_name(type.kind()));
-}
-
-void name_parts(TypeData& data) {
-  std::vector<std::string> names;
-  for (const Field& part : data.fields) {
-    names.push_back(data.kind == Kind::tuple ? "item" : alternative_name(part.type));
-  }
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const auto clashes = [&](const std::string& name) { return folded(name) == folded(names[i]); };
-    const bool numbered = data.kind == Kind::tuple || std::ranges::count_if(names, clashes) > 1;
-    data.fields[i].name = numbered ? fmt::format("{}_{}", names[i], i + 1) : names[i];
-  }
-  data.index_fields();
-}
-
-}  // namespace
-
-void name_type(TypeData& data) {
-  if (!data.name.empty()) return;
-  std::vector<std::string> parts;
-  if (data.key) parts.push_back(name_of(data.key));
-  if (data.kind == Kind::list || data.kind == Kind::map || data.kind == Kind::optional) {
-    parts.push_back(name_of(data.element));
-  }
-  if (data.length > 0) parts.push_back(std::to_string(data.length));
-  for (const Field& part : data.fields) parts.push_back(name_of(part.wire_type));
-  if (!data.fields.empty()) name_parts(data);
-  data.name = kind_name(data.kind);
-  if (!parts.empty()) data.name += fmt::format("<{}>", fmt::join(parts, ", "));
-}
 
 const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&)) {
   static std::recursive_mutex mutex;
@@ -70,6 +19,8 @@ const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&)) {
     fill(*slot.building);
   } catch (const std::exception& error) {
     slot.building->mistake = error.what();
+  } catch (...) {
+    slot.building->mistake = "its description threw something that is no std::exception";
   }
   if (outermost) {
     for (const TypeSlot* built : unpublished) name_type(*built->building);
@@ -77,16 +28,6 @@ const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&)) {
     unpublished.clear();
   }
   return slot.building;
-}
-
-std::string readable_name(const std::type_info& type) {
-  std::string name = boost::core::demangle(type.name());
-  for (const std::string_view noise : {"(anonymous namespace)::", "__cxx11::"}) {
-    for (auto at = name.find(noise); at != std::string::npos; at = name.find(noise)) {
-      name.erase(at, noise.size());
-    }
-  }
-  return name;
 }
 
 void add_part(TypeData& data, Type type, std::size_t offset, bool read_only) {

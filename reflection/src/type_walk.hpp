@@ -19,10 +19,4 @@ inline const void* lasting_bool(const void* address) {
   return *static_cast<const bool*>(address) ? &yes : &no;
 }
 
-/// Protobuf takes names that differ only in case and underscores for the same.
-std::string folded(std::string_view name);
-
-/// Gives a type that has no name of its own one made from its parts, and names those parts.
-void name_type(TypeData& data);
-
 }  // namespace byname::detail

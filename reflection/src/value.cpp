@@ -156,9 +156,8 @@ Result<Value> Value::emplace() const {
 Result<std::size_t> Value::size() const {
   if (has_fields()) return type().fields().size();
   if (is_text()) return type().access<TextAccess>().view(address_).size();
-  if (kind() == Kind::list) return type().access<ListAccess>().size(address_);
-  if (kind() == Kind::map) return type().access<MapAccess>().size(address_);
-  return wrong_kind("size", *this);
+  if (kind() != Kind::list && kind() != Kind::map) return wrong_kind("size", *this);
+  return type().access<ContainerAccess>().size(address_);
 }
 
 Result<Value> Value::index(std::size_t position) const {

@@ -91,6 +91,28 @@ TEST(Class, ConstPropertyHasNoSetter) {
       ElementsAre("get_total", "set_total", "get_limit"));
 }
 
+TEST(Class, PropertyThatHoldsAViewHasNoSetter) {
+  struct Labels {
+    std::string_view title;
+    std::vector<std::string_view> tags;
+  };
+  EXPECT_THAT(
+      method_names(
+          Class<Labels>().property("title", &Labels::title).property("tags", &Labels::tags)),
+      ElementsAre("get_title", "get_tags"));
+}
+
+TEST(Context, FindsMetadataByAKeyInAnyCase) {
+  struct Traced : byname::Context {
+    std::vector<std::pair<std::string_view, std::string_view>> metadata() const override {
+      return {{"x-request-id", "7"}};
+    }
+  };
+  const byname::Context& context = Traced();
+  EXPECT_EQ(context.metadata("X-Request-Id"), "7");
+  EXPECT_EQ(context.metadata("x-request"), std::nullopt);
+}
+
 TEST(Class, ResultHookGivesAValueOrAStatus) {
   const Method halve =
       Class<Counter>().def("halve", &Counter::halve, arg("n"), byname::out("rest")).methods()[0];

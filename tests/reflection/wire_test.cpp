@@ -21,7 +21,24 @@ BOOST_DESCRIBE_STRUCT(Throwing, (), (a))
 enum class Huge : std::uint64_t { all = UINT64_MAX };
 BOOST_DESCRIBE_ENUM(Huge, all)
 
+class Sealed {
+  std::int64_t cents_ = 0;
+  BOOST_DESCRIBE_CLASS(Sealed, (), (), (), (cents_))
+};
+
+/// Holds itself through a conversion, with no struct between.
+struct Outline {
+  std::vector<std::pair<std::string, Outline>> parts;
+};
+
 }  // namespace samples
+
+template <>
+struct byname::Convert<samples::Outline> {
+  using Parts = decltype(samples::Outline::parts);
+  static Parts to_wire(const samples::Outline& outline) { return outline.parts; }
+  static samples::Outline from_wire(Parts parts) { return {std::move(parts)}; }
+};
 
 template <auto draft>
 struct byname::Describe<samples::Drafted<draft>> {
@@ -76,6 +93,17 @@ TEST(Golden, CanonicalTextShowsOnlyTheWireShape) {
             "variant(int32,list(flags(read=1,write=2,both_high=12),2),duration))");
 }
 
+TEST(WireType, BytesReachEveryLevelOfAConversionThatHoldsItself) {
+  EXPECT_EQ(canonical_text(type_of<Outline>()), "list(tuple(string,^2))");
+  EXPECT_EQ(canonical_text(byname::as_binary(type_of<Outline>())), "list(tuple(bytes,^2))");
+}
+
+TEST(WireType, DescriptionThatThrowsANumberSpoilsNoOtherType) {
+  EXPECT_EQ(MISTAKE_OF(t.doc(""); throw 42),
+            "its description threw something that is no std::exception");
+  EXPECT_EQ((type_of<std::array<float, 42>>().name()), "list<float, 42>");
+}
+
 TEST(WireType, AcceptsSoundTypes) {
   EXPECT_EQ(text_of(check_wire_type(type_of<std::tuple<Tree, Account, Mode, Even>>())), "OK: ");
 }
@@ -108,6 +136,8 @@ TEST(WireType, RefusesWhatCouldNotBeReceived) {
   EXPECT_EQ(MISTAKE_OF(t.field("a", a).bytes()),
             "member \"a\" is marked bytes() but holds no string");
   EXPECT_EQ(mistake_of<Badge>(), "\"id\" is const, so it cannot be received");
+  EXPECT_EQ(mistake_of<Sealed>(),
+            "none of its described members is public, so nothing of it would travel");
   EXPECT_EQ(mistake_of<NeedsArgument>(), "it has no default constructor");
   EXPECT_EQ(mistake_of<Throwing>(), "making its initial value threw: no licence");
   EXPECT_EQ(mistake_of<Huge>(), "\"all\" does not fit the 32 bits of a protobuf enum");

@@ -9,6 +9,7 @@
 namespace byname::pb {
 namespace {
 
+using detail::InitialValues;
 using FieldProto = gpb::FieldDescriptorProto;
 
 /// A message being filled in.
@@ -72,7 +73,7 @@ class MessageWriter {
       }
       set_type(proto, needs_wrapper(type) ? type.element() : type);
       const bool is_plain = proto.type() == FieldProto::TYPE_MESSAGE ||
-                            (initial != nullptr && initial->omits_zero(field));
+                            (initial != nullptr && omits_zero(field, initial->of(field)));
       if (type.kind() == Kind::list) {
         proto.set_label(FieldProto::LABEL_REPEATED);
       } else if (type.kind() == Kind::optional || !is_plain) {

@@ -1,5 +1,7 @@
 #include "descriptors/scope.hpp"
 
+#include <algorithm>
+#include <byname/reflection/names.hpp>
 #include <utility>
 
 namespace byname::pb {
@@ -14,12 +16,9 @@ std::string Scope::claim(const std::string& wanted) {
 }
 
 std::string Scope::key(std::string_view name) const {
-  std::string key;
-  for (const char c : name) {
-    if (c == '_' && ignoring_ == Ignoring::case_and_underscores) continue;
-    const bool lowers = c >= 'A' && c <= 'Z' && ignoring_ != Ignoring::nothing;
-    key += lowers ? static_cast<char>(c - 'A' + 'a') : c;
-  }
+  if (ignoring_ == Ignoring::case_and_underscores) return detail::folded(name);
+  std::string key(name);
+  if (ignoring_ == Ignoring::letter_case) std::ranges::transform(key, key.begin(), &detail::lower);
   return key;
 }
 

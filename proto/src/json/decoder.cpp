@@ -8,6 +8,7 @@
 #include <byname/reflection/scalars.hpp>
 
 #include "absent_fields.hpp"
+#include "decode_budget.hpp"
 #include "json/document.hpp"
 #include "json/scalar_text.hpp"
 #include "json/shapes.hpp"
@@ -16,8 +17,6 @@
 namespace byname::json {
 namespace {
 
-/// About what the heap takes for a node of a map or set, beyond its contents.
-constexpr std::size_t node_overhead = 48;
 constexpr std::size_t longest_shown_number = 40;
 
 void* past(void* address, std::size_t bytes) { return static_cast<std::byte*>(address) + bytes; }
@@ -57,10 +56,10 @@ const Field* find_by_any_name(Type type, std::string_view name) {
 }
 
 /// Every function that takes a `value` replaces what it held, and returns false on a failure.
-class Decoder {
+class Decoder : detail::DecodeBudget {
  public:
   Decoder(const Footprints& footprints, std::string_view input, Decoding& decoding)
-      : footprints_(footprints), decoding_(decoding), document_(input, path_) {}
+      : DecodeBudget(decoding), footprints_(footprints), document_(input, path_) {}
 
   Status run(Type type, void* value) {
     const auto read_root = [&](Item& item) {
@@ -130,11 +129,17 @@ class Decoder {
   bool read_bytes(Type type, std::string_view text, void* value) {
     const std::size_t room = base64_room(text);
     if (!charge(room)) return false;
-    Scratch passing;
-    Scratch& scratch = type.data().is_view ? decoding_.scratch : passing;
-    const auto bytes = read_base64(text, static_cast<char*>(scratch.allocate(room)));
+    const auto& access = type.access<TextAccess>();
+    const bool is_view = type.data().is_view;
+    const auto bytes =
+        read_base64(text, is_view ? static_cast<char*>(decoding_.scratch.allocate(room))
+                                  : access.resize(value, room));
     if (!bytes) return mismatch(type, text);
-    type.access<TextAccess>().assign(value, *bytes);
+    if (is_view) {
+      access.assign(value, *bytes);
+    } else {
+      access.resize(value, bytes->size());
+    }
     return true;
   }
 
@@ -190,7 +195,7 @@ class Decoder {
   }
 
   bool read_field(const Field& field, Item& item, void* owner) {
-    return read(field.wire_type, item, past(owner, field.offset)) || path_.in_field(field.name);
+    return read(field.wire_type, item, field.in(owner)) || path_.in_field(field.name);
   }
 
   bool settle(Type type, const GivenFields& given, void* value) {
@@ -208,7 +213,7 @@ class Decoder {
   bool read_tuple(Type type, Item& item, void* value) {
     const std::span<const Field> parts = type.fields();
     return read_exactly(parts.size(), type, item, [&](Item& part, std::size_t i) {
-      return read(parts[i].wire_type, part, past(value, parts[i].offset));
+      return read(parts[i].wire_type, part, parts[i].in(value));
     });
   }
 
@@ -226,13 +231,16 @@ class Decoder {
     // Go and Java write an empty list or map as null.
     if (Document::lead(item) != '[') return Document::is_null(item) || mismatch(type, item);
     if (style == ListAccess::Style::view) return read_span(type, item, value);
-    const std::size_t footprint = footprints_.total(element);
+    const std::size_t footprint = footprints_.per_part(type);
     return each_index(item, [&](Item& part, std::size_t i) {
       if (style == ListAccess::Style::vector) {
         return charge(footprint) && read(element, part, past(list.resize(value, i + 1), i * size));
       }
       const detail::Temporary next(element);
-      if (!charge(footprint + node_overhead) || !read(element, part, next.address())) return false;
+      if (!charge(footprint) || !read(element, part, next.address()) ||
+          !charge_key(type, value, next.address())) {
+        return false;
+      }
       list.insert(value, next.address());
       return true;
     });
@@ -242,7 +250,7 @@ class Decoder {
     const Type element = type.element();
     std::size_t count = 0;
     if (!document_.check(item.count_elements().get(count)) ||
-        !charge(count * footprints_.total(element))) {
+        !charge(count * footprints_.per_part(type))) {
       return false;
     }
     void* first = decoding_.scratch.make(element, count);
@@ -283,10 +291,7 @@ class Decoder {
 
   /// The new entry's value, or null.
   void* add_entry(Type type, void* value, void* key, auto show_key) {
-    if (!charge(footprints_.total(type.key()) + footprints_.total(type.element()) +
-                node_overhead)) {
-      return nullptr;
-    }
+    if (!charge(footprints_.per_part(type)) || !charge_key(type, value, key)) return nullptr;
     const auto& map = type.access<MapAccess>();
     const std::size_t before = map.size(value);
     void* entry = map.insert(value, key);
@@ -300,10 +305,8 @@ class Decoder {
       return true;
     }
     const auto read_held = [&](Item& held, std::size_t /*index*/) {
-      const Type element = type.element();
-      return charge(type.data().is_pointer ? footprints_.total(element)
-                                           : footprints_.heap(element)) &&
-             read(element, held, optional.emplace(value));
+      return charge(footprints_.per_part(type)) &&
+             read(type.element(), held, optional.emplace(value));
     };
     return wraps_value(type) ? read_exactly(1, type, item, read_held) : read_held(item, 0);
   }
@@ -317,7 +320,7 @@ class Decoder {
       if (chosen != nullptr) return path_.expected(expectation(type), "several keys");
       chosen = type.find_field(key);
       if (chosen == nullptr) return mismatch(type, key);
-      if (!charge(footprints_.heap(chosen->wire_type))) return false;
+      if (!charge(footprints_.initial(chosen->wire_type))) return false;
       void* held = type.access<VariantAccess>().emplace(value, chosen - type.fields().data());
       return read(chosen->wire_type, member.value(), held) || path_.in_field(chosen->name);
     });
@@ -344,12 +347,6 @@ class Decoder {
     return read_all && (count == length ||
                         path_.expected(fmt::format("an array of {} for {}", length, type.name()),
                                        fmt::format("an array of {}", count)));
-  }
-
-  bool charge(std::size_t bytes) {
-    decoding_.value_bytes += bytes;
-    return decoding_.value_bytes <= decoding_.max_value_bytes ||
-           path_.too_large(decoding_.max_value_bytes);
   }
 
   [[gnu::cold]] bool mismatch(Type type, Item& item) {
@@ -380,8 +377,6 @@ class Decoder {
   }
 
   const Footprints& footprints_;
-  Decoding& decoding_;
-  detail::ValuePath path_{Code::invalid_argument};
   Document document_;
 };
 

@@ -19,24 +19,23 @@ namespace {
 
 constexpr std::size_t longest_number = 32;
 
-const void* part_at(const void* address, std::size_t offset) {
-  return static_cast<const std::byte*>(address) + offset;
-}
-
 /// Each part of an array or object is followed by a comma, and `close` takes back the last one.
 class Encoder {
  public:
-  explicit Encoder(Output& output) : output_(output) {}
+  explicit Encoder(Output& output) : output_(output), kept_size_(output.size()) {}
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+  ~Encoder() { output_.set_size(kept_size_); }
 
   Status run(Type type, const void* value) {
-    const std::size_t start = output_.size();
-    if (write(type, value)) return {};
-    output_.set_size(start);
-    return path_.status();
+    if (!write(type, value)) return path_.status();
+    kept_size_ = output_.size();
+    return {};
   }
 
  private:
   bool write(Type type, const void* value) {
+    if (output_.size() > max_output_bytes) return path_.too_long();
     switch (type.kind()) {
       case Kind::none: return put("null");
       case Kind::boolean: return detail::load<bool>(value) ? put("true") : put("false");
@@ -117,7 +116,7 @@ class Encoder {
   bool write_struct(Type type, const void* value) {
     if (!open('{')) return false;
     for (const Field& field : type.fields()) {
-      if (!write_member(field, part_at(value, field.offset))) return false;
+      if (!write_member(field, field.in(value))) return false;
     }
     return close('}');
   }
@@ -135,7 +134,7 @@ class Encoder {
     if (!open('[')) return false;
     std::size_t index = 0;
     for (const Field& part : type.fields()) {
-      if (!write_element(part.wire_type, part_at(value, part.offset), index++)) return false;
+      if (!write_element(part.wire_type, part.in(value), index++)) return false;
     }
     return close(']');
   }
@@ -215,6 +214,8 @@ class Encoder {
   }
 
   Output& output_;
+  /// Moves only once the whole message is written, so also a hook that throws leaves nothing.
+  std::size_t kept_size_;
   detail::ValuePath path_{Code::internal};
   int depth_ = 0;
 };

@@ -1,28 +1,28 @@
 #pragma once
 
 #include <byname/reflection/type.hpp>
-#include <map>
-#include <set>
+#include <unordered_map>
 
 namespace byname::json {
 
-/// The `initial_heap` of each type that a container within one type holds, worked out once.
+/// The heap costs of each type within one type, worked out once.
 class Footprints {
  public:
-  explicit Footprints(Type root);
+  explicit Footprints(Type root) { add_within(root); }
 
-  std::size_t heap(Type held) const {
-    const auto found = heaps_.find(&held.data());
-    return found == heaps_.end() ? 0 : found->second;
-  }
-  /// With the value's own size.
-  std::size_t total(Type held) const { return held.size() + heap(held); }
+  std::size_t per_part(Type container) const { return costs_.at(&container.data()).per_part; }
+  /// Only for the type of a variant's alternative.
+  std::size_t initial(Type alternative) const { return costs_.at(&alternative.data()).initial; }
 
  private:
-  void add_within(Type type, std::set<const TypeData*>& seen);
+  struct Costs {
+    std::size_t per_part = 0;
+    std::size_t initial = 0;
+  };
 
-  /// Only the few that are not zero.
-  std::map<const TypeData*, std::size_t> heaps_;
+  void add_within(Type type);
+
+  std::unordered_map<const TypeData*, Costs> costs_;
 };
 
 }  // namespace byname::json

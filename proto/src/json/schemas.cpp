@@ -1,6 +1,6 @@
 #include "json/schemas.hpp"
 
-#include <byname/reflection/value.hpp>
+#include <byname/reflection/initial_values.hpp>
 
 #include "default_json.hpp"
 #include "json/shapes.hpp"
@@ -128,13 +128,10 @@ ObjectText Schemas::reference(Type type) {
 }
 
 ObjectText Schemas::structure(Type type) {
-  std::optional<Box> sample;
-  if (!type.data().is_overlay) sample.emplace(type);
+  const detail::InitialValues initial(type);
   ObjectText properties;
   for (const Field& field : type.fields()) {
-    const void* initial =
-        sample ? static_cast<std::byte*>(sample->address()) + field.offset : nullptr;
-    properties.add(field.name, of(field, initial).text());
+    properties.add(field.name, of(field, initial.of(field)).text());
   }
   return closed_object(properties).add_string("description", type.data().doc);
 }

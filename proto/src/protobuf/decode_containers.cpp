@@ -84,10 +84,10 @@ bool Decoder::read_list(const Slot& slot, const Node& node, const Run& run, void
 bool Decoder::insert_elements(const Slot& slot, const Node& node, const Run& run, void* list) {
   const Node& element = *node.element;
   std::size_t index = 0;
-  const auto insert = [&](const char* at, const char* end) {
+  const auto insert = [&](const char* at, const char* end) -> const char* {
     const detail::Temporary value(node.type.element());
     at = read_value(element, at, end, value.address());
-    if (at == nullptr) return at;
+    if (at == nullptr || !charge_key(node.type, list, value.address())) return nullptr;
     node.type.access<ListAccess>().insert(list, value.address());
     return ++index, at;
   };
@@ -118,6 +118,7 @@ bool Decoder::read_entry(const Node& node, Payload body, std::size_t index, void
       !read_field(key_slot, *key_slot.node, runs[0], key.address())) {
     return path_.in_field("key"), path_.in_index(index);
   }
+  if (!charge_key(node.type, map, key.address())) return false;
   void* value = node.type.access<MapAccess>().insert(map, key.address());
   return read_field(value_slot, *value_slot.node, runs[1], value) ||
          in_entry(path_, node.type, map, value, index);
@@ -128,7 +129,7 @@ bool Decoder::read_variant(const Node& node, Payload body, void* variant) {
   const Slot* chosen = nullptr;
   Run run;
   const auto read_chosen = [&] {
-    if (!charge(node.heap_cost)) return false;
+    if (!charge(node.alternative_heaps[chosen->number - 1])) return false;
     void* held = access.emplace(variant, chosen->number - 1);
     return read_field(*chosen, *chosen->node, run, held) || path_.in_field(chosen->name);
   };

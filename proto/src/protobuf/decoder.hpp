@@ -1,10 +1,8 @@
 #pragma once
 
-#include <byname/proto/codec.hpp>
-
+#include "decode_budget.hpp"
 #include "protobuf/plan.hpp"
 #include "temporary.hpp"
-#include "value_path.hpp"
 
 namespace byname::pb {
 
@@ -13,7 +11,7 @@ namespace byname::pb {
 /// conversion runs once, and records may come in any order.
 ///
 /// A function that fails returns false or null, with the cause in `path_`.
-class Decoder {
+class Decoder : detail::DecodeBudget {
  public:
   static Status decode(const Node& root, std::string_view input, void* value, Decoding& decoding) {
     const Payload body{input.data(), input.data() + input.size()};
@@ -33,7 +31,7 @@ class Decoder {
     std::size_t count = 0;
   };
 
-  explicit Decoder(Decoding& decoding) : decoding_(decoding) {}
+  explicit Decoder(Decoding& decoding) : DecodeBudget(decoding) {}
   static Status decode_converted(const Node& root, Payload body, void* value, Decoding& decoding);
   static Status decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
                             Decoding& decoding);
@@ -112,22 +110,14 @@ class Decoder {
     return read(wire.address()) && path_.from_wire(node.type, wire.address(), value);
   }
 
-  bool charge(std::size_t bytes) {
-    decoding_.value_bytes += bytes;
-    return decoding_.value_bytes <= decoding_.max_value_bytes ||
-           path_.too_large(decoding_.max_value_bytes);
-  }
-
   // Failures: decode_faults.cpp.
   [[gnu::cold]] std::nullptr_t malformed();
   [[gnu::cold]] std::nullptr_t out_of_range(Type type, std::uint64_t bits);
   [[gnu::cold]] void unknown_field(const Node& message, std::uint32_t number);
   [[gnu::cold]] void wrong_wire_type(const Slot& slot, WireType wire);
 
-  Decoding& decoding_;
   /// Levels still allowed.
   int depth_ = max_nesting;
-  detail::ValuePath path_{Code::invalid_argument};
 };
 
 }  // namespace byname::pb

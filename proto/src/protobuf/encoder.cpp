@@ -12,9 +12,6 @@
 namespace byname::pb {
 namespace {
 
-/// Protobuf's own limit. It also ends a value whose shared pointers multiply it without a cycle.
-constexpr std::size_t largest_message = INT32_MAX;
-
 /// Each function writes at `at` and returns the position after, or null with the cause in `path_`.
 /// Those that write a value expect the room that `write_tag` leaves.
 class Encoder {
@@ -45,9 +42,7 @@ class Encoder {
   }
 
   [[gnu::noinline]] char* grow(char* at, std::size_t count) {
-    if (offset(at) - start_ + count > largest_message) {
-      return path_.fail(Code::resource_exhausted, "the message would be over 2 GiB"), nullptr;
-    }
+    if (offset(at) + count > max_output_bytes) return path_.too_long(), nullptr;
     output_.set_size(offset(at));
     at = output_.reserve(count);
     limit_ = output_.data() + output_.capacity();

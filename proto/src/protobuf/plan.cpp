@@ -4,7 +4,7 @@
 #include <map>
 
 #include "absent_fields.hpp"
-#include "initial_heap.hpp"
+#include "heap_cost.hpp"
 #include "protobuf/steps.hpp"
 #include "protobuf/wire_shape.hpp"
 #include "temporary.hpp"
@@ -12,11 +12,7 @@
 namespace byname::pb {
 namespace {
 
-/// The links of a tree's or a table's node, and the allocator's header.
-constexpr std::size_t node_overhead = 48;
-constexpr std::size_t allocation_overhead = 16;
-
-std::size_t footprint(Type type) { return type.size() + detail::initial_heap(type); }
+using detail::InitialValues;
 
 WireType wire_type_of(Type type) {
   if (type.wire().kind() == Kind::optional) {
@@ -129,6 +125,7 @@ class Planner {
     added.op = op_of(type);
     added.wire = wire_type_of(type);
     added.is_utf8 = type.kind() == Kind::string;
+    added.heap_cost = detail::heap_per_part(type);
     fill(added, type);
     return &added;
   }
@@ -146,37 +143,19 @@ class Planner {
       case Op::variant:
         set_slots(added, parts(type));
         for (const Field& part : type.fields()) {
-          added.heap_cost = std::max(added.heap_cost, detail::initial_heap(part.type));
+          added.alternative_heaps.push_back(detail::initial_heap(part.type));
         }
         break;
       case Op::time: added.element = time_parts(type); break;
       case Op::converted: added.element = node(type.element()); break;
-      case Op::optional:
-        added.element = single(type.element());
-        added.heap_cost = detail::initial_heap(type.element());
-        if (type.data().is_pointer) added.heap_cost += type.element().size() + allocation_overhead;
-        break;
+      case Op::optional: added.element = single(type.element()); break;
       case Op::list:
         added.element = single(type.element());
         added.style = type.access<ListAccess>().style();
-        added.heap_cost = element_cost(type);
         break;
-      case Op::map:
-        added.element = entry(type);
-        added.heap_cost = footprint(type.key()) + footprint(type.element()) + node_overhead;
-        break;
+      case Op::map: added.element = entry(type); break;
       default: break;
     }
-  }
-
-  static std::size_t element_cost(Type list) {
-    const ListAccess::Style style = list.access<ListAccess>().style();
-    if (style == ListAccess::Style::array) return 0;
-    // A deque, which alone starts with heap, and a vector<bool> keep their elements in blocks.
-    const bool has_nodes = style == ListAccess::Style::container &&
-                           detail::initial_heap(list) == 0 &&
-                           list.data().access != type_of<std::vector<bool>>().data().access;
-    return footprint(list.element()) + (has_nodes ? node_overhead : 0);
   }
 
   /// The node for a value that must fill exactly one record.
@@ -224,7 +203,7 @@ class Planner {
     for (const Field& field : message.type.fields()) {
       Slot& slot = slots.emplace_back(make_slot(field.number, node(field.wire_type), &field));
       slot.offset = field.offset;
-      slot.omits_zero = initial.omits_zero(field);
+      slot.omits_zero = omits_zero(field, initial.of(field));
       slot.deferred = !last_record_wins(field.wire_type);
       if (detail::needs_settling(field) && !slot.deferred) {
         slot.bit = message.must_see + 1;
@@ -247,12 +226,14 @@ class Planner {
   std::map<const TypeData*, Node*> known_;
 };
 
-bool blank_list(const Node& node, void* list) {
+bool blank_container(const Node& node, void* container) {
+  const auto& access = node.type.access<ContainerAccess>();
+  const bool held = access.size(container) > 0;
+  return access.clear(container), held;
+}
+
+bool blank_array(const Node& node, void* list) {
   const auto& access = node.type.access<ListAccess>();
-  if (node.style != ListAccess::Style::array) {
-    const bool held = access.size(list) > 0;
-    return access.clear(list), held;
-  }
   bool held = false;
   for (std::size_t i = 0; i < node.type.length(); ++i) {
     held |= make_blank(*node.element, const_cast<void*>(access.at(list, i)));
@@ -280,11 +261,10 @@ Plan::Plan(Type type) : root_(Planner(nodes_).root(type)) {}
 bool make_blank(const Node& node, void* value) {
   switch (node.op) {
     case Op::message: return blank_fields(node, value);
-    case Op::list: return blank_list(node, value);
-    case Op::map: {
-      const bool held = node.type.access<MapAccess>().size(value) > 0;
-      return node.type.access<MapAccess>().clear(value), held;
-    }
+    case Op::list:
+    case Op::map:
+      return node.style == ListAccess::Style::array ? blank_array(node, value)
+                                                    : blank_container(node, value);
     case Op::optional: {
       const bool held = node.type.access<OptionalAccess>().get(value) != nullptr;
       return node.type.access<OptionalAccess>().reset(value), held;

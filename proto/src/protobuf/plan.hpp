@@ -103,8 +103,9 @@ struct Node {
   ListAccess::Style style = ListAccess::Style::container;
   Type type;
   const Node* element = nullptr;
-  /// About the heap that each element, entry, content or alternative takes.
+  /// Its `heap_per_part`, and the `initial_heap` of each of a variant's alternatives.
   std::size_t heap_cost = 0;
+  std::vector<std::size_t> alternative_heaps;
   /// Which of 0 to 63 an enumeration declares.
   std::uint64_t small_values = 0;
   /// In number order, then one that no tag matches.

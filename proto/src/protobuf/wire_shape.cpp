@@ -40,21 +40,12 @@ bool is_map_key(Type type) {
   return is_integer(kind) || kind == Kind::boolean || kind == Kind::string;
 }
 
-InitialValues::InitialValues(Type owner) {
-  if (owner.kind() == Kind::structure && !owner.data().is_overlay) sample_.emplace(owner);
-}
-
-void* InitialValues::of(const Field& field) const {
-  if (!sample_) return const_cast<void*>(field.default_value.get());
-  return static_cast<std::byte*>(sample_->address()) + field.offset;
-}
-
-bool InitialValues::omits_zero(const Field& field) const {
+bool omits_zero(const Field& field, const void* initial) {
   if (!field.implicit_presence || field.required || field.type.kind() == Kind::converted ||
       field_type_of(field.type) == FieldType::message) {
     return false;
   }
-  return of(field) == nullptr || is_zero(field.type, of(field));
+  return initial == nullptr || is_zero(field.type, initial);
 }
 
 bool is_zero(Type type, const void* value) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/reflection/value.hpp>
+#include <byname/reflection/initial_values.hpp>
 
 // The shape that each type takes in protobuf. The codec and the descriptors both ask here, and
 // every function follows conversions.
@@ -36,19 +36,9 @@ inline constexpr std::string_view result_name = "result";
 /// Maps with other keys are declared as repeated entries, which have the same bytes.
 bool is_map_key(Type type);
 
-/// The values that a struct's fields have when they are absent.
-class InitialValues {
- public:
-  explicit InitialValues(Type owner);
-
-  /// Null for an overlay's field with no default. The caller may change a member.
-  void* of(const Field& field) const;
-  /// Whether the field is plain proto3: zero is left out, and absent means zero.
-  bool omits_zero(const Field& field) const;
-
- private:
-  std::optional<Box> sample_;
-};
+/// Whether the field is plain proto3: zero is left out, and absent means zero. `initial` is what
+/// `InitialValues` gives for it.
+bool omits_zero(const Field& field, const void* initial);
 
 /// Whether a scalar or text is one that proto3 leaves out. -0.0 is not.
 bool is_zero(Type type, const void* value);

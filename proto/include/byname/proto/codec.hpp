@@ -10,6 +10,8 @@ enum class Format : std::uint8_t { protobuf, json };
 
 /// The deepest nesting that a codec reads or writes.
 inline constexpr int max_nesting = 100;
+/// Protobuf's own limit. It also ends a value whose shared pointers multiply it without a cycle.
+inline constexpr std::size_t max_output_bytes = INT32_MAX;
 
 /// The rules of one decode, and what it used.
 struct Decoding {
@@ -17,7 +19,8 @@ struct Decoding {
   Scratch& scratch;
   /// Requests refuse unknown JSON keys, and unknown field numbers from 20000 up. Replies skip them.
   bool refuse_unknown = true;
-  /// Past this much heap for the value, decoding stops with RESOURCE_EXHAUSTED.
+  /// Past this much heap for the value, decoding stops with RESOURCE_EXHAUSTED. So it does past
+  /// half as many collisions between the keys of its hash tables.
   std::size_t max_value_bytes = std::size_t{128} << 20U;
   /// Grows by about the heap that the value took.
   std::size_t value_bytes = 0;
@@ -36,8 +39,9 @@ class Codec {
   /// INVALID_ARGUMENT with its path; bytes that are not protobuf are INTERNAL, as gRPC requires.
   virtual Status decode(std::string_view input, void* value, Decoding& decoding) const = 0;
 
-  /// Appends the message. A value that cannot travel is INTERNAL with its path, and leaves `output`
-  /// at the size that it had.
+  /// Appends the message. A value that cannot travel is INTERNAL with its path, and one that
+  /// takes `output` past `max_output_bytes` is RESOURCE_EXHAUSTED. A failure, or an exception,
+  /// leaves `output` at the size that it had.
   virtual Status encode(const void* value, Output& output) const = 0;
 };
 

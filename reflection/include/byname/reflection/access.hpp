@@ -21,10 +21,22 @@ class TextAccess : public Access {
   virtual std::string_view view(const void* text) const = 0;
   /// Copies `bytes`, or only points at them if the type is a view.
   virtual void assign(void* text, std::string_view bytes) const = 0;
+  /// Keeps the first bytes, and returns them to be written. Not for a view.
+  virtual char* resize(void* text, std::size_t size) const = 0;
+};
+
+/// What lists and maps share.
+class ContainerAccess : public Access {
+ public:
+  virtual std::size_t size(const void* container) const = 0;
+  /// Leaves an array as it is.
+  virtual void clear(void* container) const = 0;
+  /// How many keys of a hash table adding `key` would be compared with; 0 for other containers.
+  virtual std::size_t collisions(const void* /*container*/, const void* /*key*/) const { return 0; }
 };
 
 /// Kind `list`. The style says which of the writing functions apply.
-class ListAccess : public Access {
+class ListAccess : public ContainerAccess {
  public:
   enum class Style : unsigned char {
     vector,     ///< Contiguous; grows by `resize` or `insert`.
@@ -34,7 +46,6 @@ class ListAccess : public Access {
   };
 
   virtual Style style() const = 0;
-  virtual std::size_t size(const void* list) const = 0;
   /// Null where elements have no address (vector<bool>). Contiguous styles step by element size.
   virtual const void* at(const void* list, std::size_t index) const = 0;
   /// Whether an element may be changed where it lies: not in a set, nor through a const view.
@@ -42,7 +53,6 @@ class ListAccess : public Access {
   /// Stops, and returns false, when `visit` does.
   virtual bool for_each(const void* list, FunctionRef<bool(const void*)> visit) const = 0;
 
-  virtual void clear(void* /*list*/) const {}
   /// Returns the first element. Capacity grows geometrically.
   virtual void* resize(void* /*list*/, std::size_t /*size*/) const { return nullptr; }
   /// Moves `element` in, at the end where the container keeps order.
@@ -51,14 +61,12 @@ class ListAccess : public Access {
 };
 
 /// Kind `map`.
-class MapAccess : public Access {
+class MapAccess : public ContainerAccess {
  public:
-  virtual std::size_t size(const void* map) const = 0;
   virtual bool for_each(const void* map,
                         FunctionRef<bool(const void* key, const void* value)> visit) const = 0;
   /// The key's value, or null.
   virtual const void* find(const void* map, const void* key) const = 0;
-  virtual void clear(void* map) const = 0;
   /// Moves `key` in and returns its value, reset to the initial one. Quickest in key order.
   virtual void* insert(void* map, void* key) const = 0;
 };

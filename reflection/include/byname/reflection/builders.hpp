@@ -6,6 +6,7 @@
 #include <boost/describe/enum.hpp>
 #include <boost/describe/enumerators.hpp>
 #include <boost/describe/members.hpp>
+#include <boost/mp11/list.hpp>
 #include <byname/reflection/type.hpp>
 #include <string>
 #include <type_traits>
@@ -27,6 +28,8 @@ struct FieldOptions {
 
   /// The field as the wire sees it, with its number settled.
   Field make_field(Type type) const;
+  /// What is wrong with these options for the field that they made, or nothing.
+  std::string mistake_in(const Field& field) const;
 };
 
 /// The chained setters that `arg("n")` and a struct builder's `field(...)` share.
@@ -81,6 +84,9 @@ class StructBuilder {
  protected:
   Member& add(std::string name, Type type, std::size_t offset, bool read_only);
 
+  /// Whether Boost.Describe lists any data member, public or not.
+  bool lists_members_ = false;
+
  private:
   TypeData& data_;
   std::vector<std::unique_ptr<Member>> members_;
@@ -94,6 +100,8 @@ class Struct : public StructBuilder {
     namespace describe = boost::describe;
     if constexpr (describe::has_describe_members<T>::value) {
       add_all(describe::describe_members<T, describe::mod_public | describe::mod_inherited>());
+      constexpr unsigned any = describe::mod_any_access | describe::mod_inherited;
+      lists_members_ = !boost::mp11::mp_empty<describe::describe_members<T, any>>::value;
     }
   }
 

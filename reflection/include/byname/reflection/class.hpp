@@ -30,18 +30,20 @@ class Class : public ClassInfo {
   template <class F, class... Extras>
   Class& def(std::string_view name, F function, const Extras&... extras) {
     using Traits = detail::CallableTraits<F>;
-    static_assert(
-        requires { typename Traits::Returned; },
-        "byname: def needs a function whose parameter types are fixed; a generic lambda "
-        "has none");
-    detail::define<T, F, typename Traits::Returned>(
-        add_method(name), std::move(function), without_object<F>(typename Traits::Parameters()),
-        std::index_sequence_for<Extras...>(), extras...);
+    constexpr bool has_signature = requires { typename Traits::Returned; };
+    static_assert(has_signature,
+                  "byname: def needs a function whose parameter types are fixed; a generic lambda "
+                  "has none");
+    if constexpr (has_signature) {
+      detail::define<T, F, typename Traits::Returned>(
+          add_method(name), std::move(function), without_object<F>(typename Traits::Parameters()),
+          std::index_sequence_for<Extras...>(), extras...);
+    }
     return *this;
   }
 
-  /// A data member, as `get_<name>` and, unless it is const, `set_<name>(value)`. Or a getter, and
-  /// then a setter if there is one. The other extras apply to both.
+  /// A data member, as `get_<name>` and, unless it is const or holds a view, `set_<name>(value)`.
+  /// Or a getter, and then a setter if there is one. The other extras apply to both.
   template <class Getter, class... Extras>
   Class& property(std::string_view name, Getter getter, const Extras&... extras) {
     if constexpr (std::is_member_object_pointer_v<Getter>) {
@@ -50,6 +52,8 @@ class Class : public ClassInfo {
       if constexpr (std::is_const_v<M>) {
         return property(name, get, extras...);
       } else {
+        // A view that was set would point into a request that has ended.
+        if (type_of<M>().borrows()) return property(name, get, extras...);
         const auto set = [getter](T& object, M value) { object.*getter = std::move(value); };
         return property(name, get, set, extras...);
       }

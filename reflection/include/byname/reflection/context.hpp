@@ -36,7 +36,7 @@ class Context {
   /// Request metadata in the order sent. Keys are lower case, and `-bin` values are decoded.
   /// Credentials are left out.
   virtual std::vector<std::pair<std::string_view, std::string_view>> metadata() const { return {}; }
-  /// The first value of `key`.
+  /// The first value of `key`, which may be in any case.
   std::optional<std::string_view> metadata(std::string_view key) const;
 
   /// Metadata for the caller. Headers leave with the first message. Throws `Error` for a key or

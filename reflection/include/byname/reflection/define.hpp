@@ -61,11 +61,11 @@ constexpr std::size_t named_position(const std::array<Use, parameters>& uses,
 
 template <std::size_t position, class Parameters, class Extra>
 void apply_at(Method& method, const Extra& extra) {
-  static_assert(
-      requires { apply_extra(method, extra); },
-      "byname: def takes args, a doc string, concurrent, nonblocking, returns_bytes and "
-      "role(...) after the method");
-  apply_extra(method, extra);
+  constexpr bool is_known = requires { apply_extra(method, extra); };
+  static_assert(is_known,
+                "byname: def takes args, a doc string, concurrent, nonblocking, returns_bytes and "
+                "role(...) after the method");
+  if constexpr (is_known) apply_extra(method, extra);
 }
 
 template <std::size_t position, class Parameters, Use use, class Default>

@@ -23,6 +23,14 @@ bool is_identifier(std::string_view name);
 /// One or more identifiers joined by dots.
 bool is_dotted_name(std::string_view name);
 
+namespace detail {
+
+constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+/// Protobuf takes names that differ only in case and underscores for the same.
+std::string folded(std::string_view name);
+
+}  // namespace detail
+
 /// A caller's text made safe for a message: quoted, escaped, valid UTF-8, and cut if long.
 /// It is an object so that argument-dependent lookup cannot find `std::quoted` in its place.
 inline constexpr struct Quote {

@@ -37,7 +37,23 @@ class TextAccessFor final : public TextAccess {
       as<T>(text).assign(first, first + bytes.size());
     }
   }
+  char* resize(void* text, std::size_t size) const override {
+    if constexpr (!std::is_trivially_copyable_v<T>) {
+      as<T>(text).resize(size);
+      return reinterpret_cast<char*>(as<T>(text).data());
+    }
+    return nullptr;
+  }
 };
+
+template <class T>
+std::size_t collisions_in(const T& table, const void* key) {
+  // A multiset has no such return type, and finds the place for a repeated key at once.
+  if constexpr (requires(typename T::insert_return_type) { table.bucket_size(0); }) {
+    if (!table.empty()) return table.bucket_size(table.bucket(as<typename T::key_type>(key)));
+  }
+  return 0;
+}
 
 template <class T, ListAccess::Style list_style>
 class ListAccessFor final : public ListAccess {
@@ -64,6 +80,9 @@ class ListAccessFor final : public ListAccess {
   void clear(void* list) const override {
     if constexpr (grows) as<T>(list).clear();
     if constexpr (list_style == Style::view) as<T>(list) = T();
+  }
+  std::size_t collisions(const void* list, const void* key) const override {
+    return collisions_in(as<T>(list), key);
   }
   void* resize(void* list, std::size_t size) const override {
     if constexpr (list_style == Style::vector) {
@@ -101,6 +120,9 @@ class MapAccessFor final : public MapAccess {
     return found == as<T>(map).end() ? nullptr : std::addressof(found->second);
   }
   void clear(void* map) const override { as<T>(map).clear(); }
+  std::size_t collisions(const void* map, const void* key) const override {
+    return collisions_in(as<T>(map), key);
+  }
   void* insert(void* map, void* key) const override {
     const auto entry = as<T>(map).insert_or_assign(as<T>(map).end(), std::move(as<Key>(key)),
                                                    initial_value<typename T::mapped_type>());

@@ -120,6 +120,9 @@ struct Field {
 
   /// The tag's value, or an empty view.
   std::string_view tag(std::string_view key) const;
+  /// Its address within a struct or a tuple.
+  void* in(void* owner) const { return static_cast<std::byte*>(owner) + offset; }
+  const void* in(const void* owner) const { return static_cast<const std::byte*>(owner) + offset; }
 };
 
 struct Enumerator {

@@ -92,8 +92,7 @@ class Value {
     return &type().data() == detail::type_slot<std::string>.ready.load(std::memory_order_relaxed);
   }
   Value member(const Field& field) const {
-    return {field.type, static_cast<std::byte*>(address_) + field.offset,
-            flags() | (field.read_only ? read_only : 0U)};
+    return {field.type, field.in(address_), flags() | (field.read_only ? read_only : 0U)};
   }
   Value part(Type part_type, const void* address, bool changeable) const {
     // As in C++, what a pointer or a span leads to is not const because the pointer is.
