@@ -54,6 +54,18 @@ TEST(JsonFloats, KeepEveryValue) {
   EXPECT_EQ(reread<float>("1e-60"), "0");
 }
 
+TEST(JsonFloats, ReadAlikeHoweverManyDigitsTheyHave) {
+  for (std::string nines = "0.99999999999999999"; nines.size() < 30; nines += '9') {
+    EXPECT_EQ(reread<double>(nines), "1") << nines;
+    EXPECT_EQ(reread<double>('-' + nines), "-1") << nines;
+  }
+  EXPECT_EQ(reread<double>("-0"), "-0.0");
+  EXPECT_EQ(reread<double>("-1e-400"), "-0.0");
+  EXPECT_EQ(reread<double>("0e9999999999999999999"), "0");
+  expect_refused<double>({"1e9999999999999999999", "1.8e308"});
+  expect_refused<double>({"1.", "1.e5", "01.5", "-", "-.5", "1e", "1.5x"}, "not valid JSON");
+}
+
 TEST(JsonFloats, RefuseWhatWouldBecomeInfinite) {
   expect_refused<double>({"1e309", R"("1e309")", R"("nan")", "null"});
   expect_refused<float>({"3.5e38"});

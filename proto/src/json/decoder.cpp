@@ -10,6 +10,7 @@
 #include "absent_fields.hpp"
 #include "decode_budget.hpp"
 #include "json/document.hpp"
+#include "json/given_fields.hpp"
 #include "json/scalar_text.hpp"
 #include "json/shapes.hpp"
 #include "temporary.hpp"
@@ -21,32 +22,6 @@ constexpr std::size_t longest_shown_number = 40;
 
 void* past(void* address, std::size_t bytes) { return static_cast<std::byte*>(address) + bytes; }
 
-/// Which of a struct's fields were given. It allocates only past the 64th.
-class GivenFields {
- public:
-  bool has(std::size_t index) const {
-    return index < 64 ? (first_ >> index & 1U) != 0 : index < rest_.size() && rest_[index] != 0;
-  }
-  /// False if it was there already.
-  bool add(std::size_t index) {
-    if (has(index)) return false;
-    if (index < 64) {
-      first_ |= std::uint64_t{1} << index;
-    } else {
-      rest_.resize(std::max(rest_.size(), index + 1));
-      rest_[index] = 1;
-    }
-    ++count_;
-    return true;
-  }
-  std::size_t count() const { return count_; }
-
- private:
-  std::uint64_t first_ = 0;
-  std::size_t count_ = 0;
-  std::vector<char> rest_;
-};
-
 const Field* find_by_any_name(Type type, std::string_view name) {
   if (const Field* field = type.find_field(name)) return field;
   for (const Field& field : type.fields()) {
@@ -56,6 +31,7 @@ const Field* find_by_any_name(Type type, std::string_view name) {
 }
 
 /// Every function that takes a `value` replaces what it held, and returns false on a failure.
+/// Those for containers stay out of line, so that `read` costs a scalar no stack frame.
 class Decoder : detail::DecodeBudget {
  public:
   Decoder(const Footprints& footprints, std::string_view input, Decoding& decoding)
@@ -78,13 +54,16 @@ class Decoder : detail::DecodeBudget {
       case Kind::map: return read_map(type, item, value);
       case Kind::optional: return read_optional(type, item, value);
       case Kind::variant: return read_variant(type, item, value);
-      case Kind::converted: {
-        const detail::Temporary wire(type.element());
-        return read(type.element(), item, wire.address()) &&
-               path_.from_wire(type, wire.address(), value);
-      }
+      case Kind::converted:
+        return read_converted(type, value,
+                              [&](void* wire) { return read(type.element(), item, wire); });
       default: return read_scalar(type, item, value);
     }
+  }
+
+  [[gnu::noinline]] bool read_converted(Type type, void* value, auto read_wire) {
+    const detail::Temporary wire(type.element());
+    return read_wire(wire.address()) && path_.from_wire(type, wire.address(), value);
   }
 
   bool read_scalar(Type type, Item& item, void* value) {
@@ -98,8 +77,9 @@ class Decoder : detail::DecodeBudget {
     if (is_integer(kind) && item.get_int64().get(integer) == simdjson::SUCCESS) {
       return store_integer(kind, value, integer) || mismatch(type, item);
     }
+    if (kind == Kind::float64 && Document::short_double(item, *static_cast<double*>(value)))
+      return true;
     if (lead == '[' && type.data().is_flags) return read_flags(type, item, value);
-    // Doubles too are read from their text: simdjson 3.0 misreads "0." with over 19 digits.
     const bool is_number = lead == '-' || (lead >= '0' && lead <= '9');
     const bool may_be_bare =
         is_number ? kind <= Kind::float64 || kind == Kind::enumeration : kind == Kind::boolean;
@@ -117,11 +97,9 @@ class Decoder : detail::DecodeBudget {
             value, type.data().is_view ? document_.lasting(text, decoding_.scratch) : text);
         return true;
       case Kind::bytes: return read_bytes(type, text, value);
-      case Kind::converted: {
-        const detail::Temporary wire(type.element());
-        return read_text(type.element(), text, wire.address()) &&
-               path_.from_wire(type, wire.address(), value);
-      }
+      case Kind::converted:
+        return read_converted(type, value,
+                              [&](void* wire) { return read_text(type.element(), text, wire); });
       default: return store_scalar_text(type, text, value) || mismatch(type, text);
     }
   }
@@ -143,7 +121,7 @@ class Decoder : detail::DecodeBudget {
     return true;
   }
 
-  bool read_flags(Type type, Item& item, void* value) {
+  [[gnu::noinline]] bool read_flags(Type type, Item& item, void* value) {
     std::int64_t bits = 0;
     const bool read_all = each_index(item, [&](Item& flag, std::size_t /*index*/) {
       if (Document::lead(flag) == '[') return mismatch(type, flag);
@@ -171,7 +149,7 @@ class Decoder : detail::DecodeBudget {
     return read_all && settle(type, given, value);
   }
 
-  bool read_struct(Type type, Item& item, void* value) {
+  [[gnu::noinline]] bool read_struct(Type type, Item& item, void* value) {
     if (Document::lead(item) != '{') return mismatch(type, item);
     const std::span<const Field> fields = type.fields();
     GivenFields given;
@@ -210,14 +188,14 @@ class Decoder : detail::DecodeBudget {
     return true;
   }
 
-  bool read_tuple(Type type, Item& item, void* value) {
+  [[gnu::noinline]] bool read_tuple(Type type, Item& item, void* value) {
     const std::span<const Field> parts = type.fields();
     return read_exactly(parts.size(), type, item, [&](Item& part, std::size_t i) {
       return read(parts[i].wire_type, part, parts[i].in(value));
     });
   }
 
-  bool read_list(Type type, Item& item, void* value) {
+  [[gnu::noinline]] bool read_list(Type type, Item& item, void* value) {
     const auto& list = type.access<ListAccess>();
     const ListAccess::Style style = list.style();
     const Type element = type.element();
@@ -260,7 +238,7 @@ class Decoder : detail::DecodeBudget {
     });
   }
 
-  bool read_map(Type type, Item& item, void* value) {
+  [[gnu::noinline]] bool read_map(Type type, Item& item, void* value) {
     const auto& map = type.access<MapAccess>();
     map.clear(value);
     if (Document::is_null(item)) return true;
@@ -298,7 +276,7 @@ class Decoder : detail::DecodeBudget {
     return map.size(value) > before || repeated_key(show_key()) ? entry : nullptr;
   }
 
-  bool read_optional(Type type, Item& item, void* value) {
+  [[gnu::noinline]] bool read_optional(Type type, Item& item, void* value) {
     const auto& optional = type.access<OptionalAccess>();
     if (Document::is_null(item)) {
       optional.reset(value);
@@ -311,7 +289,7 @@ class Decoder : detail::DecodeBudget {
     return wraps_value(type) ? read_exactly(1, type, item, read_held) : read_held(item, 0);
   }
 
-  bool read_variant(Type type, Item& item, void* value) {
+  [[gnu::noinline]] bool read_variant(Type type, Item& item, void* value) {
     if (Document::lead(item) != '{') return mismatch(type, item);
     const Field* chosen = nullptr;
     const bool read_all = document_.each_member(item, [&](Member& member) {

@@ -94,7 +94,8 @@ bool Document::skip(Item& item) {
     case '"': return string(item, text);
     default: break;
   }
-  return item.get_int64().error() == simdjson::SUCCESS || check_word(token(item));
+  double unused = 0;
+  return short_double(item, unused) || check_word(token(item));
 }
 
 bool Document::check_word(std::string_view word) {

@@ -55,6 +55,12 @@ class Document {
   }
   static bool is_null(Item& item) { return lead(item) == 'n' && token(item) == "null"; }
 
+  /// False for anything but a short number. simdjson 3.0 misreads "0." before more than 19 digits,
+  /// and is slow on other long numbers, so those are left to `Decimal`.
+  static bool short_double(Item& item, double& number) {
+    return token(item).size() <= 21 && item.get_double().get(number) == simdjson::SUCCESS;
+  }
+
   /// A string's contents: in the input if it has no escapes, and otherwise in the parser.
   bool string(Item& item, std::string_view& text);
   /// A member's name, in the parser.
