@@ -87,6 +87,12 @@ def test_arguments_come_from_a_file_as_saved_or_from_standard_input(address, tmp
     assert "not UTF-8" in run("call", address, "t.S.sub", "-d", saved, code=67).stderr
 
 
+def test_a_file_over_256_mib_is_refused(address, tmp_path):
+    with (tmp_path / "huge.json").open("wb") as huge:
+        huge.truncate((256 << 20) + 1)
+    assert "over 256 MiB" in run("call", address, "t.S.sub", "-d", huge.name, code=2).stderr
+
+
 def test_headers_reach_the_method(address):
     assert run("call", address, "t.S.who", "-H", "Tenant: a b").stdout == '"a b"\n'
 

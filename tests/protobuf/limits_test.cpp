@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "protobuf/wire_checks.hpp"
 #include "support/type_zoo.hpp"
 
@@ -84,6 +86,15 @@ TEST(Limits, SmallMessageForAHugeValueIsRefusedBeforeAllocating) {
   EXPECT_EQ(outcome(decode_into(type_of<decltype(value)>(), bytes, &value)),
             "RESOURCE_EXHAUSTED result: the decoded value would take more than 134217728 bytes");
   EXPECT_EQ(value.capacity(), 0U);
+}
+
+TEST(Limits, MessageOver2GiBIsRefusedBeforeItIsCopied) {
+  constexpr std::size_t size = std::size_t{2} << 30U;
+  void* zeros = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(zeros, MAP_FAILED);
+  EXPECT_EQ(encode_outcome(std::span(static_cast<const std::byte*>(zeros), size)),
+            "RESOURCE_EXHAUSTED result: the message would be over 2 GiB");
+  munmap(zeros, size);
 }
 
 TEST(Limits, ScalarsAndViewsTakeNoMemory) {
