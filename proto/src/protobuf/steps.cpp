@@ -79,22 +79,22 @@ struct Text {
 
 /// Every number that comes from a name has a tag of three bytes, which a step then need not look
 /// up.
-constexpr std::size_t hashed_tag_size = 3;
+constexpr std::size_t usual_tag_size = 3;
 
-template <bool is_hashed>
+template <bool has_usual_tag>
 std::size_t tag_size_of(const Slot& slot) {
-  return is_hashed ? hashed_tag_size : slot.tag_size;
+  return has_usual_tag ? usual_tag_size : slot.tag_size;
 }
 
-template <class Scalar, bool is_hashed>
+template <class Scalar, bool has_usual_tag>
 [[gnu::flatten]] ReadCursor read_step(const Slot* slot, const char* at, const char* end,
                                       std::byte* owner) {
-  if ((is_hashed && end - at <= std::ptrdiff_t{hashed_tag_size}) || !slot->matches(at, end))
+  if ((has_usual_tag && end - at <= std::ptrdiff_t{usual_tag_size}) || !slot->matches(at, end))
       [[unlikely]] {
     return {slot, at};
   }
   const char* next =
-      Scalar::read(*slot, at + tag_size_of<is_hashed>(*slot), end, owner + slot->offset);
+      Scalar::read(*slot, at + tag_size_of<has_usual_tag>(*slot), end, owner + slot->offset);
   if (next == nullptr) [[unlikely]] {
     return {slot, at};
   }
@@ -103,7 +103,7 @@ template <class Scalar, bool is_hashed>
   return slot->read(slot, next, end, owner);
 }
 
-template <class Scalar, bool is_hashed, bool omits_zero>
+template <class Scalar, bool has_usual_tag, bool omits_zero>
 [[gnu::flatten]] WriteCursor write_step(const Slot* slot, char* at, const char* limit,
                                         const std::byte* owner) {
   const void* value = owner + slot->offset;
@@ -112,7 +112,7 @@ template <class Scalar, bool is_hashed, bool omits_zero>
       return {slot, at};
     }
     store(at, slot->tag_bytes);
-    char* next = Scalar::write(*slot, value, at + tag_size_of<is_hashed>(*slot), limit);
+    char* next = Scalar::write(*slot, value, at + tag_size_of<has_usual_tag>(*slot), limit);
     if (next == nullptr) [[unlikely]] {
       return {slot, at};
     }
@@ -124,9 +124,10 @@ template <class Scalar, bool is_hashed, bool omits_zero>
 
 template <class Scalar>
 void use(Slot& slot) {
-  const bool is_hashed = slot.tag_size == hashed_tag_size;
-  if (!slot.deferred) slot.read = is_hashed ? &read_step<Scalar, true> : &read_step<Scalar, false>;
-  slot.write = is_hashed ? &write_step<Scalar, true, false> : &write_step<Scalar, false, false>;
+  const bool has_usual_tag = slot.tag_size == usual_tag_size;
+  if (!slot.deferred)
+    slot.read = has_usual_tag ? &read_step<Scalar, true> : &read_step<Scalar, false>;
+  slot.write = has_usual_tag ? &write_step<Scalar, true, false> : &write_step<Scalar, false, false>;
   if (slot.omits_zero) slot.write = &write_step<Scalar, false, true>;
 }
 
