@@ -28,16 +28,19 @@ class Sealed {
 
 /// Holds itself through a conversion, with no struct between.
 struct Outline {
-  std::vector<std::pair<std::string, Outline>> parts;
+  std::string title;
+  std::vector<Outline> parts;
 };
 
 }  // namespace samples
 
 template <>
 struct byname::Convert<samples::Outline> {
-  using Parts = decltype(samples::Outline::parts);
-  static Parts to_wire(const samples::Outline& outline) { return outline.parts; }
-  static samples::Outline from_wire(Parts parts) { return {std::move(parts)}; }
+  using Wire = std::pair<std::string, std::vector<samples::Outline>>;
+  static Wire to_wire(const samples::Outline& outline) { return {outline.title, outline.parts}; }
+  static samples::Outline from_wire(Wire wire) {
+    return {std::move(wire.first), std::move(wire.second)};
+  }
 };
 
 template <auto draft>
@@ -94,8 +97,8 @@ TEST(Golden, CanonicalTextShowsOnlyTheWireShape) {
 }
 
 TEST(WireType, BytesReachEveryLevelOfAConversionThatHoldsItself) {
-  EXPECT_EQ(canonical_text(type_of<Outline>()), "list(tuple(string,^2))");
-  EXPECT_EQ(canonical_text(byname::as_binary(type_of<Outline>())), "list(tuple(bytes,^2))");
+  EXPECT_EQ(canonical_text(type_of<Outline>()), "tuple(string,list(^2))");
+  EXPECT_EQ(canonical_text(byname::as_binary(type_of<Outline>())), "tuple(bytes,list(^2))");
 }
 
 TEST(WireType, DescriptionThatThrowsANumberSpoilsNoOtherType) {
