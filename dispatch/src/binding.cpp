@@ -9,6 +9,8 @@
 #include <byname/reflection/type_of.hpp>
 #include <random>
 
+#include "in_place.hpp"
+
 namespace byname::detail {
 namespace {
 
@@ -43,11 +45,7 @@ Binding::Binding(Service& owner, Method definition)
   for (const Parameter& parameter : method.parameters) {
     if (travels(parameter.use)) argument_types.push_back(parameter.field.type);
   }
-  if (method.by_address != nullptr && argument_types.size() <= InPlace::most_arguments) {
-    in_place.count = argument_types.size();
-    if (method.result != type_of<void>()) in_place.result = method.result;
-    std::ranges::copy(argument_types, in_place.arguments.begin());
-  }
+  in_place = plan_in_place(*this);
 }
 
 void Binding::make_signature() {

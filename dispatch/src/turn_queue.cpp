@@ -36,29 +36,29 @@ class TurnQueue::Waiter final : public Task {
   bool granted_ = false;
 };
 
-void TurnQueue::take() {
-  held_ = true;
-  holder_.store(this_thread(), std::memory_order_relaxed);
+void TurnQueue::publish_depth() {
+  depth_.store(waiting_.size(), std::memory_order_relaxed);
+  if (waiting_.empty()) state_ &= ~wanted;
 }
 
 Task* TurnQueue::pop() {
   Task* task = waiting_.pop();
-  depth_.store(waiting_.size(), std::memory_order_relaxed);
+  publish_depth();
   return task;
 }
 
 void TurnQueue::enqueue(Task& task, TaskList* batch) {
   std::unique_lock lock(mutex_);
   waiting_.push_back(task);
-  depth_.store(waiting_.size(), std::memory_order_relaxed);
-  if (!held_) hand_on(lock, batch);
+  publish_depth();
+  if ((state_.fetch_or(wanted) & held) == 0) hand_on(lock, batch);
 }
 
 void TurnQueue::hand_on(std::unique_lock<std::mutex>& lock, TaskList* batch) {
   if (waiting_.empty()) return;
   Workers* pool = waiting_.front()->workers;
   if (pool == nullptr) {
-    held_ = true;
+    state_ |= held;
     return pop()->run();
   }
   if (scheduled_) return;
@@ -80,8 +80,8 @@ void TurnQueue::run() {
   std::shared_ptr<TurnQueue> self;
   std::unique_lock lock(mutex_);
   self.swap(scheduled_);
-  if (held_) return;
-  take();
+  if ((state_.fetch_or(held) & held) != 0) return;
+  holder_.store(this_thread(), std::memory_order_relaxed);
   for (std::size_t done = 0; !waiting_.empty() && waiting_.front()->workers != nullptr; ++done) {
     const bool others_wait = executor_ ? done == executor_batch : workers->backlog() > 0;
     if (done > 0 && others_wait) break;
@@ -90,55 +90,32 @@ void TurnQueue::run() {
     task->run();
     lock.lock();
   }
-  holder_.store({}, std::memory_order_relaxed);
-  held_ = false;
+  holder_.store(nullptr, std::memory_order_relaxed);
+  state_ &= ~held;
   hand_on(lock, nullptr);
 }
 
-bool TurnQueue::try_take() {
-  const std::lock_guard lock(mutex_);
-  if (held_ || !waiting_.empty()) return false;
-  take();
-  return true;
-}
-
-bool TurnQueue::try_lock() {
-  if (!held_here()) return try_take();
-  ++reentries_;
-  return true;
-}
-
-void TurnQueue::lock() {
-  if (held_here()) {
-    ++reentries_;
-    return;
-  }
+void TurnQueue::wait_and_take() {
   std::unique_lock lock(mutex_);
   // This may be the executor's own thread, which the queued tasks wait for: so it goes first.
-  if (held_ || (!waiting_.empty() && !executor_)) {
+  if ((state_.fetch_or(wanted) & held) != 0 || (!waiting_.empty() && !executor_)) {
     Waiter waiter;
     executor_ ? waiting_.push_front(waiter) : waiting_.push_back(waiter);
     waiter.wait(lock);
+  } else {
+    state_ |= held;
+    publish_depth();
   }
-  take();
+  holder_.store(this_thread(), std::memory_order_relaxed);
 }
 
-void TurnQueue::unlock() {
-  if (reentries_ > 0) {
-    --reentries_;
-    return;
-  }
+void TurnQueue::give_back_and_hand_on() {
   std::unique_lock lock(mutex_);
-  holder_.store({}, std::memory_order_relaxed);
-  held_ = false;
+  state_ &= ~held;
   hand_on(lock, nullptr);
 }
 
-void TurnQueue::run_with_turn(FunctionRef<void()> work) {
-  if (!pinned_ || pinned_->owns_this_thread()) {
-    const std::lock_guard lock(*this);
-    return work();
-  }
+void TurnQueue::run_on_pinned_thread(FunctionRef<void()> work) {
   // If this thread has the turn already, it lends it to the pinned one.
   const bool lending = held_here();
   const auto work_as_holder = [&] {

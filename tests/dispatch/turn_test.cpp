@@ -1,6 +1,7 @@
 #include <byname/dispatch/turn_queue.hpp>
 #include <latch>
 #include <numeric>
+#include <random>
 
 #include "dispatch/fixtures.hpp"
 
@@ -74,6 +75,32 @@ TEST(Turn, QueuedTasksRunInOrderAndALockWaitsItsPlace) {
   std::vector<int> expected(1000);
   std::iota(expected.begin(), expected.end(), 0);
   EXPECT_EQ(order, expected);
+}
+
+TEST(Turn, LosesNoTaskAndAdmitsOneHolderHoweverItIsTaken) {
+  Workers pool(2, 2);
+  const Turn turn;
+  Adder shared;
+  std::atomic<int> asked = 0;
+  const auto take_at_random = [&](unsigned seed) {
+    std::mt19937 random(seed);
+    for (int i = 0; i < 2000; ++i, ++asked) {
+      if (random() % 4 == 0) {
+        turn.queue()->enqueue(Job::make(pool, [&] { bump(shared); }));
+      } else if (random() % 2 == 0 && turn.try_lock()) {
+        bump(shared);
+        turn.unlock();
+      } else {
+        turn.run([&] { bump(shared); });
+      }
+    }
+  };
+  {
+    const std::array threads{std::jthread(take_at_random, 1), std::jthread(take_at_random, 2),
+                             std::jthread(take_at_random, 3)};
+  }
+  const std::lock_guard held(turn);
+  EXPECT_EQ(shared.bias, asked);
 }
 
 TEST(Turn, APinnedOneBuildsCallsAndDestroysOnItsOwnThread) {

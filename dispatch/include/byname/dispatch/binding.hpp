@@ -22,11 +22,13 @@ class Binding {
   std::atomic<void*> target = nullptr;
   const std::uint32_t object_index;
   const void* const callable;
-  /// What a call must bring to go through `method.by_address`. With no such way in, no call
-  /// matches.
+  /// What a call must bring to need no frame. If the method always needs one, no call matches.
   struct InPlace {
     static constexpr std::size_t most_arguments = 8;
     std::size_t count = SIZE_MAX;
+    /// A `ByAddress` and its first argument: the method's own, or one that takes the turn first.
+    void (*function)() = nullptr;
+    const void* callable = nullptr;
     /// No type for void.
     Type result;
     std::array<Type, most_arguments> arguments;

@@ -47,7 +47,7 @@ inline constinit thread_local std::array<RecentMethod, 64> recent_methods{};
 std::optional<Status> call_through_frame(const Binding& binding, std::span<const Value> arguments,
                                          Value result);
 
-/// The quick way, for a concurrent method that only reads its arguments and is given them all: the
+/// The quick way, for a method that only reads its arguments and is given them all: the
 /// caller's values serve as the slots. Otherwise it returns what `call_slowly` does.
 ///
 /// It is inlined for each count of arguments, so that the values need never reach memory.
@@ -63,8 +63,8 @@ template <std::size_t... I, class CallSlowly>
       const Pin pin(thread, binding.object_index);
       if (void* object = binding.target.load(std::memory_order_acquire)) [[likely]] {
         try {
-          reinterpret_cast<ByAddress<I...>*>(binding.method.by_address)(
-              binding.callable, object, result.address(), arguments[I].address()...);
+          reinterpret_cast<ByAddress<I...>*>(wanted.function)(
+              wanted.callable, object, result.address(), arguments[I].address()...);
           return {};
         } catch (...) {
           return binding.status_for_current_exception();

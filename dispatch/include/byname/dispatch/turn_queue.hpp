@@ -4,7 +4,6 @@
 #include <byname/dispatch/turn.hpp>
 #include <byname/dispatch/workers.hpp>
 #include <mutex>
-#include <thread>
 
 namespace byname::detail {
 
@@ -21,10 +20,22 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
   /// Takes the turn for a method on this thread, if it is free and its methods may run anywhere.
   bool try_borrow() { return runs_anywhere() && try_take(); }
 
-  void lock();
-  bool try_lock();
-  void unlock();
-  void run_with_turn(FunctionRef<void()> work);
+  void lock() {
+    if (!try_lock()) wait_and_take();
+  }
+  bool try_lock() { return held_here() ? (++reentries_, true) : try_take(); }
+  void unlock() {
+    if (reentries_ > 0) return void(--reentries_);
+    holder_.store(nullptr, std::memory_order_relaxed);
+    if (!change_state(held, 0)) give_back_and_hand_on();
+  }
+
+  template <class Work>
+  void run_with_turn(const Work& work) {
+    if (pinned_ && !pinned_->owns_this_thread()) return run_on_pinned_thread(work);
+    const std::lock_guard lock(*this);
+    work();
+  }
 
   std::size_t depth() const { return depth_.load(std::memory_order_relaxed); }
   bool is_pinned() const { return pinned_ != nullptr; }
@@ -32,12 +43,28 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
  private:
   class Waiter;
 
+  /// Bits of `state_`. While `wanted` is set, it changes only under the mutex.
+  static constexpr unsigned held = 1;
+  static constexpr unsigned wanted = 2;
+
   void run() override;
   bool runs_anywhere() const { return !executor_ && !pinned_; }
   bool held_here() const { return holder_.load(std::memory_order_relaxed) == this_thread(); }
-  static std::thread::id this_thread() { return std::this_thread::get_id(); }
-  bool try_take();
-  void take();
+  static const void* this_thread() {
+    static thread_local const char mark = 0;
+    return &mark;
+  }
+  bool change_state(unsigned from, unsigned to) { return state_.compare_exchange_strong(from, to); }
+  bool try_take() {
+    if (!change_state(0, held)) return false;
+    holder_.store(this_thread(), std::memory_order_relaxed);
+    return true;
+  }
+  void wait_and_take();
+  void give_back_and_hand_on();
+  void run_on_pinned_thread(FunctionRef<void()> work);
+  /// Under the mutex, after a change to `waiting_`.
+  void publish_depth();
   Task* pop();
   /// With the turn just freed or a task just queued: wakes a waiter or finds a worker. Unlocks.
   void hand_on(std::unique_lock<std::mutex>& lock, TaskList* batch);
@@ -47,10 +74,11 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
   std::mutex mutex_;
   TaskList waiting_;
   std::atomic<std::size_t> depth_ = 0;
-  bool held_ = false;
+  /// So that a turn which nobody else wants is taken and given back without the mutex.
+  std::atomic<unsigned> state_ = 0;
   /// Set from asking for a worker until it arrives.
   std::shared_ptr<TurnQueue> scheduled_;
-  std::atomic<std::thread::id> holder_;
+  std::atomic<const void*> holder_ = nullptr;
   std::size_t reentries_ = 0;
 };
 

@@ -120,12 +120,13 @@ void define(Method& method, F function, Types<P...> /*parameters*/,
   method.result = type_of<typename Returns<R>::Value>();
   method.coroutine = Returns<R>::coroutine;
   method.thunk = &Code::thunk;
-  if constexpr ((std::is_same_v<Extras, Concurrent> || ...) && Returns<R>::plain &&
-                (ParameterTraits<P>::only_read && ...)) {
-    Direct<R, P...>* const direct = &Code::template call<Passed<P>...>;
-    method.direct = reinterpret_cast<void (*)()>(direct);
-    method.direct_signature = &typeid(Direct<R, P...>);
+  if constexpr (Returns<R>::plain && (ParameterTraits<P>::only_read && ...)) {
     method.by_address = reinterpret_cast<void (*)()>(&Code::by_address);
+    if constexpr ((std::is_same_v<Extras, Concurrent> || ...)) {
+      Direct<R, P...>* const direct = &Code::template call<Passed<P>...>;
+      method.direct = reinterpret_cast<void (*)()>(direct);
+      method.direct_signature = &typeid(Direct<R, P...>);
+    }
   }
   // Not a shared_ptr<F>: its control block would be compiled again for each callable.
   void (*const discard)(const void*) = [](const void* held) { delete static_cast<const F*>(held); };

@@ -54,8 +54,8 @@ struct Method {
 
   std::shared_ptr<const void> callable;
   Thunk thunk = nullptr;
-  /// A concurrent method that only reads its arguments has two more ways in, for in-process calls,
-  /// which need no frame: `direct` takes the arguments, and `by_address` their addresses.
+  /// A method that only reads its arguments needs no frame in process: `by_address` takes their
+  /// addresses, and `direct`, if the method is concurrent too, the arguments themselves.
   void (*direct)() = nullptr;
   const std::type_info* direct_signature = nullptr;
   void (*by_address)() = nullptr;

@@ -56,7 +56,8 @@ struct ParameterTraits {
       use == Use::in && (std::is_pointer_v<std::remove_cvref_t<P>> || std::is_same_v<P, Plain&>);
   static constexpr bool only_read =
       use == Use::in && !needs_marking &&
-      (std::is_same_v<P, const Plain&> || std::is_trivially_copyable_v<P>);
+      (std::is_same_v<P, const Plain&> ||
+       (std::is_trivially_copyable_v<P> && std::is_copy_constructible_v<P>));
 
   static decltype(auto) fetch(void* slot, Invocation& invocation) {
     if constexpr (use == Use::context) {
