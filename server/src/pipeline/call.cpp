@@ -104,7 +104,7 @@ void Call::read_news() {
   if ((state & returned) == 0) return;
   if (time_on_lent_thread_.count() > 0) {
     --lane_.threads_left_behind_;
-    route_->took(time_on_lent_thread_, lane_.now());
+    route_->speed.took(time_on_lent_thread_, lane_.now());
   } else {
     count_away(-1);
   }
@@ -129,7 +129,7 @@ void Call::complete() {
   if (timed_ && invoked_at_ != Clock::time_point()) {
     lane_.stats().queue_time.record(invoked_at_ - opened_at_);
     route_->stats->invoke_time.record(invoke_time_);
-    route_->took(invoke_time_, lane_.now());
+    route_->speed.took(invoke_time_, lane_.now());
   }
   if (invocation_.status.ok()) invocation_.status = hold_.check_room_for_reply(reply_.size());
   if (!invocation_.status.ok()) reply_ = {};

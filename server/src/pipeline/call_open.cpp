@@ -80,8 +80,8 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserve
       opened_at_(lane.now()),
       hold_(lane, *origin_->peer, route_->held_bytes),
       timed_(route_->opened++ % timing_interval == 0),
-      slow_(route_->slow()),
-      expected_time_(route_->last_time()),
+      slow_(route_->speed.slow()),
+      expected_time_(route_->speed.last_time()),
       frame_(binding_.layout) {
   if (route_->takes_context) stop_ = std::stop_source();
   if (caller_) lane.revocable_.push_back(*this);

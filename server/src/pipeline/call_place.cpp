@@ -34,7 +34,7 @@ bool Call::place(Task& ready) {
   auto& call = static_cast<Call&>(ready);
   Lane& lane = call.lane_;
   const bool nonblocking = call.binding_.method.nonblocking;
-  const bool worth_lending = !nonblocking && !call.channel_ && call.route_->quick(lane.now());
+  const bool worth_lending = !nonblocking && !call.channel_ && call.route_->speed.quick(lane.now());
   Relief* relief = worth_lending ? lane.relief_for_lending() : nullptr;
   if (relief != nullptr && call.try_borrow_turn()) return call.run_on_lent_thread(*relief);
   if (nonblocking && call.try_borrow_turn()) {
@@ -57,7 +57,7 @@ void Call::run_on_lane() {
 
 bool Call::run_on_lent_thread(Relief& relief) {
   // Written as if the method will block, since the lane cannot be touched once it has.
-  route_->assume_slow();
+  route_->speed.assume_slow();
   ++lane_.threads_left_behind_;
   const Clock::time_point began = lane_.now();
   const std::uint64_t ticket = relief.enter_method();
@@ -69,7 +69,7 @@ bool Call::run_on_lent_thread(Relief& relief) {
   }
   --lane_.threads_left_behind_;
   const Clock::time_point ended = lane_.tick();
-  route_->took(ended - began, ended);
+  route_->speed.took(ended - began, ended);
   complete();
   return true;
 }
