@@ -122,6 +122,16 @@ void declare_flags(Flags& flags, Options& options) {
   flags.toggle("access-log", options.access_log, "Log each call");
 }
 
+/// Current CLI11 skips a variable whose value is bad. Given as the option's value, it is refused.
+void refuse_bad_environment(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    const char* value = std::getenv(option->get_envname().c_str());
+    if (option->count() == 0 && value != nullptr && *value != '\0') {
+      option->add_result(value)->run_callback();
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> Options::parse(int argc, const char* const* argv) {
@@ -133,6 +143,7 @@ std::vector<std::string> Options::parse(int argc, const char* const* argv) {
   declare_flags(flags, *this);
   try {
     app.parse(argc, argv);
+    refuse_bad_environment(app);
   } catch (const CLI::ParseError& error) {
     std::exit(app.exit(error) == 0 ? 0 : 2);
   }

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 namespace byname::detail {
 namespace {
 
@@ -9,38 +11,71 @@ using namespace std::chrono_literals;
 
 std::chrono::nanoseconds simulated_cpu;
 
-/// Three simulated seconds of calls that come `gap` apart from `callers` who each wait for their
-/// answer. Returns the share of calls that were delayed by a pause.
-double paced_share(std::chrono::nanoseconds gap, std::chrono::nanoseconds cost,
-                   std::int64_t callers) {
+struct Traffic {
+  /// The mean time between calls, with no pauses and with them.
+  std::chrono::nanoseconds gap;
+  std::chrono::nanoseconds paced_gap = gap;
+  std::chrono::nanoseconds cost = 12us;
+  /// Each waits for its answer.
+  int callers = 256;
+};
+
+/// The share of the last traffic's calls that a pause delayed. Each lasts 20 simulated seconds.
+double paced_share(std::initializer_list<Traffic> phases) {
   simulated_cpu = {};
   Pacer pacer([] { return simulated_cpu; });
+  std::mt19937 random(1);
+  Pacer::Clock::time_point now;
   std::int64_t calls = 0;
-  std::int64_t paced = 0;
-  for (Pacer::Clock::time_point now; now.time_since_epoch() < 3s;) {
-    const auto pause = pacer.after_round(now, calls);
-    EXPECT_LE(pause, Pacer::longest_pause);
-    const std::int64_t arrived = std::clamp<std::int64_t>(pause / gap, 1, callers);
-    paced += pause > 0ns ? arrived : 0;
-    calls += arrived;
-    now += std::max<std::chrono::nanoseconds>(pause, gap);
-    simulated_cpu += cost;
+  double share = 0;
+  for (const Traffic& traffic : phases) {
+    const std::int64_t calls_before = calls;
+    std::int64_t paced = 0;
+    for (const auto end = now + 20s; now < end; simulated_cpu += traffic.cost) {
+      const auto pause = pacer.after_round(now, calls);
+      if (pause > Pacer::longest_pause) ADD_FAILURE() << "a pause was too long";
+      if (pause == 0ns) {
+        now += traffic.gap * (random() % 201) / 100;
+        ++calls;
+        continue;
+      }
+      std::poisson_distribution<int> arrivals(1.0 * pause / traffic.paced_gap);
+      const int arrived = std::min(arrivals(random), traffic.callers);
+      paced += arrived;
+      calls += arrived;
+      now += pause;
+    }
+    share = static_cast<double>(paced) / static_cast<double>(calls - calls_before);
   }
-  return static_cast<double>(paced) / static_cast<double>(calls);
+  return share;
 }
 
-TEST(Pacer, GathersCallsWhenBusyAndCallersAreMany) { EXPECT_GT(paced_share(25us, 12us, 256), 0.9); }
+constexpr Traffic saturated_callers{35us, 29us};
+constexpr Traffic steady_callers{35us};
+
+TEST(Pacer, GathersCallsWhenThatLetsCallersSendMore) {
+  EXPECT_GT(paced_share({saturated_callers}), 0.9);
+}
+
+TEST(Pacer, OnlyTriesNowAndThenWhenCallersKeepUp) {
+  EXPECT_LT(paced_share({steady_callers}), 0.03);
+}
+
+TEST(Pacer, FollowsAChangeOfLoad) {
+  EXPECT_GT(paced_share({steady_callers, saturated_callers}), 0.75);
+  EXPECT_LT(paced_share({saturated_callers, steady_callers}), 0.15);
+}
 
 TEST(Pacer, NeverPausesALightlyLoadedThread) {
-  EXPECT_EQ(paced_share(250us, 12us, 256), 0);
-  EXPECT_EQ(paced_share(30us, 12us, 256), 0);
+  EXPECT_EQ(paced_share({{250us, 200us}}), 0);
+  EXPECT_EQ(paced_share({{50us, 40us}}), 0);
 }
 
-TEST(Pacer, NeverPausesForFewHeavyCalls) { EXPECT_EQ(paced_share(1ms, 900us, 256), 0); }
+TEST(Pacer, NeverPausesForFewHeavyCalls) { EXPECT_EQ(paced_share({{1ms, 800us, 900us}}), 0); }
 
 TEST(Pacer, GivesUpWhenCallersAreWaitingOnThePause) {
-  EXPECT_LT(paced_share(25us, 12us, 1), 0.001);
-  EXPECT_LT(paced_share(25us, 12us, 8), 0.03);
+  EXPECT_LT(paced_share({{.gap = 25us, .callers = 1}}), 0.001);
+  EXPECT_LT(paced_share({{.gap = 25us, .callers = 8}}), 0.01);
 }
 
 }  // namespace

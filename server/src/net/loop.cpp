@@ -12,8 +12,9 @@
 namespace byname::detail {
 namespace {
 
-/// After this many reads, their calls go to the workers and their replies go out.
-constexpr int handlers_per_round = 128;
+/// After this many reads their calls run and their replies go out, while their connections are
+/// still in the processor's cache.
+constexpr int handlers_per_round = 16;
 
 }  // namespace
 
@@ -70,26 +71,35 @@ Relief* Loop::relief() {
 void Loop::run() {
   pthread_setname_np(pthread_self(), "byname-io");
   thread_state().serves_io = true;
-  boost::asio::io_context& context = reactor_->context;
-  const bool paces = lane_.options().batch_under_load;
   Pacer pacer(&thread_cpu_time);
-  while (true) {
+  for (bool caught_up = true;; caught_up = poll()) {
     const Rest rest = lane_.run_round();
     if (rest == Rest::relieved) return;
     if (stopping_ && connections_.empty() && lane_.stats().calls_in_flight.get() == 0) {
       relief_->dismiss();
       return std::promise(std::move(ended_)).set_value();
     }
-    const Clock::duration pause =
-        paces ? pacer.after_round(lane_.now(), lane_.calls_opened()) : Clock::duration();
-    if (rest != Rest::none && pause > Clock::duration()) {
-      std::this_thread::sleep_for(pause);
-    } else if (rest == Rest::nap) {
-      context.run_one_for(nap_length);
-    } else if (rest == Rest::sleep) {
-      context.run_one();
-    }
-    for (int handled = 0; handled < handlers_per_round && context.poll_one() > 0;) ++handled;
+    if (caught_up) wait(rest, pacer);
+  }
+}
+
+bool Loop::poll() {
+  for (int handled = 0; handled < handlers_per_round; ++handled) {
+    if (reactor_->context.poll_one() == 0) return true;
+  }
+  return false;
+}
+
+void Loop::wait(Rest rest, Pacer& pacer) {
+  const Clock::duration pause = lane_.options().batch_under_load
+                                    ? pacer.after_round(lane_.now(), lane_.calls_opened())
+                                    : Clock::duration();
+  if (rest != Rest::none && pause > Clock::duration()) {
+    std::this_thread::sleep_for(pause);
+  } else if (rest == Rest::nap) {
+    reactor_->context.run_one_for(nap_length);
+  } else if (rest == Rest::sleep) {
+    reactor_->context.run_one();
   }
 }
 

@@ -8,6 +8,7 @@
 
 namespace byname::detail {
 
+class Pacer;
 struct Reactor;
 
 /// One I/O thread: an `io_context`, a lane and the connections that feed it.
@@ -38,6 +39,9 @@ class Loop final : private LaneDriver {
   static constexpr std::size_t read_size = std::size_t{256} << 10U;
 
   void run();
+  /// Runs a round's worth of the handlers that are ready. False if there may be more.
+  bool poll();
+  void wait(Rest rest, Pacer& pacer);
   void wake() override;
   void wake_at(Clock::time_point time) override;
   Relief* relief() override;

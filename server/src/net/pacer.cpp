@@ -2,21 +2,23 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 namespace byname::detail {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-constexpr std::chrono::milliseconds pacing_window(25);
-/// A thread that is less busy than this answers at once.
-constexpr double least_busy_share = 0.45;
-/// A pause aims to gather this many calls, and is not worth taking for under half as many.
+constexpr std::chrono::milliseconds shortest_window(25);
+/// A thread that is less busy than this, or has fewer calls a second, answers at once.
+constexpr double least_busy_share = 0.3;
+constexpr double least_rate = 10'000;
+/// A pause aims to gather this many calls.
 constexpr double calls_per_pause = 20;
-constexpr double tolerated_rate = 0.9;
-/// Then one window runs unpaced, to see whether the load has changed.
-constexpr int most_paced_windows = 30;
-constexpr std::chrono::seconds longest_back_off(2);
+/// A smaller rise in the rate is more likely chance.
+constexpr double least_gain = 1.05;
+constexpr int most_confidence = 5;
+constexpr int least_confidence = -7;
 
 }  // namespace
 
@@ -25,30 +27,47 @@ Pacer::Clock::duration Pacer::after_round(Clock::time_point now, std::uint64_t c
   calls_ = calls_so_far;
   window_calls_ += calls;
   window_rounds_ += calls > 0 ? 1 : 0;
-  if (pause_ > Clock::duration()) {
-    fruitless_pauses_ = calls <= 2 ? fruitless_pauses_ + 1 : 0;
-    if (fruitless_pauses_ == 2) back_off(now);
+  const Clock::duration length = now - window_began_;
+  if (pause_ == Clock::duration()) {
+    if (length >= shortest_window) consider_pausing(now);
+    return pause_;
   }
-  if (now - window_began_ >= pacing_window) end_window(now);
+  // The load has ended, or a few callers are waiting on the pause.
+  fruitless_pauses_ = calls <= 2 ? fruitless_pauses_ + 1 : 0;
+  const bool pays = rate(now) >= least_gain * unpaced_rate_;
+  const int doublings = pays ? std::max(confidence_, 0) : 0;
+  if (fruitless_pauses_ == 4 || length >= shortest_window * (1 << doublings)) {
+    stop_pausing(now, pays);
+  }
   return pause_;
 }
 
-void Pacer::end_window(Clock::time_point now) {
-  const Seconds length = now - window_began_;
-  const auto calls = static_cast<double>(window_calls_);
-  const double rate = calls / length.count();
-  if (pause_ > Clock::duration()) {
-    if (rate < tolerated_rate * unpaced_rate_) return back_off(now);
-    back_off_ /= 2;
-    if (++paced_windows_ == most_paced_windows) pause_ = {};
-  } else if (now >= next_trial_ && rate * Seconds(longest_pause).count() >= calls_per_pause / 2 &&
-             calls / static_cast<double>(window_rounds_) < calls_per_pause / 4 &&
-             (cpu_time_() - cpu_at_window_start_) / length >= least_busy_share) {
-    const Seconds wanted(calls_per_pause / rate);
+double Pacer::rate(Clock::time_point now) const {
+  return static_cast<double>(window_calls_) / Seconds(now - window_began_).count();
+}
+
+void Pacer::consider_pausing(Clock::time_point now) {
+  // One window's rate may be low only because the callers stalled, and are about to catch up.
+  const double earlier_rate = std::exchange(last_rate_, rate(now));
+  unpaced_rate_ = std::max(earlier_rate, last_rate_);
+  const bool calls_come_singly = static_cast<double>(window_calls_) <
+                                 static_cast<double>(window_rounds_) * calls_per_pause / 4;
+  if (now >= next_trial_ && last_rate_ >= least_rate && calls_come_singly &&
+      cpu_time_() - cpu_at_window_start_ >= least_busy_share * (now - window_began_)) {
+    const Seconds wanted(calls_per_pause / unpaced_rate_);
     pause_ = std::chrono::duration_cast<Clock::duration>(std::min<Seconds>(wanted, longest_pause));
-    unpaced_rate_ = rate;
-    paced_windows_ = fruitless_pauses_ = 0;
+    fruitless_pauses_ = 0;
   }
+  begin_window(now);
+}
+
+void Pacer::stop_pausing(Clock::time_point now, bool paid) {
+  pause_ = {};
+  // Evidence against a belief halves it, so that a change of load is soon followed.
+  const bool surprised = paid ? confidence_ < 0 : confidence_ > 0;
+  confidence_ = surprised ? confidence_ / 2 : confidence_ + (paid ? 1 : -1);
+  confidence_ = std::clamp(confidence_, least_confidence, most_confidence);
+  next_trial_ = now + shortest_window * (1 << std::max(-confidence_, 0));
   begin_window(now);
 }
 
@@ -56,13 +75,6 @@ void Pacer::begin_window(Clock::time_point now) {
   window_began_ = now;
   cpu_at_window_start_ = cpu_time_();
   window_calls_ = window_rounds_ = 0;
-}
-
-void Pacer::back_off(Clock::time_point now) {
-  pause_ = {};
-  back_off_ = std::clamp<Clock::duration>(2 * back_off_, pacing_window, longest_back_off);
-  next_trial_ = now + back_off_;
-  begin_window(now);
 }
 
 std::chrono::nanoseconds thread_cpu_time() {
