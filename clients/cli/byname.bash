@@ -29,7 +29,7 @@ _byname() {
     # A flag's value, which is most often a file.
     compopt -o default 2>/dev/null
   elif [[ $current == -* ]]; then
-    names=$("$program" "$command" --help 2>/dev/null | grep -oE '^  (-\w,)?--[a-z-]+' |
+    names=$("$program" "$command" --help 2>/dev/null | grep -oE '^ {2,10}(-\w, *)?--[a-z-]+' |
       grep -oE -e '--[a-z-]+')
   elif ((${#positional[@]} == 0)) || [[ $command == schema ]]; then
     return

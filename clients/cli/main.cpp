@@ -49,7 +49,7 @@ constexpr const char* bench_help =
     R"(Takes values as `call` does. The method really runs, many times.
 
 Example:
-  byname bench localhost:50051 shop.Inventory.find A1 --in-flight 256 --duration 5s)";
+  byname bench localhost:50051 shop.Inventory.find A1 -c 256 --duration 5s)";
 
 constexpr const char* schema_help = R"(Examples:
   byname schema localhost:50051 --out api

@@ -49,7 +49,8 @@ def test_bench_refuses_what_it_cannot_measure(address):
 
 @pytest.mark.parametrize("command", [[], ["list"], ["describe"], ["call"], ["bench"], ["schema"]])
 def test_help_has_examples_and_a_bare_command_is_a_mistake(command):
-    assert "\n  byname " in run(*command, "--help").stdout.partition("Example")[2]
+    examples = run(*command, "--help").stdout.partition("Example")[2].splitlines()
+    assert examples[1].split()[0] == "byname"
     assert run(*command, code=2).stderr
 
 

@@ -162,10 +162,12 @@ class GrpcByteStream final : public ByteStream {
     context_.set_initial_metadata_corked(sends_request);
     stream_.reset(grpc::internal::ClientReaderWriterFactory<ByteBuffer, ByteBuffer>::Create(
         channel.channel().get(), route.path->method, &context_));
-    // gRPC promises that a write which fails does not go to the wire, and no method starts without
-    // its request. A status alone would not tell a failure to connect from a connection that broke.
-    never_sent_ = sends_request && !stream_->Write(to_buffer(request.bytes),
-                                                   grpc::WriteOptions().set_last_message());
+    if (!sends_request) return;
+    // A status alone would not tell a failure to connect from a connection that broke. Nor would a
+    // failed write: one that is shared with another call may break after this request has left.
+    never_sent_ =
+        !stream_->Write(to_buffer(request.bytes), grpc::WriteOptions().set_last_message()) &&
+        channel.channel()->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
   }
 
   bool write(std::string_view message) override { return stream_->Write(to_buffer(message)); }

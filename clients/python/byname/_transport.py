@@ -201,13 +201,24 @@ class _AsyncStream(Stream):
 
     async def read(self) -> bytes | None:
         try:
-            reply = await self._call.read()
+            reply = await self._next_reply()
         except (grpc.RpcError, asyncio.CancelledError) as failure:
             raise self._items_error or _async_error_from(failure, self._noted) from None
         if isinstance(reply, bytes):
             return reply
         await _note_async_metadata(self._noted, self._call)
         return None
+
+    async def _next_reply(self) -> object:
+        try:
+            return await self._call.read()
+        except grpc.RpcError as failure:
+            if failure.code() != grpc.StatusCode.INTERNAL:
+                raise
+        # For a write to a call that the server has just ended, current grpcio gives INTERNAL, and
+        # only then the server's own status.
+        await asyncio.sleep(0.05)
+        return await self._call.read()
 
 
 async def _in_turn(items: Iterable[T]) -> AsyncIterator[T]:
