@@ -13,7 +13,7 @@ const { BYNAME_PYTHON, BYNAME_CXX, PATH } = process.env;
 const env = {
   ...process.env,
   PATH: `${BUILD}/bin:${PATH}`,
-  PYTHONPATH: near('../../clients/python'),
+  PYTHONPATH: `${near('../../clients/python')}:${near('../support')}`,
   no_proxy: '127.0.0.1',
 };
 const run = (program, flags, input) =>

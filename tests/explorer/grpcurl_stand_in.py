@@ -5,8 +5,9 @@ import argparse
 import json
 
 import grpc
-from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
+from google.protobuf import descriptor_pb2, descriptor_pool, json_format
 from google.protobuf.descriptor_database import DescriptorDatabase
+from message_classes import class_maker
 
 import byname
 
@@ -25,7 +26,7 @@ with byname.connect(flags.address) as client:
 pool = descriptor_pool.DescriptorPool(files)
 service, _, method_name = name.rpartition(".")
 method = pool.FindServiceByName(service).methods_by_name[method_name]
-make = message_factory.MessageFactory(pool).GetPrototype
+make = class_maker(pool)
 
 requests = []
 rest = flags.d

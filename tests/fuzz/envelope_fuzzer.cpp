@@ -9,6 +9,12 @@ extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, st
 namespace byname::testing {
 namespace {
 
+/// By their text, because Boost.JSON reads 0e400 as NaN, which equals nothing.
+bool is_same(std::string_view text, const boost::json::value& expected) {
+  const auto value = reference_parse(text);
+  return value && serialize(*value) == serialize(expected);
+}
+
 void check_request(const json_rpc::Request& request, const boost::json::value& expected) {
   if (!request.fault.empty()) {
     return require(reference_parse(request.id).has_value(), "an invalid request has an id");
@@ -17,10 +23,9 @@ void check_request(const json_rpc::Request& request, const boost::json::value& e
   require(members.at("jsonrpc") == "2.0" && members.at("method").as_string() == request.method,
           "both read the same version and method");
   const auto* id = members.if_contains("id");
-  require(id != nullptr ? reference_parse(request.id) == *id : request.id.empty(),
-          "both read the same id");
+  require(id != nullptr ? is_same(request.id, *id) : request.id.empty(), "both read the same id");
   const auto* params = members.if_contains("params");
-  require(params != nullptr && !params->is_null() ? reference_parse(request.params) == *params
+  require(params != nullptr && !params->is_null() ? is_same(request.params, *params)
                                                   : request.params.empty(),
           "both read the same params");
 }

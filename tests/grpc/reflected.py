@@ -5,8 +5,9 @@ import queue
 
 import grpc
 import pytest
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf import descriptor_pb2, descriptor_pool
 from grpc.reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
+from message_classes import class_maker
 
 TIMEOUT = 20
 
@@ -93,11 +94,11 @@ class Stub:
             pool.Add(file)
 
         def message_class(name):
-            return factory.GetPrototype(pool.FindMessageTypeByName(name.lstrip(".")))
+            return make(pool.FindMessageTypeByName(name.lstrip(".")))
 
         self.file = next(iter(files.values()))
         add(self.file)
-        factory = message_factory.MessageFactory(pool)
+        make = class_maker(pool)
         [proto] = (each for each in self.file.service
                    if f"{self.file.package}.{each.name}" == service)
         for method in proto.method:

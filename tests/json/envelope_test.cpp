@@ -32,8 +32,8 @@ TEST(JsonRpcEnvelope, GivesTheIdAndParamsAsTheyWereWritten) {
   EXPECT_EQ(opened(request_with(R"("params":null)")), "f|||");
 }
 
-TEST(JsonRpcEnvelope, LeavesANumberWithMoreDigitsThanADoubleAsItCame) {
-  const std::string params = "[22.2222222222222222225]";
+TEST(JsonRpcEnvelope, LeavesNumbersThatADoubleCannotHoldAsTheyCame) {
+  const std::string params = "[22.2222222222222222225,0.0e300000003]";
   EXPECT_EQ(opened(request_with(R"("params":)" + params)), "f||" + params + "|");
 }
 

@@ -32,6 +32,7 @@ TEST(JsonIntegers, MayBeWrittenWithAPointOrAnExponent) {
   EXPECT_EQ(reread<int>("-1.5e3"), "-1500");
   EXPECT_EQ(reread<int>("1200E-2"), "12");
   EXPECT_EQ(reread<int>("0e99999999999999999999"), "0");
+  EXPECT_EQ(reread<double>("0.00000000000000000000e300000003"), "0");
   EXPECT_EQ(reread<unsigned>("-0"), "0");
   EXPECT_EQ(reread<std::int64_t>("9007199254740993.0"), "9007199254740993");
 }

@@ -129,11 +129,16 @@ def test_an_offer_to_upgrade_is_ignored(server):
     (post("test.Calls.who", [], "Transfer-Encoding: chunked"), 400),
     (head("test.Calls.who", "Transfer-Encoding: gzip"), 400),
     (chunked("test.Calls.who") + b"zz\r\n", 400),
-    (chunked("test.Calls.who") + b"1;" + b"x" * 17_000, 431),
-    (post("test.Calls.who", [], *["A: b"] * 3000), 431)], ids=range(9))
+    (post("test.Calls.who", [], *["A: b"] * 3000), 431)], ids=range(8))
 def test_a_request_that_cannot_be_framed_ends_its_connection(client, data, status):
     client.send(data)
     assert (client.read()[0], client.is_closed()) == (status, True)
+
+
+def test_an_endless_chunk_header_ends_its_connection(client):
+    client.send(chunked("test.Calls.who") + b"1;" + b"x" * 17_000)
+    # Newer Beast refuses it as malformed before it reaches our limit.
+    assert client.read()[0] in (400, 431) and client.is_closed()
 
 
 def test_a_caller_that_stops_writing_still_gets_its_replies(client):

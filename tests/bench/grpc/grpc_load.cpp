@@ -54,14 +54,17 @@ class Load {
     }
   }
 
-  /// Polls rather than sleeps, so that calls start on time.
+  /// Polls rather than sleeps, so that calls start on time. All that are due start together.
   void run_paced(double rate, Clock::time_point end) {
     std::mt19937 random(1);
     std::exponential_distribution gap(rate);
-    for (auto due = Clock::now(); due < end || in_flight_ > 0; finish_one(due >= end)) {
-      if (due >= end || due > Clock::now()) continue;
-      start(random(), due);
-      due += std::chrono::duration_cast<Clock::duration>(Seconds(gap(random)));
+    for (auto due = Clock::now(); due < end || in_flight_ > 0;) {
+      for (const auto now = std::min(Clock::now(), end); due < now;) {
+        start(random(), due);
+        due += std::chrono::duration_cast<Clock::duration>(Seconds(gap(random)));
+      }
+      while (finish_one(due >= end)) {
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 """Unary add and streams over gRPC, beside the fastest generated grpc++ server."""
 
+import functools
 import subprocess
 import time
 
@@ -19,11 +20,27 @@ def h2load_cost(server, path, name):
 
 
 def grpcpp_cost(server, call):
-    return lambda: server.cost(lambda: grpcpp(server, *call)[0], rounds=1)
+    return lambda: server.cost(lambda: grpcpp(server, *call, seconds=1)[0], rounds=1)
 
 
-def latency(server, call, shape):
-    return lambda: grpcpp(server, *call, seconds=0.7, **shape)[1:]
+def report_latency(name, ours, peer):
+    for figure, mine, theirs in zip(("median", "p99"), ours, peer):
+        report(f"{figure} latency, {name}", mine, theirs, "µs", at_most=1)
+
+
+def latencies(ours, peer):
+    sides = [(ours, *ADD), (peer, *PEER_ADD)]
+    report_latency("one call at a time", *medians_in_turn(
+        *(lambda side=side: grpcpp(*side, 1, 1, 0.25)[1:] for side in sides), rounds=15))
+
+    def at_share_of_peak(side, share):
+        # The peak drifts with the machine, so it is found again each time.
+        peak = grpcpp(peer, *PEER_ADD, seconds=0.2)[0] / 0.2
+        return grpcpp(*side, seconds=0.4, rate=peak * share / 100)[1:]
+
+    for share in (10, 50, 70, 90):
+        report_latency(f"{share}% of the peer's peak rate", *medians_in_turn(
+            *(functools.partial(at_share_of_peak, side, share) for side in sides), rounds=9))
 
 
 def unary(ours, peers):
@@ -38,19 +55,12 @@ def unary(ours, peers):
                at_most=target, note=rates(cost, min(others)))
 
     cost, *others = medians_in_turn(grpcpp_cost(ours, ADD),
-                                    *(grpcpp_cost(peer, PEER_ADD) for peer in peers))
+                                    *(grpcpp_cost(peer, PEER_ADD) for peer in peers), rounds=9)
     best = min(others)
     report("add from grpc++, 8 × 32, default threading", cost[0], best[0], "µs", at_most=1 / 2,
            note=rates(cost, best))
 
-    shapes = {"one call at a time": {"connections": 1, "in_flight": 1}}
-    for share in (10, 50, 90):
-        shapes[f"{share}% of the peer's peak rate"] = {"rate": best[1] * share / 100}
-    for name, shape in shapes.items():
-        pairs = zip(*medians_in_turn(latency(ours, ADD, shape),
-                                     latency(peers[others.index(best)], PEER_ADD, shape)))
-        for figure, (mine, theirs) in zip(("median", "p99"), pairs):
-            report(f"{figure} latency, {name}", mine, theirs, "µs", at_most=1)
+    latencies(ours, peers[others.index(best)])
 
 
 def item_cost(server, path, side):
