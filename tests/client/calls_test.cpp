@@ -36,6 +36,7 @@ TEST_F(Calls, ManyInFlightRunInOrderAndEachGetsItsOwnReply) {
   sent.push_back(-1);
   EXPECT_EQ(note(-1), 1);
   for (std::size_t i = 0; i < futures.size(); ++i) ASSERT_EQ(futures[i].get(), -sent[i]);
+  stop();
   EXPECT_EQ(seen, sent);
 }
 

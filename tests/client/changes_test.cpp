@@ -138,6 +138,7 @@ TEST_F(Changes, RestartsUnderLoadLoseNoCallAndRepeatNone) {
       start();
     }
   }
+  stop();
   EXPECT_EQ(runs, std::vector<int>(made, 1));
 }
 
@@ -160,6 +161,7 @@ TEST_F(Changes, AConnectionRetiredForItsAgeLosesNoCall) {
     for (auto& future : futures) connections = future.get().second;
   }
   EXPECT_EQ(call().first, made + 1);
+  stop();
   EXPECT_GE(peers.size(), 5U);
 }
 
@@ -188,7 +190,7 @@ TEST_F(Changes, AConnectionThatBrokeWhileIdleCostsNoCall) {
 }
 
 TEST_F(Changes, AMethodsOwnFailureIsNeverTakenForARefusal) {
-  int runs = 0;
+  std::atomic<int> runs = 0;
   const auto fail = [&](Stateless&, int code) {
     ++runs;
     throw byname::Error(static_cast<Code>(code), "failed to connect to all addresses");

@@ -41,6 +41,7 @@ class Served : public testing::Test {
     server_->start();
     address_ = server_->address();
   }
+  /// Also call this before reading what methods wrote: TSan cannot see the order that gRPC gives.
   void stop() {
     if (server_) server_->stop();
     server_.reset();

@@ -1,6 +1,5 @@
 """The fixture program, with a channel to it and stubs for its services."""
 
-import os
 from functools import cached_property
 
 import generated_stubs  # noqa: F401
@@ -24,10 +23,7 @@ class FixtureServer(ServerProcess):
 
     def __init__(self, transport, *flags):
         self.hosted = transport == "grpc_host"
-        # Debian's grpc++ is built without TSan, which so takes each hand-over in it for a race.
-        quiet = {"TSAN_OPTIONS": "report_bugs=0 " + os.environ.get("TSAN_OPTIONS", "")}
-        super().__init__("grpc_fixture", *flags, *["--grpc-host"] * self.hosted,
-                         env=quiet if self.hosted else None)
+        super().__init__("grpc_fixture", *flags, *["--grpc-host"] * self.hosted)
         self._own_channel = connect(self.address)
         self.address = self.wait_for_output(r"Fixture on (\S+)\n")[1]
         self.cap_memory()

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from server_process import BUILD, ROOT, ServerProcess
+from server_process import BUILD, ROOT, SANITIZED, ServerProcess
 
 README = (ROOT / "README.md").read_text()
 ITEM = {"sku": "A1", "count": 3, "note": None}
@@ -36,7 +36,9 @@ def prefix(tmp_path_factory):
 
 
 def test_the_readme_commands_work_against_the_example_built_with_find_package(prefix, tmp_path):
-    example = build_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    # A sanitizer's libraries link only with its flags.
+    example = build_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}",
+                            f"-DCMAKE_CXX_FLAGS={os.environ.get('BYNAME_CXX_FLAGS', '')} -O0")
     env = {**os.environ, "PATH": f"{prefix}/bin:/usr/bin:/bin", "no_proxy": "*",
            "PYTHONPATH": str(ROOT / "clients/python")}
     with ServerProcess(example) as server:
@@ -59,6 +61,7 @@ def test_the_package_has_the_dispatcher_proto_and_light_public_headers(prefix):
     assert including == ["async.hpp"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="it makes a build of its own, with no sanitizer")
 def test_the_example_builds_through_fetchcontent(tmp_path):
     commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
     example = build_example(tmp_path, f"-DBYNAME_URL={ROOT.as_uri()}", f"-DBYNAME_COMMIT={commit}")

@@ -156,18 +156,15 @@ class GrpcChannel final : public Channel {
 
 class GrpcByteStream final : public ByteStream {
  public:
-  GrpcByteStream(GrpcChannel& channel, const Route& route, const Request& request, Form form) {
+  GrpcByteStream(GrpcChannel& channel, const Route& route, const Request& request, Form form)
+      : channel_(channel.channel()) {
     const bool sends_request = form != Form::writes_stream;
     channel.prepare(context_, route, request);
     context_.set_initial_metadata_corked(sends_request);
     stream_.reset(grpc::internal::ClientReaderWriterFactory<ByteBuffer, ByteBuffer>::Create(
         channel.channel().get(), route.path->method, &context_));
-    if (!sends_request) return;
-    // A status alone would not tell a failure to connect from a connection that broke. Nor would a
-    // failed write: one that is shared with another call may break after this request has left.
-    never_sent_ =
-        !stream_->Write(to_buffer(request.bytes), grpc::WriteOptions().set_last_message()) &&
-        channel.channel()->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
+    request_unwritten_ = sends_request && !stream_->Write(to_buffer(request.bytes),
+                                                          grpc::WriteOptions().set_last_message());
   }
 
   bool write(std::string_view message) override { return stream_->Write(to_buffer(message)); }
@@ -183,7 +180,7 @@ class GrpcByteStream final : public ByteStream {
 
   Outcome finish() override {
     Outcome outcome = to_outcome(stream_->Finish(), context_);
-    outcome.not_started |= never_sent_;
+    outcome.not_started |= found_no_connection(outcome.status);
     return outcome;
   }
 
@@ -200,9 +197,18 @@ class GrpcByteStream final : public ByteStream {
   }
 
  private:
+  /// Each sign could mislead by itself: a write that is shared with another call may fail after
+  /// this request has left, and a method may fail with gRPC's words. Those words are all that shows
+  /// of a request that was written, turned away by GOAWAY, and then found no other connection.
+  bool found_no_connection(const Status& status) const {
+    return (request_unwritten_ || status.message().starts_with("failed to connect")) &&
+           channel_->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
+  }
+
+  const std::shared_ptr<grpc::Channel> channel_;
   /// Destroying it cancels a call that has not finished.
   grpc::ClientContext context_;
-  bool never_sent_ = false;
+  bool request_unwritten_ = false;
   std::unique_ptr<grpc::ClientReaderWriter<ByteBuffer, ByteBuffer>> stream_;
 };
 

@@ -109,7 +109,8 @@ void Call::check_access() {
 }
 
 Call::~Call() {
-  lane_.stats().calls_in_flight.add(-1);
+  // So that a program which has stopped its server sees what the methods wrote.
+  lane_.stats().calls_in_flight.add(-1, std::memory_order_release);
   count_call(thread_state().calls_in_flight[binding_.object_index], -1);
 }
 

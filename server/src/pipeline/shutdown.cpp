@@ -29,8 +29,9 @@ bool Shutdown::quiet_by(Clock::time_point end, const std::function<bool()>& busy
 
 std::int64_t Shutdown::calls_in_flight() const {
   std::int64_t calls = 0;
-  pipeline_.for_each_lane_stats(
-      [&calls](const LaneStats& lane) { calls += lane.calls_in_flight.get(); });
+  pipeline_.for_each_lane_stats([&calls](const LaneStats& lane) {
+    calls += lane.calls_in_flight.get(std::memory_order_acquire);
+  });
   return calls;
 }
 

@@ -13,8 +13,12 @@ namespace byname::detail {
 /// instruction.
 class Counter {
  public:
-  void add(std::int64_t amount = 1) { value_.store(get() + amount, std::memory_order_relaxed); }
-  std::int64_t get() const { return value_.load(std::memory_order_relaxed); }
+  void add(std::int64_t amount = 1, std::memory_order order = std::memory_order_relaxed) {
+    value_.store(get() + amount, order);
+  }
+  std::int64_t get(std::memory_order order = std::memory_order_relaxed) const {
+    return value_.load(order);
+  }
 
  private:
   std::atomic<std::int64_t> value_ = 0;
