@@ -172,11 +172,14 @@ TEST_F(Changes, ACallThatMayHaveRunIsNotRepeatedWhenTheConnectionBreaks) {
     cut_connections(address_);
   };
   expose(subtraction().def("cut", cut, arg("padding")));
+  // A call made at once might meet the broken connection, and fail without running.
+  const auto reconnects = [&] { return client().call_async<int>("t.S.sub", 3).status().ok(); };
   for (const std::string& padding : {std::string(), std::string(3 << 20, 'x')}) {
     EXPECT_FAILURE(client().call("t.S.cut", padding), "UNAVAILABLE");
+    ASSERT_TRUE(eventually(reconnects));
     EXPECT_FAILURE(client().call_async("t.S.cut", padding).get(), "UNAVAILABLE");
+    ASSERT_TRUE(eventually(reconnects));
   }
-  EXPECT_EQ(client().call_async<int>("t.S.sub", 3).get(), 2);
   EXPECT_EQ(runs, 4);
 }
 

@@ -188,6 +188,12 @@ class BlockingTransport(Transport):
 
 
 class _AsyncStream(Stream):
+    _server_failure: Exception | None = None
+
+    def attach(self, call: Any) -> Stream:
+        call.add_done_callback(self._keep_failure)
+        return super().attach(call)
+
     async def requests(self, items: Any, encode: Encoder) -> AsyncIterator[bytes]:
         number = 0
         try:
@@ -213,12 +219,20 @@ class _AsyncStream(Stream):
         try:
             return await self._call.read()
         except grpc.RpcError as failure:
+            if failure.code() == grpc.StatusCode.INTERNAL and self._server_failure is None:
+                await asyncio.sleep(0.05)
+            raise self._server_failure or failure from None
+
+    def _keep_failure(self, call: Any) -> None:
+        """For a write to a call that the server has ended, current grpcio sets INTERNAL just before
+        or after the server's own status. Reading a call that is done does not wait."""
+        try:
+            call.read().send(None)
+        except grpc.RpcError as failure:
             if failure.code() != grpc.StatusCode.INTERNAL:
-                raise
-        # For a write to a call that the server has just ended, current grpcio gives INTERNAL, and
-        # only then the server's own status.
-        await asyncio.sleep(0.05)
-        return await self._call.read()
+                self._server_failure = failure
+        except (StopIteration, asyncio.CancelledError):
+            pass
 
 
 async def _in_turn(items: Iterable[T]) -> AsyncIterator[T]:
