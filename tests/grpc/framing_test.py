@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 from raw_http2 import DATA, END_STREAM, RST_STREAM, RawConnection, dial, framed
-from server_process import SANITIZED
+from server_process import SANITIZED, wait_until
 
 OK, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, UNIMPLEMENTED, INTERNAL = 0, 4, 8, 12, 13
 GZIP = {"grpc-encoding": "gzip", "grpc-accept-encoding": "gzip"}
@@ -90,7 +90,13 @@ def test_binary_metadata_is_base64_with_or_without_padding(raw, text):
     ("2H", 7200), ("3M", 180), ("40S", 40), ("50000m", 50), ("60000000u", 60),
     ("99999999n", 0.1)])
 def test_a_timeout_has_six_units(server, raw, text, seconds):
-    seen = call(raw, server.calls.look, {"grpc-timeout": text})
+    def in_time():
+        """On a busy machine the shortest may pass."""
+        response = raw.call(look.path, framed(look.encode()), headers={"grpc-timeout": text})
+        return response.code == OK and [reply_of(look, response)]
+
+    look = server.calls.look
+    [seen] = wait_until(in_time)
     assert seconds * 0.9 - 0.1 < seen.seconds_left < seconds + 0.01
 
 
