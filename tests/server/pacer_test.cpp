@@ -66,6 +66,17 @@ TEST(Pacer, FollowsAChangeOfLoad) {
   EXPECT_LT(paced_share({saturated_callers, steady_callers}), 0.15);
 }
 
+TEST(Pacer, TakesNoLoadThatBeginsWithinAWindowForAGain) {
+  simulated_cpu = {};
+  Pacer pacer([] { return simulated_cpu; });
+  std::int64_t calls = 0;
+  Pacer::Clock::time_point now(1s);
+  pacer.after_round(now, calls);
+  for (now += 8ms; now.time_since_epoch() < 1045ms; now += 35us, simulated_cpu += 30us) {
+    ASSERT_EQ(pacer.after_round(now, ++calls), 0ns);
+  }
+}
+
 TEST(Pacer, NeverPausesALightlyLoadedThread) {
   EXPECT_EQ(paced_share({{250us, 200us}}), 0);
   EXPECT_EQ(paced_share({{50us, 40us}}), 0);

@@ -47,12 +47,12 @@ double Pacer::rate(Clock::time_point now) const {
 }
 
 void Pacer::consider_pausing(Clock::time_point now) {
-  // One window's rate may be low only because the callers stalled, and are about to catch up.
+  // One window's rate may be low only because the callers stalled, or began part way through it.
   const double earlier_rate = std::exchange(last_rate_, rate(now));
   unpaced_rate_ = std::max(earlier_rate, last_rate_);
   const bool calls_come_singly = static_cast<double>(window_calls_) <
                                  static_cast<double>(window_rounds_) * calls_per_pause / 4;
-  if (now >= next_trial_ && last_rate_ >= least_rate && calls_come_singly &&
+  if (now >= next_trial_ && std::min(earlier_rate, last_rate_) >= least_rate && calls_come_singly &&
       cpu_time_() - cpu_at_window_start_ >= least_busy_share * (now - window_began_)) {
     const Seconds wanted(calls_per_pause / unpaced_rate_);
     pause_ = std::chrono::duration_cast<Clock::duration>(std::min<Seconds>(wanted, longest_pause));
