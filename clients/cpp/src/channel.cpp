@@ -3,6 +3,7 @@
 #include <grpcpp/alarm.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/client_unary_call.h>
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/sync_stream.h>
 
@@ -72,11 +73,20 @@ class SliceOutput final : public Output {
   grpc::Slice slice_;
 };
 
-Outcome to_outcome(const grpc::Status& status, const grpc::ClientContext& context) {
+/// gRPC says only in words that it found no connection to put the call on. A method that calls
+/// another server could fail with the same ones, but this channel would then have a connection.
+bool found_no_connection(const grpc::Status& status, grpc::Channel& channel) {
+  return status.error_message().starts_with("failed to connect") &&
+         channel.GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
+}
+
+Outcome to_outcome(const grpc::Status& status, const grpc::ClientContext& context,
+                   grpc::Channel& channel) {
   if (status.ok()) return {};
   const grpc::string_ref key(v1::not_started_key.data(), v1::not_started_key.size());
-  return {{to_code(status.error_code()), status.error_message()},
-          context.GetServerTrailingMetadata().contains(key)};
+  return {
+      {to_code(status.error_code()), status.error_message()},
+      context.GetServerTrailingMetadata().contains(key) || found_no_connection(status, channel)};
 }
 
 }  // namespace
@@ -163,8 +173,9 @@ class GrpcByteStream final : public ByteStream {
     context_.set_initial_metadata_corked(sends_request);
     stream_.reset(grpc::internal::ClientReaderWriterFactory<ByteBuffer, ByteBuffer>::Create(
         channel.channel().get(), route.path->method, &context_));
-    request_unwritten_ = sends_request && !stream_->Write(to_buffer(request.bytes),
-                                                          grpc::WriteOptions().set_last_message());
+    if (sends_request) {
+      stream_->Write(to_buffer(request.bytes), grpc::WriteOptions().set_last_message());
+    }
   }
 
   bool write(std::string_view message) override { return stream_->Write(to_buffer(message)); }
@@ -178,11 +189,7 @@ class GrpcByteStream final : public ByteStream {
     return true;
   }
 
-  Outcome finish() override {
-    Outcome outcome = to_outcome(stream_->Finish(), context_);
-    outcome.not_started |= found_no_connection(outcome.status);
-    return outcome;
-  }
+  Outcome finish() override { return to_outcome(stream_->Finish(), context_, *channel_); }
 
   Metadata metadata() const override {
     Metadata metadata;
@@ -197,24 +204,16 @@ class GrpcByteStream final : public ByteStream {
   }
 
  private:
-  /// Each sign could mislead by itself: a write that is shared with another call may fail after
-  /// this request has left, and a method may fail with gRPC's words. Those words are all that shows
-  /// of a request that was written, turned away by GOAWAY, and then found no other connection.
-  bool found_no_connection(const Status& status) const {
-    return (request_unwritten_ || status.message().starts_with("failed to connect")) &&
-           channel_->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
-  }
-
   const std::shared_ptr<grpc::Channel> channel_;
   /// Destroying it cancels a call that has not finished.
   grpc::ClientContext context_;
-  bool request_unwritten_ = false;
   std::unique_ptr<grpc::ClientReaderWriter<ByteBuffer, ByteBuffer>> stream_;
 };
 
 class GrpcEventStream final : public EventStream {
  public:
-  GrpcEventStream(GrpcChannel& channel, const std::string& method, grpc::CompletionQueue& queue) {
+  GrpcEventStream(GrpcChannel& channel, const std::string& method, grpc::CompletionQueue& queue)
+      : channel_(channel.channel()) {
     channel.prepare(context_);
     stream_ =
         grpc::GenericStub(channel.channel()).PrepareCall(&context_, grpc_path(method), &queue);
@@ -227,10 +226,11 @@ class GrpcEventStream final : public EventStream {
   void read() override { stream_->Read(&buffer_, &read_); }
   std::string_view message() override { return copy_buffer(buffer_, message_), message_; }
   void finish() override { stream_->Finish(&status_, &finished_); }
-  Outcome outcome() const override { return to_outcome(status_, context_); }
+  Outcome outcome() const override { return to_outcome(status_, context_, *channel_); }
   void cancel() override { context_.TryCancel(); }
 
  private:
+  const std::shared_ptr<grpc::Channel> channel_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
   SliceOutput outgoing_;
@@ -286,11 +286,13 @@ class GrpcEventQueue final : public EventQueue {
 };
 
 Outcome GrpcChannel::call(const Route& route, const Request& request, std::string& reply) {
-  GrpcByteStream stream(*this, route, request, Form::unary);
-  const bool replied = stream.read(reply);
-  Outcome outcome = stream.finish();
-  if (outcome.status.ok() && !replied) return {{Code::internal, "the server sent no reply"}};
-  return outcome;
+  grpc::ClientContext context;
+  prepare(context, route, request);
+  ByteBuffer received;
+  const grpc::Status status = grpc::internal::BlockingUnaryCall(
+      channel_.get(), route.path->method, &context, to_buffer(request.bytes), &received);
+  if (status.ok()) copy_buffer(received, reply);
+  return to_outcome(status, context, *channel_);
 }
 
 std::unique_ptr<ByteStream> GrpcChannel::open(const Route& route, const Request& request,
