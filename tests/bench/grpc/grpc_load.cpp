@@ -54,12 +54,14 @@ class Load {
     }
   }
 
-  /// Polls rather than sleeps, so that calls start on time. All that are due start together.
-  void run_paced(double rate, Clock::time_point end) {
+  /// Polls rather than sleeps, so that calls start on time. All that are due start together, up to
+  /// the limit on calls in flight.
+  void run_paced(double rate, std::size_t in_flight, Clock::time_point end) {
     std::mt19937 random(1);
     std::exponential_distribution gap(rate);
     for (auto due = Clock::now(); due < end || in_flight_ > 0;) {
-      for (const auto now = std::min(Clock::now(), end); due < now;) {
+      for (const auto now = std::min(Clock::now(), end);
+           due < now && in_flight_ < in_flight * stubs_.size();) {
         start(random(), due);
         due += std::chrono::duration_cast<Clock::duration>(Seconds(gap(random)));
       }
@@ -130,6 +132,7 @@ int main(int argc, char** argv) {
   Load load(argv[1], argv[2], argv[3], std::stoi(argv[4]));
   const auto end =
       Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(std::stod(argv[6])));
-  argc > 7 ? load.run_paced(std::stod(argv[7]), end) : load.run_closed(std::stoul(argv[5]), end);
+  const std::size_t in_flight = std::stoul(argv[5]);
+  argc > 7 ? load.run_paced(std::stod(argv[7]), in_flight, end) : load.run_closed(in_flight, end);
   load.print();
 }

@@ -28,14 +28,12 @@ def report_latency(name, ours, peer):
         report(f"{figure} latency, {name}", mine, theirs, "µs", at_most=1)
 
 
-def latencies(ours, peer):
+def latencies(ours, peer, peak):
     sides = [(ours, *ADD), (peer, *PEER_ADD)]
     report_latency("one call at a time", *medians_in_turn(
         *(lambda side=side: grpcpp(*side, 1, 1, 0.25)[1:] for side in sides), rounds=15))
 
     def at_share_of_peak(side, share):
-        # The peak drifts with the machine, so it is found again each time.
-        peak = grpcpp(peer, *PEER_ADD, seconds=0.2)[0] / 0.2
         return grpcpp(*side, seconds=0.4, rate=peak * share / 100)[1:]
 
     for share in (10, 50, 70, 90):
@@ -60,7 +58,7 @@ def unary(ours, peers):
     report("add from grpc++, 8 × 32, default threading", cost[0], best[0], "µs", at_most=1 / 2,
            note=rates(cost, best))
 
-    latencies(ours, peers[others.index(best)])
+    latencies(ours, peers[others.index(best)], best[1])
 
 
 def item_cost(server, path, side):
