@@ -108,17 +108,22 @@ def add_cost(server, path, side, connections, in_flight):
 
 
 def connections():
-    figures = {}
     for count in (1, 100, 1000):
         with work_server() as ours, peer_server() as peer:
-            idle = ours.status("VmRSS")
-            mine, theirs = costs_in_turn(add_cost(ours, "/bench.Work/add", "byname", count, 1),
-                                         add_cost(peer, "/peer.Work/Add", "peer", count, 1))
-            figures[count] = mine, ours.status("VmHWM") - idle
-            shape = f"on {count:,} connections, one call each" if count > 1 else "one at a time"
-            report(f"add {shape}", mine, theirs, "µs", at_most=1 / 2)
-    report("ten times the connections: memory", figures[1000][1], figures[100][1], "KiB",
+            costs = costs_in_turn(add_cost(ours, "/bench.Work/add", "byname", count, 1),
+                                  add_cost(peer, "/peer.Work/Add", "peer", count, 1))
+        shape = f"on {count:,} connections, one call each" if count > 1 else "one at a time"
+        report(f"add {shape}", *costs, "µs", at_most=1 / 2)
+    report("ten times the connections: memory", memory_for(1000), memory_for(100), "KiB",
            at_most=12)
+
+
+def memory_for(count):
+    """Of a fresh server, since one load's connections may outlast the start of the next."""
+    with work_server() as ours:
+        idle = ours.status("VmRSS")
+        add_cost(ours, "/bench.Work/add", "byname", count, 1)()
+        return ours.status("VmHWM") - idle
 
 
 def methods():
