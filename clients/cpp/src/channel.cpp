@@ -76,7 +76,8 @@ class SliceOutput final : public Output {
 /// gRPC says only in words that it found no connection to put the call on. A method that calls
 /// another server could fail with the same ones, but this channel would then have a connection.
 bool found_no_connection(const grpc::Status& status, grpc::Channel& channel) {
-  return status.error_message().starts_with("failed to connect") &&
+  return status.error_code() == grpc::UNAVAILABLE &&
+         status.error_message().starts_with("failed to connect to all addresses") &&
          channel.GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
 }
 
