@@ -4,8 +4,8 @@
 #define BOOST_DISABLE_ASSERTS
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <byname/reflection/names.hpp>
 
-#include "http/ascii.hpp"
 #include "http/exchange.hpp"
 
 namespace byname::detail {
@@ -64,7 +64,7 @@ class OneRequest final : public http::basic_parser<true> {
       head_.expects_continue = head_.is_http11 && beast::iequals(value, "100-continue");
     }
     Buffer key(name);
-    std::ranges::transform(name, key.data(), lower_case);
+    std::ranges::transform(name, key.data(), lower);
     add_request_header(head_.origin->metadata, key.view(), value);
   }
 

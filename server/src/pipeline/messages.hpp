@@ -51,7 +51,7 @@ inline Status encode_message(const Codec& codec, const void* value, bool compres
   message.set_size(message_prefix_size);
   Status status = codec.encode(value, message);
   const std::size_t length = message.size() - message_prefix_size;
-  if (length > INT32_MAX) return {Code::resource_exhausted, "the reply is over 2 GiB"};
+  if (length > max_output_bytes) return {Code::resource_exhausted, "the reply is over 2 GiB"};
   write_message_prefix(message.data(), length, compressed);
   return status;
 }

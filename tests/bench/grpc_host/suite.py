@@ -1,8 +1,8 @@
 """Unary add through GrpcHost, beside a bare grpc++ generic service."""
 
-import statistics
+import functools
 
-from harness import Server, program, report
+from harness import Server, medians_in_turn, program, report
 from loads import TUNED_MALLOC, grpcpp, h2load_grpc
 
 
@@ -16,9 +16,10 @@ with generic_server("host") as host, generic_server("bare") as bare:
     for server, path in runs:
         grpcpp(server, path, "add.peer", seconds=0.2)
     # The difference is smaller than the machine's drift, so the rounds take turns.
-    rounds = [[server.cost(h2load_grpc(server, path, "add.peer", seconds=0.5), rounds=1)[0]
-               for server, path in runs] for _ in range(17)]
+    figures = medians_in_turn(*(
+        functools.partial(server.cost, h2load_grpc(server, path, "add.peer", seconds=0.5), rounds=1)
+        for server, path in runs), rounds=17)
 
-theirs, in_place, on_worker = map(statistics.median, zip(*rounds))
+theirs, in_place, on_worker = (cost for cost, _ in figures)
 report("add through GrpcHost, concurrent and nonblocking", in_place, theirs, "µs", at_most=1.1)
 report("add through GrpcHost, default threading", on_worker, theirs, "µs", at_most=1.1)
