@@ -1,6 +1,8 @@
 #include <byname/dispatch/thread_state.hpp>
 #include <new>
 
+#include "pages.hpp"
+
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #else
@@ -40,7 +42,7 @@ inline void* BlockPool::reuse(std::size_t size_class, Purpose purpose) {
   spare_[size_class] = header->next_spare;
   header->lender = this;
   ASAN_UNPOISON_MEMORY_REGION(header + 1, header->capacity);
-  spare_bytes.add(-static_cast<std::int64_t>(header->capacity));
+  spare_bytes_.add(-static_cast<std::int64_t>(header->capacity));
   reused[static_cast<std::size_t>(purpose)].add();
   return header + 1;
 }
@@ -65,10 +67,10 @@ void* BlockPool::lease_unpooled(std::size_t size) {
 }
 
 inline void BlockPool::keep(Header* header) {
-  if (spare_bytes.get() + header->capacity > max_spare_bytes) [[unlikely]] {
+  if (spare_bytes_.get() + header->capacity > max_spare_bytes) [[unlikely]] {
     return ::operator delete(header);
   }
-  spare_bytes.add(static_cast<std::int64_t>(header->capacity));
+  spare_bytes_.add(static_cast<std::int64_t>(header->capacity));
   header->next_spare = std::exchange(spare_[size_class_of(header->capacity)], header);
 }
 
@@ -105,9 +107,12 @@ void BlockPool::collect_returned() {
 void BlockPool::trim() {
   collect_returned();
   for (Header*& first : spare_) {
-    while (first != nullptr) ::operator delete(std::exchange(first, first->next_spare));
+    while (first != nullptr) {
+      discard_pages(first + 1, first->capacity);
+      ::operator delete(std::exchange(first, first->next_spare));
+    }
   }
-  spare_bytes.add(-spare_bytes.get());
+  spare_bytes_.add(-spare_bytes_.get());
 }
 
 std::pmr::memory_resource* pooled_memory() {

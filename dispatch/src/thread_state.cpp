@@ -4,6 +4,8 @@
 #include <mutex>
 #include <vector>
 
+#include "pages.hpp"
+
 namespace byname::detail {
 namespace {
 
@@ -36,10 +38,10 @@ ThreadState& adopt_thread_state() {
   ThreadStates& states = thread_states();
   const std::lock_guard lock(states.mutex);
   if (states.unused.empty()) {
-    // calloc zeroes `calls_in_flight` without touching its pages.
     std::size_t room = sizeof(ThreadState) + alignof(ThreadState);
     void* memory = states.allocations.emplace_back(std::calloc(1, room));
     if (memory == nullptr) throw std::bad_alloc();
+    discard_pages(memory, room);  // calloc may have written its zeros
     std::align(alignof(ThreadState), sizeof(ThreadState), memory, room);
     states.unused.push_back(states.all.emplace_back(::new (memory) ThreadState));
   }

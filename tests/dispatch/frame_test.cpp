@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include <cstring>
 #include <random>
 
@@ -60,8 +62,23 @@ TEST(BlockPool, ABlockGoesBackToThePoolThatLentIt) {
   thread_state().pool.trim();
   void* block = BlockPool::lease(1000, Purpose::buffer);
   std::jthread([block] { BlockPool::release(block); }).join();
+  EXPECT_EQ(thread_state().pool.idle_bytes(), 1024);
   EXPECT_EQ(BlockPool::lease(900, Purpose::buffer), block);
   BlockPool::release(block);
+}
+
+TEST(BlockPool, AThreadThatEndsLeavesNoSpareBlockResident) {
+  static constexpr std::size_t size = std::size_t{64} << 10U;
+  void* page = nullptr;
+  std::jthread([&page] {
+    void* block = page = std::memset(BlockPool::lease(size, Purpose::buffer), 1, size);
+    std::size_t room = size;
+    std::align(getpagesize(), 1, page, room);
+    BlockPool::release(block);
+  }).join();
+  unsigned char resident = 0;
+  mincore(page, 1, &resident);
+  EXPECT_EQ(resident & 1U, 0);
 }
 
 TEST(BlockPool, RandomLeasesNeverOverlapAndSpareBytesStayBounded) {
@@ -78,7 +95,7 @@ TEST(BlockPool, RandomLeasesNeverOverlapAndSpareBytesStayBounded) {
       ASSERT_EQ(held.back().back(), static_cast<char>(held.back().size()));
       BlockPool::release(held.back().data());
     }
-    ASSERT_LE(thread_state().pool.spare_bytes.get(), BlockPool::max_spare_bytes);
+    ASSERT_LE(thread_state().pool.idle_bytes(), BlockPool::max_spare_bytes);
   }
 }
 

@@ -11,9 +11,9 @@ ALICE, BOB = "alice-0123456789abcdef", "bob-0123456789abcdef"
 
 
 class OperatedServer(ServerProcess):
-    def __init__(self, *flags, **options):
+    def __init__(self, *flags, memory_room=1 << 30, **options):
         super().__init__("operations_server", *flags, **options)
-        self.cap_memory()
+        self.cap_memory(memory_room)
 
     def reload(self):
         """Sends SIGHUP, and returns what the log then says of it."""

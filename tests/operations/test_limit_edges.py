@@ -11,16 +11,11 @@ import time
 import pytest
 from operated import OperatedServer, refusal_to_start
 from server_process import SANITIZED, program, wait_until
-from wire import Wire, connect, framed, post, read_to_end
+from wire import Wire, connect, framed, post, read_to_end, request_head
 
 EXHAUSTED = "RESOURCE_EXHAUSTED"
 KIB, MIB = 1 << 10, 1 << 20
 JSON = "content-type", "application/json"
-
-
-def head(name, length, *lines):
-    return "\r\n".join([f"POST /rpc/{name} HTTP/1.1", "Host: localhost", ": ".join(JSON),
-                        f"content-length: {length}", *lines, "", ""]).encode()
 
 
 def run(*flags):
@@ -64,7 +59,7 @@ def test_128_connections_past_the_limit_hear_why_and_the_rest_are_closed(start):
     try:
         peers = [connect(server.address) for _ in range(1 + 128 + 2)]
         for peer in peers:
-            peer.sendall(head("ops.Desk.whoami", 0))
+            peer.sendall(request_head("/rpc/ops.Desk.whoami", 0))
     finally:
         server.process.send_signal(signal.SIGCONT)
 
@@ -91,7 +86,7 @@ def test_a_flag_raises_the_header_limit(start):
     notes = [(f"note{n}", "x" * 40 * KIB) for n in range(2)]
     assert Wire(server.address).call("ops.Desk.whoami", *notes).code == "OK"
     with connect(server.address) as peer:
-        peer.sendall(head("ops.Desk.whoami", 0, "note: " + "x" * 120 * KIB))
+        peer.sendall(request_head("/rpc/ops.Desk.whoami", 0, "note: " + "x" * 120 * KIB))
         assert peer.recv(1000).startswith(b"HTTP/1.1 200")
 
 
@@ -130,7 +125,7 @@ def test_an_idle_http1_connection_lasts_until_the_timeout_and_no_longer(start):
     server = start("--idle-timeout", "200ms")
     with connect(server.address) as peer:
         began = time.monotonic()
-        peer.sendall(head("ops.Desk.whoami", 0))
+        peer.sendall(request_head("/rpc/ops.Desk.whoami", 0))
         assert read_to_end(peer).endswith(b'"nobody"\n')
     assert time.monotonic() - began >= 0.2 and server.refusals("idle_peer") == 1
 
@@ -153,14 +148,14 @@ def test_a_body_that_stops_is_ended_at_the_stall_timeout_and_no_sooner(start):
     assert stalled[1].wait().code == EXHAUSTED
     with connect(server.address) as peer:
         began = time.monotonic()
-        peer.sendall(head("ops.Desk.add", 5) + b"[")
+        peer.sendall(request_head("/rpc/ops.Desk.add", 5) + b"[")
         assert read_to_end(peer) == b"" and time.monotonic() - began >= 0.2
     assert server.refusals("stalled_peer") == 3 and wire.call("ops.Desk.whoami").code == "OK"
 
 
 def test_an_http1_body_that_keeps_moving_16_kib_outlasts_the_stall_timeout(start):
     with connect(start("--stall-timeout", "500ms").address) as peer:
-        peer.sendall(head("ops.Desk.whoami", 30 * 16 * KIB))
+        peer.sendall(request_head("/rpc/ops.Desk.whoami", 30 * 16 * KIB))
         for _ in range(30):
             peer.sendall(b" " * 16 * KIB)
             time.sleep(0.025)
@@ -171,7 +166,7 @@ def test_connections_are_retired_no_sooner_than_four_fifths_of_their_age(start):
     server = start("--max-connection-age", "300ms")
     began = time.monotonic()
     wire, peer = Wire(server.address), connect(server.address)
-    peer.sendall(head("ops.Desk.whoami", 0))
+    peer.sendall(request_head("/rpc/ops.Desk.whoami", 0))
     wire.wait_for(lambda: wire.goaways)
     assert time.monotonic() - began >= 0.24
     assert read_to_end(peer).endswith(b'"nobody"\n')

@@ -169,3 +169,22 @@ def test_removing_an_authority_closes_its_connections_alone(start, authority, id
     wait_until(lambda: dropped.pump(0) or dropped.closed)
     assert is_turned_away(server, contexts[1])
     assert kept.call("ops.Desk.whoami").result == "kept"
+
+
+def test_sizes_and_queues_have_the_same_limits_over_tls(start, authority, identity):
+    server = start(*identity.flags(), "--max-queued-calls", 2)
+    wire = Wire(server.address, tls=authority.trusting_context())
+    http1 = authority.trusting_context(protocols=["http/1.1"])
+    text = "x" * ((4 << 20) - len('{"text": ""}'))
+    assert wire.call("ops.Desk.echo", text=text).result == text
+    assert "--max-message-bytes" in wire.call("ops.Desk.echo", text=text + "x").message
+    for body, status in (text, 200), (text + "x", 413):
+        assert post(server.address, "/rpc/ops.Desk.echo", {"text": body}, tls=http1)[0] == status
+    assert wire.call("ops.Desk.whoami", ("note", "x" * 16_000)).code == "OK"
+    assert "--max-header-bytes" in wire.call("ops.Desk.whoami", ("note", "x" * 16_384)).message
+    wire.start("ops.Serial.nap", millis=60_000)
+    wait_until(lambda: server.metric("byname_calls_in_flight") == 1
+               and server.metric("byname_queued_calls") == 0)
+    waiting = [wire.start("ops.Serial.nap") for _ in range(3)]
+    assert "--max-queued-calls" in waiting[-1].wait().message
+    assert server.metric("byname_queued_calls") == 2

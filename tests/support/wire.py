@@ -24,9 +24,9 @@ PATIENCE = 60 if SANITIZED else 10
 RESETS = {7: "UNAVAILABLE", 8: "CANCELLED", 11: "RESOURCE_EXHAUSTED"}
 
 
-def connect(address):
+def connect(address, source=None):
     host, _, port = address.rpartition(":")
-    plain = socket.create_connection((host, int(port)), timeout=PATIENCE)
+    plain = socket.create_connection((host, int(port)), PATIENCE, source)
     plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return plain
 
@@ -39,6 +39,13 @@ def post(address, path, body, token=None, tls=None):
     web.request("POST", path, json.dumps(body), {"content-type": "application/json", **identity})
     with web.getresponse() as response:
         return response.status, response.read().decode()
+
+
+def request_head(path, length, *lines):
+    """What goes before a JSON body in HTTP/1.1."""
+    return "\r\n".join([f"POST {path} HTTP/1.1", "Host: localhost",
+                        "content-type: application/json", f"content-length: {length}", *lines,
+                        "", ""]).encode()
 
 
 def prefixed(message):

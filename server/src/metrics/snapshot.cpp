@@ -42,7 +42,7 @@ Snapshot::Snapshot(const Pipeline& pipeline) : queued_calls(count_queued(pipelin
     }
     add_each(blocks_reused, thread.pool.reused);
     add_each(blocks_allocated, thread.pool.allocated);
-    spare_bytes += thread.pool.spare_bytes.get();
+    spare_bytes += thread.pool.idle_bytes();
   });
   pipeline.for_each_lane_stats([this](LaneStats& lane) {
     calls_in_flight += lane.calls_in_flight.get();

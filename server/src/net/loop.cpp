@@ -1,6 +1,5 @@
 #include "net/loop.hpp"
 
-#include <malloc.h>
 #include <pthread.h>
 
 #include <byname/dispatch/thread_state.hpp>
@@ -16,13 +15,6 @@ namespace {
 /// After this many reads their calls run and their replies go out, while their connections are
 /// still in the processor's cache.
 constexpr int handlers_per_round = 16;
-
-/// For a thread that has lost its lane. Its successor draws on another of malloc's arenas, so what
-/// this one frees would stay resident and unused.
-void give_memory_back() {
-  thread_state().pool.trim();
-  malloc_trim(0);
-}
 
 }  // namespace
 
@@ -82,7 +74,7 @@ void Loop::run() {
   Pacer pacer(&thread_cpu_time);
   for (bool caught_up = true;; caught_up = poll()) {
     const Rest rest = lane_.run_round();
-    if (rest == Rest::relieved) return give_memory_back();
+    if (rest == Rest::relieved) return;
     if (stopping_ && connections_.empty() && lane_.stats().calls_in_flight.get() == 0) {
       relief_->dismiss();
       return std::promise(std::move(ended_)).set_value();

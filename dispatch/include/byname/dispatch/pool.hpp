@@ -27,12 +27,15 @@ class BlockPool {
     return (static_cast<const Header*>(block) - 1)->capacity;
   }
 
-  /// Frees every spare block. Only for the owning thread.
+  /// Frees every spare block, and gives its pages back to the kernel. Only for the owning thread.
   void trim();
+  /// Spare blocks, and those that other threads have given back.
+  std::int64_t idle_bytes() const {
+    return spare_bytes_.get() + static_cast<std::int64_t>(returned_bytes_.load());
+  }
 
   std::array<Counter, 2> reused;     ///< by `Purpose`
   std::array<Counter, 2> allocated;  ///< by `Purpose`
-  Counter spare_bytes;
 
  private:
   struct alignas(alignment) Header {
@@ -50,6 +53,7 @@ class BlockPool {
   void keep(Header* header);
   void collect_returned();
 
+  Counter spare_bytes_;
   std::array<Header*, size_classes> spare_{};
   /// Blocks that other threads gave back, until the owner next runs short.
   alignas(64) std::atomic<Header*> returned_ = nullptr;
