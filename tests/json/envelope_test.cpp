@@ -37,6 +37,18 @@ TEST(JsonRpcEnvelope, LeavesNumbersThatADoubleCannotHoldAsTheyCame) {
   EXPECT_EQ(opened(request_with(R"("params":)" + params)), "f||" + params + "|");
 }
 
+TEST(JsonRpcEnvelope, FindsAStrayByteAnywhereInALongNumber) {
+  for (std::size_t at = 1; at < 20; ++at) {
+    for (int byte = 0; byte < 256; ++byte) {
+      std::string digits(21, '9');
+      digits[at] = static_cast<char>(byte);
+      const bool fits = std::string_view("0123456789.eE").find(digits[at]) != std::string::npos;
+      const std::string body = request_with(R"("params":{"a":)" + digits + "}");
+      ASSERT_EQ(opened(body).starts_with("f|"), fits) << body;
+    }
+  }
+}
+
 TEST(JsonRpcEnvelope, MarksEachInvalidRequestAndKeepsItsId) {
   EXPECT_EQ(opened("[]"), "|null||a batch needs at least one call");
   EXPECT_EQ(opened("[1," + request_with(R"("id":2)") + "]"),

@@ -1,6 +1,7 @@
 #include "json/decimal.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <byname/reflection/scalars.hpp>
 #include <charconv>
 
@@ -15,11 +16,24 @@ bool append_digit(std::uint64_t& number, unsigned digit) {
          !__builtin_add_overflow(number, digit, &number);
 }
 
+/// Eight at a time, since a double has up to 17.
+std::size_t count_digits(std::string_view text) {
+  constexpr std::uint64_t each = 0x0101010101010101U;
+  std::size_t count = 0;
+  for (; count + 8 <= text.size(); count += 8) {
+    const auto values = detail::load<std::uint64_t>(text.data() + count) ^ each * '0';
+    // A carry only leaves a byte that is no digit, so the first of those is still found.
+    const std::uint64_t others = (values | (values + each * (0x80 - 10))) & each * 0x80;
+    if (others != 0) return count + std::countr_zero(others) / 8;
+  }
+  while (count < text.size() && text[count] >= '0' && text[count] <= '9') ++count;
+  return count;
+}
+
 }  // namespace
 
 std::string_view take_digits(std::string_view& text) {
-  const auto* end = std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; });
-  const std::string_view digits(text.begin(), end);
+  const std::string_view digits = text.substr(0, count_digits(text));
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -30,7 +44,7 @@ bool take_one_of(std::string_view& text, std::string_view any) {
   return true;
 }
 
-std::optional<Decimal> Decimal::parse(std::string_view text) {
+[[gnu::flatten]] std::optional<Decimal> Decimal::parse(std::string_view text) {
   Decimal number;
   number.text_ = text;
   take_one_of(text, "-");

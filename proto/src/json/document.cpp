@@ -92,14 +92,12 @@ bool Document::skip(Item& item) {
                          [&](Member& member) { return key(member, text) && skip(member.value()); });
     case '[': return each_element(item, [this](Item& element) { return skip(element); });
     case '"': return string(item, text);
-    default: break;
+    default: return check_word(token(item));
   }
-  double unused = 0;
-  return short_double(item, unused) || check_word(token(item));
 }
 
 bool Document::check_word(std::string_view word) {
-  return word == "null" || word == "true" || word == "false" || Decimal::parse(word) ||
+  return Decimal::parse(word) || word == "null" || word == "true" || word == "false" ||
          refuse_at(word.data());
 }
 
