@@ -97,6 +97,7 @@ void pin_fields(Struct<v1::CallReply>& message) {
 void pin_fields(Struct<v1::PipeRequest>& message) {
   message.field("calls", &v1::PipeRequest::calls).number(1);
   message.field("cancel", &v1::PipeRequest::cancel).number(2);
+  message.field("max_reply_bytes", &v1::PipeRequest::max_reply_bytes).number(3);
 }
 
 void pin_fields(Struct<v1::PipeReply>& message) {

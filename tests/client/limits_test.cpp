@@ -24,5 +24,15 @@ TEST_F(Limits, AReplyMayBeAsLargeAsMaxReplyBytes) {
   for (auto& future : together) EXPECT_EQ(future.get().size(), limit - 32);
 }
 
+TEST_F(Limits, AReplyOverMaxReplyBytesFailsOnlyItsOwnCall) {
+  const Client limited(address_, {.max_reply_bytes = 2000});
+  const auto fill = limited.resolve<std::string(std::size_t)>("t.S.fill");
+  std::vector<Future<std::string>> together;
+  for (int i = 0; i < 200; ++i) together.push_back(fill.async(i == 3 ? 2000 : 900));
+  EXPECT_FAILURE(together[3].get(), "over max_reply_bytes (2000)");
+  together.erase(together.begin() + 3);
+  for (auto& future : together) EXPECT_EQ(future.get().size(), 900);
+}
+
 }  // namespace
 }  // namespace client_test

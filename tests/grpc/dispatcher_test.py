@@ -1,6 +1,7 @@
 """byname.v1.Dispatcher, from protoc's stubs for its .proto."""
 
 import json
+import random
 
 import pytest
 from byname.v1.dispatcher_pb2 import CallRequest, ListRequest, ResolveRequest
@@ -10,7 +11,7 @@ from reflected import fails
 from server_process import wait_until
 
 CANCELLED, INVALID_ARGUMENT, DEADLINE_EXCEEDED, FAILED_PRECONDITION, ABORTED = 1, 3, 4, 9, 10
-UNIMPLEMENTED = 12
+RESOURCE_EXHAUSTED, UNIMPLEMENTED = 8, 12
 
 
 @pytest.fixture
@@ -172,3 +173,34 @@ def test_large_pipe_replies_come_in_batches_that_a_client_accepts(server):
     batches = list(pipe.stream)
     assert sum(len(batch.replies) for batch in batches) == 12
     assert max(batch.ByteSize() for batch in batches) < 4 << 20
+
+
+def test_metadata_counts_towards_the_size_of_a_batch(server):
+    pipe = Pipe(server)
+    calls = [by_name(tag, "t.Calls.refuse", ABORTED, "", 50 if tag else 100) for tag in range(200)]
+    pipe.send(*calls, max_reply_bytes=1000)
+    pipe.outbox.close()
+    batches = list(pipe.stream)
+    assert max(batch.ByteSize() for batch in batches) <= 1000
+    assert sorted((reply.code, len(reply.metadata)) for batch in batches for reply in batch.replies
+                  ) == [(RESOURCE_EXHAUSTED, 0)] + [(ABORTED, 50)] * 199
+
+
+@pytest.mark.parametrize("limit", [200, 3000, 300_000])
+def test_batches_stay_within_the_callers_limit_and_only_larger_replies_fail(server, limit):
+    choose = random.Random(limit)
+    sizes = {choose.getrandbits(64): choose.randrange(limit) for _ in range(60)}
+    sizes |= {choose.getrandbits(64): limit - spare for spare in range(50)}
+    pipe = Pipe(server)
+    pipe.send(max_reply_bytes=limit)
+    pipe.send(*(by_name(tag, "t.Calls.zeros", size) for tag, size in sizes.items()))
+    pipe.outbox.close()
+    batches = list(pipe.stream)
+    assert max(batch.ByteSize() for batch in batches) <= limit
+    for reply in (reply for batch in batches for reply in batch.replies):
+        whole = json.dumps("0" * sizes.pop(reply.tag))
+        if len(whole) + 25 <= limit:
+            assert (reply.code, reply.json) == (0, whole)
+        else:
+            assert (reply.code, reply.not_started) == (RESOURCE_EXHAUSTED, False)
+    assert not sizes

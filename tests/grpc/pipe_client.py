@@ -26,8 +26,8 @@ class Pipe:
         self.outbox.close()
         assert error or list(self._replies) == []
 
-    def send(self, *calls, cancel=()):
-        self.outbox.send(PipeRequest(calls=calls, cancel=cancel))
+    def send(self, *calls, **fields):
+        self.outbox.send(PipeRequest(calls=calls, **fields))
 
     def next(self):
         return next(self._replies)

@@ -99,3 +99,12 @@ def test_values_that_cannot_travel_fail_only_their_own_calls(client):
     assert [type(call.exception()) for call in calls] == [
         byname.InvalidArgument, byname.InvalidArgument, type(None), byname.ResourceExhausted,
         type(None)]
+
+
+def test_a_reply_past_the_limit_fails_only_its_own_call(server):
+    with byname.connect(server.address, max_reply_bytes=1000) as client:
+        with client.batch(raise_errors=False) as batch:
+            calls = [batch.test.Echo.bytes(bytes(size)) for size in [1000] + [900] * 50]
+    with pytest.raises(byname.ResourceExhausted, match=r"over max_reply_bytes \(1000\)"):
+        calls[0].result()
+    assert [call.result() for call in calls[1:]] == [bytes(900)] * 50

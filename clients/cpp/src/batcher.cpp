@@ -104,7 +104,7 @@ void Batcher::send(Deadline now) {
   }
   for (Pipe& pipe : pipes_) pipe.write(ready);
   if (ready != nullptr && !waiting_.empty() && !has_open_pipe()) {
-    pipes_.emplace_back(*events_);
+    pipes_.emplace_back(*events_, connection_->max_reply_bytes());
     last_busy_ = now;
   }
 }

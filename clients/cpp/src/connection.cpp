@@ -24,6 +24,7 @@ std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadlin
 Connection::Connection(std::string_view address, const ClientOptions& options)
     : channel_(Channel::connect(address, options)),
       patience_(options.wait_for_server),
+      max_reply_bytes_(options.max_reply_bytes),
       list_(channel_->route("byname.v1.Dispatcher.List")),
       resolve_(channel_->route("byname.v1.Dispatcher.Resolve")) {}
 

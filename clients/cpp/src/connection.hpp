@@ -21,6 +21,7 @@ class Connection {
   Connection(std::string_view address, const ClientOptions& options);
 
   Channel& channel() const { return *channel_; }
+  std::size_t max_reply_bytes() const { return max_reply_bytes_; }
 
   /// These take their deadline and metadata from `like`, and throw `Error`.
   v1::ListReply list(const v1::ListRequest& question, const Request& like) const;
@@ -40,6 +41,7 @@ class Connection {
 
   std::shared_ptr<Channel> channel_;
   std::chrono::nanoseconds patience_;
+  std::size_t max_reply_bytes_;
   Route list_;
   Route resolve_;
 };

@@ -18,7 +18,10 @@ class Pipe {
   /// Past this, a call may exceed the server's limit on a message, which would end its stream.
   static constexpr std::size_t largest_shared_call = (4U << 20U) - (64U << 10U);
 
-  explicit Pipe(EventQueue& events) : stream_(events.open("byname.v1.Dispatcher.Pipe")) {}
+  Pipe(EventQueue& events, std::size_t max_reply_bytes)
+      : stream_(events.open("byname.v1.Dispatcher.Pipe")) {
+    batch_.max_reply_bytes = max_reply_bytes;
+  }
 
   bool owns(const EventStream* stream) const { return stream_.get() == stream; }
   /// Whether it will take more calls.

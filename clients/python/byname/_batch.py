@@ -63,8 +63,9 @@ class _Pipe:
         """Gives every call an outcome."""
         unanswered = dict(enumerate(self._calls))
         failure: Error = Unavailable("the server ended the stream before it answered")
+        messages = self._messages(caller.transport.endpoint.max_reply_bytes)
         stream = caller.transport.exchange(
-            _protocol.PIPE, self._messages(), lambda message, _: bytes(message), attempts.terms())
+            _protocol.PIPE, messages, lambda message, _: bytes(message), attempts.terms())
         try:
             while (received := await stream.read()) is not None:
                 message = _protocol.messages["PipeReply"].FromString(received)
@@ -82,9 +83,11 @@ class _Pipe:
         for tag, (call, _, _) in unanswered.items():
             call._outcome = type(failure)(failure.message, failure.not_started or tag >= self._sent)
 
-    def _messages(self) -> Iterator[bytes]:
+    def _messages(self, max_reply_bytes: int) -> Iterator[bytes]:
         while self._sent < len(self._calls) and not self._stop:
-            message, size = _protocol.messages["PipeRequest"](), 0
+            # To gRPC, -1 is no limit.
+            message = _protocol.messages["PipeRequest"](max_reply_bytes=max(max_reply_bytes, 0))
+            size = 0
             add = message.calls.add
             for tag in range(self._sent, min(self._sent + _CALLS_A_MESSAGE, len(self._calls))):
                 _, method, encoded = self._calls[tag]

@@ -85,6 +85,7 @@ class Endpoint:
             self.target = "localhost" + self.target
         if (cert is None) != (key is None):
             raise ValueError("tls_cert and tls_key go together")
+        self.max_reply_bytes = max_reply_bytes
         self._credentials = None
         if tls or address.startswith("https://") or (ca, cert, server_name) != (None, None, None):
             self._credentials = grpc.ssl_channel_credentials(

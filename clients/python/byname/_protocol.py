@@ -44,7 +44,8 @@ FIELDS: dict[str, list[WireField]] = {
         WireField("tag", 1, "uint64"), WireField("code", 2, "int32"),
         WireField("message", 3, "string"), WireField("not_started", 4, "bool"),
         WireField("protobuf", 5, "bytes"), WireField("metadata", 7, "MetadataEntry", True)],
-    "PipeRequest": [WireField("calls", 1, "CallRequest", True)],
+    "PipeRequest": [
+        WireField("calls", 1, "CallRequest", True), WireField("max_reply_bytes", 3, "uint64")],
     "PipeReply": [WireField("replies", 1, "CallReply", True), WireField("draining", 2, "bool")],
 }
 

@@ -82,7 +82,8 @@ class Transport(abc.ABC):
     trusted_idle_seconds = math.inf
     _channel: Any
 
-    def __init__(self) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
         self._closed = False
         self._stubs: dict[tuple[str, str], Any] = {}
 
@@ -156,7 +157,7 @@ class BlockingTransport(Transport):
     trusted_idle_seconds = 0.5
 
     def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__()
+        super().__init__(endpoint)
         self._channel = endpoint.channel(grpc)
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
@@ -250,14 +251,10 @@ def _async_error_from(failure: Any, noted: list[Entry] | None) -> BaseException:
 
 
 class AsyncTransport(Transport):
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__()
-        self._endpoint = endpoint
-
     @functools.cached_property
     def _channel(self) -> Any:
         """Made on first use, as it belongs to the event loop that is running then."""
-        return self._endpoint.channel(grpc.aio)
+        return self.endpoint.channel(grpc.aio)
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
         call = self.start("unary_unary", path, request, terms)

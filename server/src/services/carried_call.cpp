@@ -1,5 +1,7 @@
 #include "services/carried_call.hpp"
 
+#include <fmt/format.h>
+
 #include <boost/algorithm/string/case_conv.hpp>
 
 namespace byname::detail {
@@ -73,6 +75,25 @@ void CarriedCall::on_finish(Outcome& outcome) {
     for (const auto [key, value] : *added) metadata_.add(key, value);
   }
   on_answer();
+}
+
+std::size_t CarriedCall::reply_bytes() const {
+  // The most that protobuf's tags, lengths and numbers add.
+  constexpr std::size_t reply_overhead = 25;
+  constexpr std::size_t failure_overhead = 4;
+  constexpr std::size_t entry_overhead = 9;
+  std::size_t bytes = reply_overhead + (status_.ok() ? reply_.size() - message_prefix_size
+                                                     : failure_overhead + status_.message().size());
+  for (const auto [key, value] : metadata_) bytes += entry_overhead + key.size() + value.size();
+  return bytes;
+}
+
+void CarriedCall::refuse_reply(std::size_t limit) {
+  status_ = {Code::resource_exhausted,
+             fmt::format("the reply takes {} bytes, which is over max_reply_bytes ({})",
+                         reply_bytes(), limit)};
+  reply_ = {};
+  metadata_ = {};
 }
 
 void CarriedCall::fill(v1::CallReply& reply) const {

@@ -22,7 +22,10 @@ class CarriedCall : private CallObserver {
   /// Once answered. The reply's views point into this.
   const Status& status() const { return status_; }
   void fill(v1::CallReply& reply) const;
-  std::size_t reply_bytes() const { return reply_.size() + status_.message().size(); }
+  /// No less than the reply takes in a batch.
+  std::size_t reply_bytes() const;
+  /// Puts an error in place of a reply that is over the caller's limit.
+  void refuse_reply(std::size_t limit);
 
  protected:
   /// Abandons the call if it is still in flight.

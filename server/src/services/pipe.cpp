@@ -31,6 +31,11 @@ class Pipe : private Task {
   bool full() const { return calls_.size() + answered_.size() >= max_pipe_calls; }
   bool idle() const { return calls_.empty() && answered_.empty(); }
 
+  /// Takes a `PipeRequest`'s `max_reply_bytes`.
+  void limit_replies(std::size_t bytes) {
+    if (bytes != 0) max_reply_bytes_ = bytes;
+  }
+
   void start(const v1::CallRequest& request) {
     auto* entry = new Entry(*this);
     calls_.push_back(*entry);
@@ -70,11 +75,13 @@ class Pipe : private Task {
   };
 
   void answer(Entry& entry) {
-    if (batch_bytes_ + entry.reply_bytes() > max_batch_bytes) {
+    if (entry.reply_bytes() > max_reply_bytes_) entry.refuse_reply(max_reply_bytes_);
+    const std::size_t bytes = entry.reply_bytes();
+    if (batch_bytes_ + bytes > std::min(max_batch_bytes, max_reply_bytes_)) {
       burst_.set(burst_.bytes() + batch_bytes_);
       send_replies();
     }
-    batch_bytes_ += entry.reply_bytes();
+    batch_bytes_ += bytes;
     answered_.splice(answered_.end(), calls_, calls_.iterator_to(entry));
     if (flush_ == nullptr) carrier_.lane().defer(*(flush_ = new Flush(this)));
   }
@@ -102,6 +109,7 @@ class Pipe : private Task {
   boost::intrusive::list<Entry> calls_;
   boost::intrusive::list<Entry> answered_;
   std::size_t batch_bytes_ = 0;
+  std::size_t max_reply_bytes_ = SIZE_MAX;
   v1::PipeReply batch_;
   Flush* flush_ = nullptr;
 };
@@ -114,6 +122,7 @@ boost::asio::awaitable<void> serve_pipe(Context& context, Source<v1::PipeRequest
   Channel& channel = carrier.channel();
   Pipe pipe(carrier);
   while (auto batch = co_await in.read()) {
+    pipe.limit_replies(batch->max_reply_bytes);
     for (const v1::CallRequest& request : batch->calls) {
       if (pipe.full()) co_await wait_until(pipe.progress, [&pipe] { return !pipe.full(); });
       if (!channel.has_room()) {

@@ -107,6 +107,7 @@ struct CallReply {
 struct PipeRequest {
   std::vector<CallRequest> calls;
   std::vector<std::uint64_t> cancel;
+  std::uint64_t max_reply_bytes = 0;
 };
 
 struct PipeReply {
