@@ -146,3 +146,19 @@ def test_requests_for_a_blocked_method_get_half_the_held_bytes(carrier_with, key
     server.release(key)
     blocked.result()
     assert {call().code for call in served} == {"OK"}
+
+
+@pytest.mark.ways("pipe")
+def test_a_pipe_that_has_its_share_of_held_bytes_loses_only_the_calls_past_it(carrier_with, key):
+    carrier = carrier_with("--max-held-bytes", "2MiB")
+    server = carrier.server
+    blocked = server.busy.block.start(key=key)
+    server.wait_for(f"{key} started")
+    served = [carrier.start("t.Busy.set", {"key": "x" * 100_000}) for _ in range(8)]
+    wait_until(lambda: server.metric("byname_queued_calls") == len(served))
+    refused = [carrier.call("t.Busy.set", {"key": "x" * size}) for size in (300_000, 350_000)]
+    server.release(key)
+    blocked.result()
+    assert [call().code for call in served] == ["OK"] * 8
+    assert all(each.is_error(EXHAUSTED, "--max-held-bytes") and each.not_started
+               for each in refused)

@@ -4,14 +4,14 @@
 
 namespace byname::detail {
 
-Result<Buffer*> MessageReader::next(std::string_view& input) {
+Result<Buffer*> MessageReader::next(std::string_view& input, Claim claim) {
   constexpr Buffer* needs_more = nullptr;
   if (message_.size() < message_prefix_size) {
     if (!fill(input, message_prefix_size)) return needs_more;
     if (Status s = check_prefix(); !s.ok()) return s;
     const std::size_t length = message_length(message_.data());
     if (input.size() < length) {
-      if (Status s = hold_.try_set(length); !s.ok()) return s;
+      if (Status s = hold_.try_set(length, claim); !s.ok()) return s;
     }
     message_.reserve(length);
   }

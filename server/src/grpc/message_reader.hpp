@@ -15,7 +15,7 @@ class MessageReader {
   /// Takes bytes off `input`, up to the end of the next message. Returns that message, inflated and
   /// with its prefix, for the caller to empty; or null if it needs more. A length over the limit is
   /// refused before any memory is taken for it.
-  Result<Buffer*> next(std::string_view& input);
+  Result<Buffer*> next(std::string_view& input, Claim claim);
 
   bool inside_message() const { return !message_.empty(); }
 

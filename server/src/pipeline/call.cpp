@@ -37,7 +37,7 @@ void Call::receive(Buffer& message) {
   }
   if (!channel_) open_streams();
   const std::size_t queued = channel_->queued_input() + message.size();
-  if (Status s = hold_.try_set(queued); !s.ok()) return fail(std::move(s));
+  if (Status s = hold_.try_set(queued, input_claim); !s.ok()) return fail(std::move(s));
   channel_->deliver(message);
   begin();
 }

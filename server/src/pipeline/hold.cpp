@@ -4,15 +4,21 @@
 
 namespace byname::detail {
 
-Status Hold::try_set(std::size_t bytes) {
+// A large request must leave free as much as its connection, or its method, has taken already. So
+// none of them gets over half, and an eighth remains for small requests, of which batches may take
+// half. With either of those, one connection may go on up to three quarters.
+std::size_t Hold::room_to_leave(std::size_t bytes, Claim claim) const {
+  const std::size_t limit = lane_.options().max_held_bytes;
+  const std::size_t for_other_peers = (by_peer_ - bytes_) / 3;
+  if (bytes <= small_bytes) return for_other_peers;
+  if (claim == Claim::batch) return std::max(limit / 16, for_other_peers);
+  return std::max(limit / 8, std::max(by_peer_, by_method_) - bytes_);
+}
+
+Status Hold::try_set(std::size_t bytes, Claim claim) {
   const std::size_t limit = lane_.options().max_held_bytes;
   const std::size_t others = lane_.total_held_bytes() - bytes_;
-  // A large request must leave free as much as its connection, or its method, has taken already.
-  // So none of them gets over half, and an eighth always remains for small requests. Of those,
-  // one connection may go on up to three quarters.
-  const std::size_t to_leave = bytes <= small_bytes
-                                   ? (by_peer_ - bytes_) / 3
-                                   : std::max(limit / 8, std::max(by_peer_, by_method_) - bytes_);
+  const std::size_t to_leave = room_to_leave(bytes, claim);
   // A request that is nearly alone may have what it needs, so that every legal one can be served.
   if (bytes > bytes_ && others + bytes + to_leave > limit && others > limit / 8) return refusal();
   set(bytes);

@@ -4,6 +4,9 @@
 
 namespace byname::detail {
 
+/// Refusing a batch ends every call on its pipe, so it may use room that those calls may not.
+enum class Claim : std::uint8_t { request, batch };
+
 /// Memory that requests and replies occupy, counted against `--max-held-bytes`.
 class Hold {
  public:
@@ -19,7 +22,7 @@ class Hold {
 
   void set(std::size_t bytes);
   /// The same, unless that would pass the limit or a fair share of it.
-  Status try_set(std::size_t bytes);
+  Status try_set(std::size_t bytes, Claim claim = Claim::request);
   /// Refuses a reply, which another hold is to count, if too many are waiting to leave already.
   Status check_room_for_reply(std::size_t bytes);
   std::size_t bytes() const { return bytes_; }
@@ -28,6 +31,7 @@ class Hold {
   /// Up to this size, a request may use the part of the limit that larger ones must leave.
   static constexpr std::size_t small_bytes = 4096;
 
+  std::size_t room_to_leave(std::size_t bytes, Claim claim) const;
   Status refusal();
 
   Lane& lane_;
