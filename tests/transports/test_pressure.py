@@ -5,6 +5,7 @@ import json
 import pytest
 from byname.v1.dispatcher_pb2 import CallRequest, PipeRequest
 from fixture_server import FixtureServer
+from pipe_client import Pipe, by_name
 from raw_http2 import DATA, END_STREAM, RawConnection, framed
 from server_process import SANITIZED, settled, wait_until
 from wire import Wire, connect, post, prefixed
@@ -82,6 +83,21 @@ def test_a_pipe_whose_replies_are_not_read_holds_a_bounded_amount(server_with, t
     assert server.calls.add(a=2, b=3).result == 5
     wire.socket.close()
     wait_until(lambda: server.metric("byname_held_bytes") == 0)
+
+
+@pytest.mark.parametrize("transport", ["asio", "grpc_host"])
+def test_a_pipe_that_is_read_late_loses_only_the_replies_past_its_share(server_with, transport):
+    server = server_with(transport, "--max-held-bytes", "24MiB")
+    refusals = 'byname_refusals_total{cause="held_bytes"}'
+    before, pipe = server.metric(refusals), Pipe(server)
+    pipe.send(*(by_name(tag, "t.Calls.zeros", 100_000) for tag in range(1000)))
+    pipe.outbox.close()
+    wait_until(lambda: server.metric(refusals) > before)
+    replies = pipe.take(1000)
+    assert sorted(reply.tag for reply in replies) == list(range(1000))
+    assert all(len(reply.json) == 100_002 or "--max-held-bytes" in reply.message
+               for reply in replies)
+    assert sum(reply.code == 0 for reply in replies) > 50
 
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])

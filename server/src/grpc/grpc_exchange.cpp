@@ -80,7 +80,7 @@ class GrpcExchange final : public Exchange, private CallObserver {
 
   void on_data(std::string_view bytes) override {
     while (call_ != nullptr && !bytes.empty()) {
-      const Result<Buffer*> message = reader_.next(bytes, call_->input_claim);
+      const Result<Buffer*> message = reader_.next(bytes, call_->stream_claim);
       if (!message.ok()) return call_->fail(message.status());
       if (*message != nullptr) call_->receive(**message);
     }

@@ -37,7 +37,7 @@ void Call::receive(Buffer& message) {
   }
   if (!channel_) open_streams();
   const std::size_t queued = channel_->queued_input() + message.size();
-  if (Status s = hold_.try_set(queued, input_claim); !s.ok()) return fail(std::move(s));
+  if (Status s = hold_.try_set(queued, stream_claim); !s.ok()) return fail(std::move(s));
   channel_->deliver(message);
   begin();
 }
@@ -115,7 +115,7 @@ void Call::pass_on_messages() {
   if (signature().client_streams) hold_.set(channel_->queued_input());
   BufferQueue messages = channel_->take_output();
   if (!reported_ && !messages.empty()) {
-    if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes()); !s.ok()) {
+    if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes(), stream_claim); !s.ok()) {
       fail(std::move(s));
     }
   }

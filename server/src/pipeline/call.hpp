@@ -103,8 +103,8 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   void mark_not_started() { state_ &= ~started; }
   /// Runs on the lane when `drain` is called. The method must clear it before it ends.
   Task* on_drain = nullptr;
-  /// How its stream's messages are held, also by the transport while they arrive.
-  Claim input_claim = Claim::request;
+  /// How its streams' messages are held, also by the transport while they arrive.
+  Claim stream_claim = Claim::call;
 
   // For its channel and coroutine, on the method's thread.
 

@@ -25,10 +25,12 @@ Status Hold::try_set(std::size_t bytes, Claim claim) {
   return {};
 }
 
-Status Hold::check_room_for_reply(std::size_t bytes) {
+Status Hold::check_room_for_reply(std::size_t bytes, Claim claim) {
   if (bytes <= small_bytes) return {};
-  // More lenient than for requests, since this one's work is done: two thirds for one connection.
-  const std::size_t taken = lane_.total_held_bytes() - bytes_ + (by_peer_ - bytes_) / 2;
+  // More lenient than for requests, since this one's work is done: two thirds for one connection,
+  // and three quarters with batches.
+  const std::size_t to_leave = (by_peer_ - bytes_) / (claim == Claim::batch ? 3 : 2);
+  const std::size_t taken = lane_.total_held_bytes() - bytes_ + to_leave;
   return taken > lane_.options().max_held_bytes ? refusal() : Status();
 }
 

@@ -5,7 +5,7 @@
 namespace byname::detail {
 
 /// Refusing a batch ends every call on its pipe, so it may use room that those calls may not.
-enum class Claim : std::uint8_t { request, batch };
+enum class Claim : std::uint8_t { call, batch };
 
 /// Memory that requests and replies occupy, counted against `--max-held-bytes`.
 class Hold {
@@ -22,9 +22,9 @@ class Hold {
 
   void set(std::size_t bytes);
   /// The same, unless that would pass the limit or a fair share of it.
-  Status try_set(std::size_t bytes, Claim claim = Claim::request);
+  Status try_set(std::size_t bytes, Claim claim = Claim::call);
   /// Refuses a reply, which another hold is to count, if too many are waiting to leave already.
-  Status check_room_for_reply(std::size_t bytes);
+  Status check_room_for_reply(std::size_t bytes, Claim claim = Claim::call);
   std::size_t bytes() const { return bytes_; }
 
  private:

@@ -18,7 +18,7 @@ class Pipe : private Task {
  public:
   explicit Pipe(Call& carrier)
       : carrier_(carrier), burst_(carrier.lane(), *carrier.origin()->peer) {
-    carrier.input_claim = Claim::batch;
+    carrier.stream_claim = Claim::batch;
     carrier.on_drain = this;
     run();
   }
