@@ -154,8 +154,11 @@ def test_a_pipe_that_has_its_share_of_held_bytes_loses_only_the_calls_past_it(ca
     server = carrier.server
     blocked = server.busy.block.start(key=key)
     server.wait_for(f"{key} started")
-    served = [carrier.start("t.Busy.set", {"key": "x" * 100_000}) for _ in range(8)]
-    wait_until(lambda: server.metric("byname_queued_calls") == len(served))
+    served = []
+    # One at a time, since batches that wait to be read count towards the share too.
+    for _ in range(8):
+        served.append(carrier.start("t.Busy.set", {"key": "x" * 100_000}))
+        wait_until(lambda: server.metric("byname_queued_calls") == len(served))
     refused = [carrier.call("t.Busy.set", {"key": "x" * size}) for size in (300_000, 350_000)]
     server.release(key)
     blocked.result()
