@@ -114,6 +114,7 @@ void Call::read_news() {
 void Call::pass_on_messages() {
   if (signature().client_streams) hold_.set(channel_->queued_input());
   BufferQueue messages = channel_->take_output();
+  if (output_hold != nullptr) output_hold->set(0);
   if (!reported_ && !messages.empty()) {
     if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes(), stream_claim); !s.ok()) {
       fail(std::move(s));

@@ -105,6 +105,8 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   Task* on_drain = nullptr;
   /// How its streams' messages are held, also by the transport while they arrive.
   Claim stream_claim = Claim::call;
+  /// Emptied when the transport takes the stream's output. The method must clear it before it ends.
+  Hold* output_hold = nullptr;
 
   // For its channel and coroutine, on the method's thread.
 

@@ -17,12 +17,14 @@ constexpr std::size_t max_batch_bytes = std::size_t{256} << 10U;
 class Pipe : private Task {
  public:
   explicit Pipe(Call& carrier)
-      : carrier_(carrier), burst_(carrier.lane(), *carrier.origin()->peer) {
+      : carrier_(carrier), output_hold_(carrier.lane(), *carrier.origin()->peer) {
     carrier.stream_claim = Claim::batch;
+    carrier.output_hold = &output_hold_;
     carrier.on_drain = this;
     run();
   }
   ~Pipe() {
+    carrier_.output_hold = nullptr;
     carrier_.on_drain = nullptr;
     if (flush_ != nullptr) flush_->pipe = nullptr;
     calls_.clear_and_dispose(std::default_delete<Entry>());
@@ -70,7 +72,6 @@ class Pipe : private Task {
       if (pipe == nullptr) return;
       pipe->flush_ = nullptr;
       pipe->send_replies();
-      pipe->burst_.set(0);
     }
     Pipe* pipe;
   };
@@ -78,10 +79,7 @@ class Pipe : private Task {
   void answer(Entry& entry) {
     if (entry.reply_bytes() > max_reply_bytes_) entry.refuse_reply(max_reply_bytes_);
     const std::size_t bytes = entry.reply_bytes();
-    if (batch_bytes_ + bytes > std::min(max_batch_bytes, max_reply_bytes_)) {
-      burst_.set(burst_.bytes() + batch_bytes_);
-      send_replies();
-    }
+    if (batch_bytes_ + bytes > std::min(max_batch_bytes, max_reply_bytes_)) send_replies();
     batch_bytes_ += bytes;
     answered_.splice(answered_.end(), calls_, calls_.iterator_to(entry));
     if (flush_ == nullptr) carrier_.lane().defer(*(flush_ = new Flush(this)));
@@ -92,7 +90,7 @@ class Pipe : private Task {
     for (const Entry& entry : answered_) entry.fill(batch_.replies.emplace_back());
     carrier_.channel().put(&batch_);
     batch_.replies.clear();
-    batch_bytes_ = 0;
+    output_hold_.set(output_hold_.bytes() + std::exchange(batch_bytes_, 0));
     answered_.clear_and_dispose(std::default_delete<Entry>());
     progress.raise();
   }
@@ -105,8 +103,8 @@ class Pipe : private Task {
   }
 
   Call& carrier_;
-  /// The full batches of this round, which the transport will not count until the next.
-  Hold burst_;
+  /// The batches that the transport has yet to take, and count.
+  Hold output_hold_;
   boost::intrusive::list<Entry> calls_;
   boost::intrusive::list<Entry> answered_;
   std::size_t batch_bytes_ = 0;
