@@ -109,16 +109,16 @@ def test_large_requests_leave_an_eighth_of_the_held_bytes_to_small_ones(start):
     assert wires[-1].call("ops.Desk.echo", text="x" * 2000).result == "x" * 2000
 
 
-def test_unread_replies_get_two_thirds_and_then_only_those_within_4_kib_are_kept(start):
+def test_near_two_thirds_in_unread_replies_a_method_with_large_ones_is_not_started(start):
     server = start("--max-held-bytes", "12MiB", "--io-threads", 1)
     deaf = Wire(server.address, reads=False)
     for _ in range(50):
         last = deaf.start("ops.Desk.fill", size=256 * KIB)
         deaf.wait_for(lambda: last.headers)
-    assert "--max-held-bytes" in last.wait().message and "byname-not-started" not in last.headers
-    assert 7.9 * MIB < server.metric("byname_held_bytes") < 8.4 * MIB
-    assert deaf.call("ops.Desk.fill", size=4100).code == EXHAUSTED
-    assert len(deaf.call("ops.Desk.fill", size=4000).result) == 4000
+    assert "--max-held-bytes" in last.wait().message and "byname-not-started" in last.headers
+    assert 7.4 * MIB < server.metric("byname_held_bytes") < 8 * MIB
+    assert deaf.call("ops.Desk.whoami").code == "OK"
+    assert len(Wire(server.address).call("ops.Desk.fill", size=256 * KIB).result) == 256 * KIB
 
 
 def test_an_idle_http1_connection_lasts_until_the_timeout_and_no_longer(start):

@@ -12,6 +12,7 @@ from wire import Wire, connect, post, prefixed
 
 KIB, MIB = 1 << 10, 1 << 20
 JSON = "content-type", "application/json"
+HELD_REFUSALS = 'byname_refusals_total{cause="held_bytes"}'
 
 
 def request(method, *params):
@@ -86,18 +87,52 @@ def test_a_pipe_whose_replies_are_not_read_holds_a_bounded_amount(server_with, t
 
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
-def test_a_pipe_that_is_read_late_loses_only_the_replies_past_its_share(server_with, transport):
+def test_a_pipe_that_is_read_late_loses_no_reply(server_with, key, transport):
     server = server_with(transport, "--max-held-bytes", "24MiB")
-    refusals = 'byname_refusals_total{cause="held_bytes"}'
-    before, pipe = server.metric(refusals), Pipe(server)
-    pipe.send(*(by_name(tag, "t.Calls.zeros", 100_000) for tag in range(1000)))
+    before, pipe = server.metric(HELD_REFUSALS), Pipe(server)
+    server.release(key)
+    pipe.send(*(by_name(tag, "t.Busy.fill", key, 100_000) for tag in range(1000)))
     pipe.outbox.close()
-    wait_until(lambda: server.metric(refusals) > before)
+    wait_until(lambda: server.metric(HELD_REFUSALS) > before)
     replies = pipe.take(1000)
     assert sorted(reply.tag for reply in replies) == list(range(1000))
-    assert all(len(reply.json) == 100_002 or "--max-held-bytes" in reply.message
+    assert all(len(reply.json) == 100_002
+               or (reply.not_started and "--max-held-bytes" in reply.message) for reply in replies)
+    assert sum(reply.code == 0 for reply in replies) == server.count(f"{key} started") > 50
+
+
+@pytest.mark.parametrize("transport", ["asio", "grpc_host"])
+def test_a_pipe_outlives_running_calls_whose_replies_pass_its_share(server_with, key, transport):
+    server = server_with(transport, "--max-held-bytes", "24MiB")
+    before, pipe = server.metric(HELD_REFUSALS), Pipe(server)
+    pipe.send(*(by_name(tag, "t.Marks.fill", key, MIB) for tag in range(60)))
+    pipe.outbox.close()
+    wait_until(lambda: server.count(f"{key} started") == 60)
+    server.release(key)
+    wait_until(lambda: server.metric(HELD_REFUSALS) > before)
+    replies = pipe.take(60)
+    assert sorted(reply.tag for reply in replies) == list(range(60))
+    assert all(len(reply.json) == MIB + 2
+               or ("--max-held-bytes" in reply.message and not reply.not_started)
                for reply in replies)
-    assert sum(reply.code == 0 for reply in replies) > 50
+    assert sum(reply.code == 0 for reply in replies) > 10
+
+
+def test_running_calls_replies_get_two_thirds_and_then_only_those_within_4_kib(server_with, key):
+    server = server_with("asio", "--max-held-bytes", "12MiB")
+    deaf, sizes = Wire(server.address, reads=False), [256 * KIB] * 50 + [4100, 4000]
+    calls = [deaf.start("t.Marks.fill", key=f"{key} {n}", size=size)
+             for n, size in enumerate(sizes)]
+    wait_until(lambda: all(server.count(f"{key} {n} started") for n in range(len(sizes))))
+    for n, call in enumerate(calls):
+        server.release(f"{key} {n}")
+        deaf.wait_for(lambda: call.headers)
+    assert 7.9 * MIB < server.metric("byname_held_bytes") < 8.4 * MIB
+    assert "--max-held-bytes" in calls[-2].wait().message
+    assert "byname-not-started" not in calls[-2].headers
+    assert len(calls[-1].result) == 4000
+    deaf.socket.close()
+    wait_until(lambda: server.metric("byname_held_bytes") == 0)
 
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])

@@ -51,8 +51,8 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
   grpc::ServerGenericBidiReactor* CreateReactor(
       grpc::GenericCallbackServerContext* context) override {
     auto origin = detail::Origin::make(std::make_shared<const detail::Peer>(
-        detail::Peer{address_from_uri(context->peer()),
-                     authenticator ? certificate_name(*context) : std::nullopt}));
+        address_from_uri(context->peer()),
+        authenticator ? certificate_name(*context) : std::nullopt));
     for (const auto& [key, value] : context->client_metadata()) {
       origin->metadata.add(as_view(key), as_view(value));
     }

@@ -32,7 +32,7 @@ Connection::Connection(Loop& loop, Site& site, int socket, bool surplus)
       lane_(loop.lane()),
       site_(site),
       socket_(loop.context(), socket, *this),
-      peer_(std::make_shared<const Peer>(Peer{socket_.peer_address(), std::nullopt, surplus})),
+      peer_(std::make_shared<const Peer>(socket_.peer_address(), std::nullopt, surplus)),
       unsent_(lane_),
       last_progress_(lane_.tick()),
       retire_at_(surplus ? lane_.now() + surplus_time : retirement_time(lane_, site)) {
@@ -78,8 +78,7 @@ void Connection::receive(std::string_view bytes) {
     return protocol_->on_data(bytes);
   }
   if (tls_) {
-    peer_ = std::make_shared<const Peer>(
-        Peer{peer_->address, tls_->certificate_name(), peer_->surplus});
+    peer_ = std::make_shared<const Peer>(peer_->address, tls_->certificate_name(), peer_->surplus);
   }
   opening_.append(bytes);
   protocol_ = choose_protocol(*this, opening_.view());

@@ -114,13 +114,15 @@ void Call::read_news() {
 void Call::pass_on_messages() {
   if (signature().client_streams) hold_.set(channel_->queued_input());
   BufferQueue messages = channel_->take_output();
-  if (output_hold != nullptr) output_hold->set(0);
   if (!reported_ && !messages.empty()) {
-    if (Status s = hold_.check_room_for_reply(channel_->unsent_bytes(), stream_claim); !s.ok()) {
+    Hold& hold = output_hold != nullptr ? *output_hold : hold_;
+    if (Status s = hold.check_room_for_reply(channel_->unsent_bytes(), stream_claim); !s.ok()) {
       fail(std::move(s));
     }
   }
   while (!reported_ && !messages.empty()) observer_->on_messages(headers_, messages.pop());
+  // Not sooner: a worker would see room that is not there.
+  if (output_hold != nullptr) output_hold->set(0);
   if (!reported_ && std::exchange(input_paused_, false) && wants_input()) {
     observer_->on_input_wanted();
   }
@@ -132,6 +134,8 @@ void Call::complete() {
     route_->stats->invoke_time.record(invoke_time_);
     route_->speed.took(invoke_time_, lane_.now());
   }
+  if (returning_bytes_ != 0) count_returning(-returning_bytes_);
+  if (crowded_out_) invocation_.status = hold_.refusal();
   if (invocation_.status.ok()) invocation_.status = hold_.check_room_for_reply(reply_.size());
   if (!invocation_.status.ok()) reply_ = {};
   report({std::move(invocation_.status), (state_.load(std::memory_order_relaxed) & started) != 0,

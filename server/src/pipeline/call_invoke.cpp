@@ -55,6 +55,30 @@ bool Call::would_finish_late(Clock::time_point now) const {
   return *deadline_ - now < needed && away_ && calls_waiting() > 0;
 }
 
+/// A reply that finds no room is lost, with its work done. Refusing the call first loses nothing.
+bool Call::reply_would_find_no_room() const {
+  const std::size_t expected = route_->large_reply_bytes.load(std::memory_order_relaxed);
+  return expected != 0 && hold_.nearly_full(expected, origin_->peer->returning_bytes);
+}
+
+void Call::note_reply_size() {
+  const std::size_t large = reply_.size() > Hold::small_bytes ? reply_.size() : 0;
+  if (large != 0) count_returning(static_cast<std::int64_t>(large));
+  // The lane goes on changing the hold of a method that reads a stream.
+  if (signature().client_streams) return;
+  // Read first, so that small calls write nothing shared.
+  if (route_->large_reply_bytes.load(std::memory_order_relaxed) != large) {
+    route_->large_reply_bytes = large;
+  }
+}
+
+/// Workers can make replies faster than the lane takes them.
+void Call::count_returning(std::int64_t change) {
+  returning_bytes_ += change;
+  origin_->peer->returning_bytes += change;
+  lane_.pipeline().returning_bytes += change;
+}
+
 bool Call::invoke() {
   const bool needs_clock = timed_ || deadline_;
   const Clock::time_point now = needs_clock ? Clock::now() : Clock::time_point();
@@ -66,7 +90,8 @@ bool Call::invoke() {
     invocation_.status = {Code::deadline_exceeded, "the call waited too long to finish in time"};
     return true;
   }
-  if ((state_.fetch_or(started) & cancelled) != 0) return true;
+  crowded_out_ = reply_would_find_no_room();
+  if (crowded_out_ || (state_.fetch_or(started) & cancelled) != 0) return true;
   invoked_at_ = now;
 
   std::array<void*, max_parameters> slots;
@@ -105,6 +130,7 @@ void Call::conclude(const std::exception_ptr& thrown) {
       invocation_.result = frame_.base();
     }
     status = encode(invocation_.result, reply_);
+    note_reply_size();
   } catch (...) {
     status = binding_.status_for_current_exception();
   }

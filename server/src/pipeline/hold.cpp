@@ -9,10 +9,10 @@ namespace byname::detail {
 // half. With either of those, one connection may go on up to three quarters.
 std::size_t Hold::room_to_leave(std::size_t bytes, Claim claim) const {
   const std::size_t limit = lane_.options().max_held_bytes;
-  const std::size_t for_other_peers = (by_peer_ - bytes_) / 3;
+  const std::size_t for_other_peers = rest_of_peer() / 3;
   if (bytes <= small_bytes) return for_other_peers;
   if (claim == Claim::batch) return std::max(limit / 16, for_other_peers);
-  return std::max(limit / 8, std::max(by_peer_, by_method_) - bytes_);
+  return std::max({limit / 8, rest_of_peer(), by_method_ - bytes_});
 }
 
 Status Hold::try_set(std::size_t bytes, Claim claim) {
@@ -29,9 +29,19 @@ Status Hold::check_room_for_reply(std::size_t bytes, Claim claim) {
   if (bytes <= small_bytes) return {};
   // More lenient than for requests, since this one's work is done: two thirds for one connection,
   // and three quarters with batches.
-  const std::size_t to_leave = (by_peer_ - bytes_) / (claim == Claim::batch ? 3 : 2);
+  const std::size_t to_leave = rest_of_peer() / (claim == Claim::batch ? 3 : 2);
   const std::size_t taken = lane_.total_held_bytes() - bytes_ + to_leave;
   return taken > lane_.options().max_held_bytes ? refusal() : Status();
+}
+
+bool Hold::nearly_full(std::size_t reply_bytes, std::size_t returning_to_peer) const {
+  const std::size_t by_peer = rest_of_peer() + returning_to_peer;
+  // Others' replies are no reason to refuse a connection that has next to nothing waiting.
+  if (by_peer <= reply_bytes) return false;
+  const std::size_t limit = lane_.options().max_held_bytes;
+  const std::size_t total = lane_.pipeline().held_bytes + lane_.pipeline().returning_bytes;
+  // The margin is for methods that are running now.
+  return total + reply_bytes + (by_peer + reply_bytes) / 2 + limit / 32 > limit;
 }
 
 Status Hold::refusal() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <byname/dispatch/counters.hpp>
 #include <byname/reflection/context.hpp>
 
 #include "pipeline/metadata.hpp"
@@ -15,8 +16,10 @@ struct Peer {
   bool surplus = false;
 
   /// What it is using, which only its lane counts.
-  mutable std::size_t held_bytes = 0;
+  mutable Counter held_bytes{};
   mutable std::size_t calls_away = 0;
+  /// Large replies that its methods have made and its lane has yet to see.
+  mutable std::atomic<std::int64_t> returning_bytes = 0;
 };
 
 /// One request, and so every call in it: who sent it and with what metadata. Once a call has been

@@ -70,6 +70,9 @@ class Pipeline {
 
   /// Kept by `Lane::total_held_bytes`.
   std::atomic<std::int64_t> held_bytes = 0;
+  /// The sum of `Peer::returning_bytes`. A burst of these is no reason to end a pipe, so they are
+  /// kept apart.
+  std::atomic<std::int64_t> returning_bytes = 0;
 
  private:
   struct Watchers;

@@ -47,6 +47,8 @@ class Route {
   std::uint32_t opened = 0;
   /// What its calls' requests occupy.
   std::size_t held_bytes = 0;
+  /// The size of its last reply, or 0 if that was small. Its methods' threads write it.
+  std::atomic<std::size_t> large_reply_bytes = 0;
   /// Set if its calls each hold a worker, side by side.
   Gate* gate = nullptr;
   MethodSpeed speed;
