@@ -106,10 +106,14 @@ def test_the_longest_timeout_does_not_overflow(server, raw):
 
 
 def test_the_server_itself_ends_a_call_at_its_deadline(server, raw, key):
+    def times_started():
+        """On a busy machine the deadline may pass before the method runs."""
+        response = raw.call("/t.Marks/block", request, headers={"grpc-timeout": "100m"})
+        assert response.code == DEADLINE_EXCEEDED
+        return server.count(f"{key} started")
+
     request = framed(server.marks.block.encode(key=key))
-    response = raw.call("/t.Marks/block", request, headers={"grpc-timeout": "100m"})
-    assert response.code == DEADLINE_EXCEEDED
-    server.wait_for(f"{key} stopped")
+    server.wait_for(f"{key} stopped", wait_until(times_started))
 
 
 def test_a_declared_length_over_the_limit_is_refused_before_its_bytes_come(server, raw):

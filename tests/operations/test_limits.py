@@ -117,14 +117,15 @@ def test_one_connection_gets_half_the_held_bytes_at_most(start):
 
 
 def test_a_pipe_full_of_empty_calls_counts_as_held_bytes(start):
-    server = start("--max-held-bytes", "256KiB")
+    # The refusals are held too, and must fit in the quarter that is left.
+    server = start("--max-held-bytes", "2MiB")
     greedy = Wire(server.address)
-    greedy.start("ops.Serial.nap", millis=500)
+    greedy.start("ops.Serial.nap", millis=60_000)
     pipe = greedy.open("byname.v1.Dispatcher.Pipe")
-    for _ in range(100):
+    for _ in range(300):
         pipe.send(framed({"calls": [{"name": "ops.Serial.nap", "json": '{"millis":0}'}] * 10}))
     wait_until(lambda: server.refusals("held_bytes"))
-    assert is_served(server) and server.metric("byname_queued_calls") < 1000
+    assert is_served(server) and server.metric("byname_queued_calls") < 3000
 
 
 def test_one_blocked_method_gets_half_the_held_bytes_at_most(start):
