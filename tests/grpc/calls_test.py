@@ -149,7 +149,7 @@ def test_calls_past_the_queue_limit_are_refused_at_once(start, key):
     for call in blocked, *queued:
         call.result()
     assert server.count(key) == 5
-    assert server.metric('byname_refusals_total{cause="queued_calls"}') == 1
+    assert server.refusals("queued_calls") == 1
 
 
 def test_a_result_that_points_into_its_object_is_never_torn(server):

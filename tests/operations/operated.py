@@ -23,9 +23,6 @@ class OperatedServer(ServerProcess):
         self.process.send_signal(signal.SIGHUP)
         return wait_until(lambda: reports()[before:])[0]
 
-    def refusals(self, cause):
-        return self.metric(f'byname_refusals_total{{cause="{cause}"}}')
-
 
 def refusal_to_start(*flags):
     """The one line that a server prints when it will not start."""

@@ -99,3 +99,6 @@ class ServerProcess:
         """One series' value, such as 'byname_dispatches_total{path="lookup"}'; 0 if absent."""
         values = dict(line.rpartition(" ")[::2] for line in self.metrics_text().splitlines())
         return float(values.get(series, 0))
+
+    def refusals(self, cause):
+        return self.metric(f'byname_refusals_total{{cause="{cause}"}}')

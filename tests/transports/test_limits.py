@@ -133,12 +133,11 @@ def test_requests_for_a_blocked_method_get_half_the_held_bytes(carrier_with, key
     server, served = carrier.server, []
     blocked = server.busy.block.start(key=key)
     server.wait_for(f"{key} started")
-    refusals = 'byname_refusals_total{cause="held_bytes"}'
-    before = server.metric(refusals)
-    while server.metric(refusals) == before:
+    before = server.refusals("held_bytes")
+    while server.refusals("held_bytes") == before:
         assert len(served) <= 11, "half is ten of these"
         served.append(carrier.start("t.Busy.set", {"key": "x" * 100_000}))
-        wait_until(lambda: server.metric(refusals) > before
+        wait_until(lambda: server.refusals("held_bytes") > before
                    or server.metric("byname_queued_calls") == len(served))
     assert served.pop()().is_error(EXHAUSTED, "--max-held-bytes")
     # A request that a Call carries is held twice.

@@ -12,7 +12,6 @@ from wire import Wire, connect, post, prefixed
 
 KIB, MIB = 1 << 10, 1 << 20
 JSON = "content-type", "application/json"
-HELD_REFUSALS = 'byname_refusals_total{cause="held_bytes"}'
 
 
 def request(method, *params):
@@ -27,13 +26,12 @@ def test_16384_calls_may_wait_for_an_object_and_eight_ninths_from_one_connection
     server = server_with("asio")
     blocked = server.busy.block.start(key=key)
     server.wait_for(f"{key} started")
-    refusals = 'byname_refusals_total{cause="queued_calls"}'
-    before, batches, depths = server.metric(refusals), [], []
+    before, batches, depths = server.refusals("queued_calls"), [], []
     for count in 15, 2, 1, 1, 1, 1:
         wire = Wire(server.address)
         batches += [post_json(wire, "/rpc", [request("t.Busy.set", key)] * 1000)
                     for _ in range(count)]
-        wait_until(lambda: server.metric("byname_queued_calls") + server.metric(refusals)
+        wait_until(lambda: server.metric("byname_queued_calls") + server.refusals("queued_calls")
                    == before + 1000 * len(batches), 60)
         depths.append(server.metric("byname_queued_calls"))
     assert (depths[0], depths[-2], depths[-1]) == (16_384 * 8 // 9 + 1, 16_384, 16_384)
@@ -89,11 +87,11 @@ def test_a_pipe_whose_replies_are_not_read_holds_a_bounded_amount(server_with, t
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
 def test_a_pipe_that_is_read_late_loses_no_reply(server_with, key, transport):
     server = server_with(transport, "--max-held-bytes", "24MiB")
-    before, pipe = server.metric(HELD_REFUSALS), Pipe(server)
+    before, pipe = server.refusals("held_bytes"), Pipe(server)
     server.release(key)
     pipe.send(*(by_name(tag, "t.Busy.fill", key, 100_000) for tag in range(1000)))
     pipe.outbox.close()
-    wait_until(lambda: server.metric(HELD_REFUSALS) > before)
+    wait_until(lambda: server.refusals("held_bytes") > before)
     replies = pipe.take(1000)
     assert sorted(reply.tag for reply in replies) == list(range(1000))
     assert all(len(reply.json) == 100_002
@@ -104,12 +102,12 @@ def test_a_pipe_that_is_read_late_loses_no_reply(server_with, key, transport):
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
 def test_a_pipe_outlives_running_calls_whose_replies_pass_its_share(server_with, key, transport):
     server = server_with(transport, "--max-held-bytes", "24MiB")
-    before, pipe = server.metric(HELD_REFUSALS), Pipe(server)
+    before, pipe = server.refusals("held_bytes"), Pipe(server)
     pipe.send(*(by_name(tag, "t.Marks.fill", key, MIB) for tag in range(60)))
     pipe.outbox.close()
     wait_until(lambda: server.count(f"{key} started") == 60)
     server.release(key)
-    wait_until(lambda: server.metric(HELD_REFUSALS) > before)
+    wait_until(lambda: server.refusals("held_bytes") > before)
     replies = pipe.take(60)
     assert sorted(reply.tag for reply in replies) == list(range(60))
     assert all(len(reply.json) == MIB + 2

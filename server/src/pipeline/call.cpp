@@ -134,7 +134,7 @@ void Call::complete() {
     route_->stats->invoke_time.record(invoke_time_);
     route_->speed.took(invoke_time_, lane_.now());
   }
-  if (returning_bytes_ != 0) count_returning(-returning_bytes_);
+  count_returning(-1);
   if (crowded_out_) invocation_.status = hold_.refusal();
   if (invocation_.status.ok()) invocation_.status = hold_.check_room_for_reply(reply_.size());
   if (!invocation_.status.ok()) reply_ = {};

@@ -155,7 +155,10 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   bool would_finish_late(Clock::time_point now) const;
   bool reply_would_find_no_room() const;
   void note_reply_size();
-  void count_returning(std::int64_t change);
+  std::size_t large_reply_bytes() const {
+    return reply_.size() > Hold::small_bytes ? reply_.size() : 0;
+  }
+  void count_returning(int change);
   void signal_lane(unsigned bits);
   void read_news();
   void pass_on_messages();
@@ -194,8 +197,6 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   bool compress_replies_ = false;
   bool replied_ = false;
   bool crowded_out_ = false;
-  /// What `count_returning` has added.
-  std::int64_t returning_bytes_ = 0;
   Clock::time_point invoked_at_;
   std::chrono::nanoseconds invoke_time_{};
   /// Set only if the lane was taken over meanwhile.

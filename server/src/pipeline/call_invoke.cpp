@@ -62,10 +62,10 @@ bool Call::reply_would_find_no_room() const {
 }
 
 void Call::note_reply_size() {
-  const std::size_t large = reply_.size() > Hold::small_bytes ? reply_.size() : 0;
-  if (large != 0) count_returning(static_cast<std::int64_t>(large));
+  count_returning(1);
   // The lane goes on changing the hold of a method that reads a stream.
   if (signature().client_streams) return;
+  const std::size_t large = large_reply_bytes();
   // Read first, so that small calls write nothing shared.
   if (route_->large_reply_bytes.load(std::memory_order_relaxed) != large) {
     route_->large_reply_bytes = large;
@@ -73,10 +73,11 @@ void Call::note_reply_size() {
 }
 
 /// Workers can make replies faster than the lane takes them.
-void Call::count_returning(std::int64_t change) {
-  returning_bytes_ += change;
-  origin_->peer->returning_bytes += change;
-  lane_.pipeline().returning_bytes += change;
+void Call::count_returning(int change) {
+  const std::int64_t bytes = change * static_cast<std::int64_t>(large_reply_bytes());
+  if (bytes == 0) return;
+  origin_->peer->returning_bytes += bytes;
+  lane_.pipeline().returning_bytes += bytes;
 }
 
 bool Call::invoke() {
@@ -132,6 +133,8 @@ void Call::conclude(const std::exception_ptr& thrown) {
     status = encode(invocation_.result, reply_);
     note_reply_size();
   } catch (...) {
+    // What was encoded of it has not been counted.
+    reply_ = {};
     status = binding_.status_for_current_exception();
   }
 }

@@ -3,6 +3,15 @@
 #include <fmt/format.h>
 
 namespace byname::detail {
+namespace {
+
+/// More lenient than for requests, since this one's work is done: two thirds for one connection,
+/// and three quarters with batches.
+std::size_t room_that_a_reply_leaves(std::size_t by_peer, Claim claim) {
+  return by_peer / (claim == Claim::batch ? 3 : 2);
+}
+
+}  // namespace
 
 // A large request must leave free as much as its connection, or its method, has taken already. So
 // none of them gets over half, and an eighth remains for small requests, of which batches may take
@@ -27,9 +36,7 @@ Status Hold::try_set(std::size_t bytes, Claim claim) {
 
 Status Hold::check_room_for_reply(std::size_t bytes, Claim claim) {
   if (bytes <= small_bytes) return {};
-  // More lenient than for requests, since this one's work is done: two thirds for one connection,
-  // and three quarters with batches.
-  const std::size_t to_leave = rest_of_peer() / (claim == Claim::batch ? 3 : 2);
+  const std::size_t to_leave = room_that_a_reply_leaves(rest_of_peer(), claim);
   const std::size_t taken = lane_.total_held_bytes() - bytes_ + to_leave;
   return taken > lane_.options().max_held_bytes ? refusal() : Status();
 }
@@ -40,8 +47,9 @@ bool Hold::nearly_full(std::size_t reply_bytes, std::size_t returning_to_peer) c
   if (by_peer <= reply_bytes) return false;
   const std::size_t limit = lane_.options().max_held_bytes;
   const std::size_t total = lane_.pipeline().held_bytes + lane_.pipeline().returning_bytes;
+  const std::size_t to_leave = room_that_a_reply_leaves(by_peer + reply_bytes, Claim::call);
   // The margin is for methods that are running now.
-  return total + reply_bytes + (by_peer + reply_bytes) / 2 + limit / 32 > limit;
+  return total + reply_bytes + to_leave + limit / 32 > limit;
 }
 
 Status Hold::refusal() {
