@@ -46,6 +46,20 @@ def test_asyncio_calls_and_batches_outlive_their_connections(retiring):
     assert sorted(results) == list(range(1, len(results) + 1))
 
 
+def test_no_call_of_an_asyncio_batch_has_started_if_its_stream_never_opened(start):
+    async def main(server):
+        async with byname.connect_async(server.address) as client:
+            await client.test.Calls.run()
+            await asyncio.to_thread(server.stop)
+            with pytest.raises(byname.Unavailable):
+                await client.test.Calls.run()
+            async with client.batch(raise_errors=False) as batch:
+                return [batch.test.Calls.run() for _ in range(3)]
+
+    errors = [call.exception() for call in asyncio.run(main(start()))]
+    assert all(isinstance(error, byname.Unavailable) and error.not_started for error in errors)
+
+
 def test_an_idle_client_finds_the_restarted_server(start):
     """In a process of its own, where no other test's gRPC thread reads its socket for it."""
     first = start()

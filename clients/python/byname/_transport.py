@@ -196,6 +196,11 @@ class _AsyncStream(Stream):
         return super().attach(call)
 
     async def requests(self, items: Any, encode: Encoder) -> AsyncIterator[bytes]:
+        # gRPC asks for an item even if the call fails to open, and one taken counts as sent.
+        try:
+            await self._call.wait_for_connection()
+        except grpc.RpcError:
+            return
         number = 0
         try:
             async for item in items if isinstance(items, AsyncIterable) else _in_turn(items):
