@@ -98,6 +98,8 @@ def workloads(ours, peer):
     sizes = (typed_cost(ours, "byname", name, 1) for name in ("blob_1m", "blob_100k"))
     report("ten times the payload", *costs_in_turn(*sizes), "µs", at_most=12,
            note="1 MiB beside a tenth of it")
+    memory = (memory_for(typed_cost, "byname", name, 1) for name in ("blob_1m", "blob_100k"))
+    report("ten times the payload: memory", *memory, "KiB", at_most=12)
     (BUILD / "matrix.svg").write_text(
         bar_chart("Server CPU for a typed gRPC echo, as a share of generated grpc++'s", shares))
 
@@ -114,15 +116,15 @@ def connections():
                                   add_cost(peer, "/peer.Work/Add", "peer", count, 1))
         shape = f"on {count:,} connections, one call each" if count > 1 else "one at a time"
         report(f"add {shape}", *costs, "µs", at_most=1 / 2)
-    report("ten times the connections: memory", memory_for(1000), memory_for(100), "KiB",
-           at_most=12)
+    memory = (memory_for(add_cost, "/bench.Work/add", "byname", count, 1) for count in (1000, 100))
+    report("ten times the connections: memory", *memory, "KiB", at_most=12)
 
 
-def memory_for(count):
+def memory_for(cost, *arguments):
     """Of a fresh server, since one load's connections may outlast the start of the next."""
     with work_server() as ours:
         idle = ours.status("VmRSS")
-        add_cost(ours, "/bench.Work/add", "byname", count, 1)()
+        cost(ours, *arguments)()
         return ours.status("VmHWM") - idle
 
 
