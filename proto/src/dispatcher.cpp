@@ -92,17 +92,21 @@ void pin_fields(Struct<v1::CallReply>& message) {
   message.field("protobuf", &v1::CallReply::protobuf).number(5).bytes();
   message.field("json", &v1::CallReply::json).number(6);
   message.field("metadata", &v1::CallReply::metadata).number(7);
+  message.field("overloaded", &v1::CallReply::overloaded).number(8);
 }
 
 void pin_fields(Struct<v1::PipeRequest>& message) {
   message.field("calls", &v1::PipeRequest::calls).number(1);
   message.field("cancel", &v1::PipeRequest::cancel).number(2);
   message.field("max_reply_bytes", &v1::PipeRequest::max_reply_bytes).number(3);
+  message.field("ping", &v1::PipeRequest::ping).number(4);
 }
 
 void pin_fields(Struct<v1::PipeReply>& message) {
   message.field("replies", &v1::PipeReply::replies).number(1);
   message.field("draining", &v1::PipeReply::draining).number(2);
+  message.field("credit", &v1::PipeReply::credit).number(3);
+  message.field("ping", &v1::PipeReply::ping).number(4);
 }
 
 }  // namespace

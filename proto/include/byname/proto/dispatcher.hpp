@@ -12,6 +12,11 @@ namespace byname::v1 {
 inline constexpr std::string_view format_key = "byname-format";  ///< "json": messages are JSON
 inline constexpr std::string_view id_key = "byname-id";  ///< in decimal: refuse another signature
 inline constexpr std::string_view not_started_key = "byname-not-started";  ///< a trailer
+inline constexpr std::string_view overloaded_key = "byname-overloaded";    ///< a trailer
+
+/// Metadata of a pipe whose caller keeps within its credit, which starts at this many bytes.
+inline constexpr std::string_view paced_key = "byname-paced";
+inline constexpr std::int64_t first_pipe_credit = 1 << 20;
 
 struct EnumeratorInfo {
   std::string name;
@@ -102,17 +107,21 @@ struct CallReply {
   std::string_view protobuf;
   std::optional<std::string_view> json;
   std::vector<MetadataEntry> metadata;
+  bool overloaded = false;
 };
 
 struct PipeRequest {
   std::vector<CallRequest> calls;
   std::vector<std::uint64_t> cancel;
   std::uint64_t max_reply_bytes = 0;
+  bool ping = false;
 };
 
 struct PipeReply {
   std::vector<CallReply> replies;
   bool draining = false;
+  std::uint64_t credit = 0;
+  bool ping = false;
 };
 
 /// A signature as data, with conversions followed to what travels.
