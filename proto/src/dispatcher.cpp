@@ -107,6 +107,7 @@ void pin_fields(Struct<v1::PipeReply>& message) {
   message.field("draining", &v1::PipeReply::draining).number(2);
   message.field("credit", &v1::PipeReply::credit).number(3);
   message.field("ping", &v1::PipeReply::ping).number(4);
+  message.field("next_bytes", &v1::PipeReply::next_bytes).number(5);
 }
 
 }  // namespace

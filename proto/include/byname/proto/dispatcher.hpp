@@ -122,6 +122,7 @@ struct PipeReply {
   bool draining = false;
   std::uint64_t credit = 0;
   bool ping = false;
+  std::uint64_t next_bytes = 0;
 };
 
 /// A signature as data, with conversions followed to what travels.
