@@ -72,6 +72,7 @@ struct Flags {
   Load load{.in_flight = 64};
   std::string out;
   std::string check;
+  std::string go_module = "example.com/api";
   bool openrpc = false;
 };
 
@@ -138,6 +139,9 @@ void add_commands(CLI::App& app, Flags& flags) {
   CLI::App& schema = add_command(app, flags, "schema", "Save the schema, or check it for changes");
   CLI::Option* out = schema.add_option("--out", flags.out, "Folder to write .proto files to");
   schema.add_flag("--openrpc", flags.openrpc, "Write openrpc.json instead")->needs(out);
+  schema.add_option("--go-module", flags.go_module, "Import path of the Go stubs")
+      ->capture_default_str()
+      ->needs(out);
   schema.add_option("--check", flags.check, "Folder that --out wrote; name what would break")
       ->excludes(out);
   schema.footer(schema_help);
@@ -203,7 +207,7 @@ int run(const std::string& command, const Client& client, Flags& flags) {
     }
     bench(client, flags.name, flags.input, flags.load, style);
   } else if (!flags.out.empty()) {
-    save_schema(client, flags.out, flags.openrpc);
+    save_schema(client, flags.out, flags.openrpc, flags.go_module);
   } else if (!flags.check.empty()) {
     return check_schema(client, flags.check) ? 0 : exit_failure;
   } else {

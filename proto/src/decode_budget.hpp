@@ -6,8 +6,8 @@
 
 namespace byname::detail {
 
-/// A base of both decoders, which bounds what one input can cost. Its functions return false past
-/// the limit, with the cause in `path_`.
+/// A base of the decoders, which bounds what one input can cost and keeps it from spoiling a
+/// container. Its functions return false to refuse, with the cause in `path_`.
 class DecodeBudget {
  protected:
   explicit DecodeBudget(Decoding& decoding) : decoding_(decoding) {}
@@ -20,16 +20,23 @@ class DecodeBudget {
 
   /// For a key that is about to be added. The standard hashes have no secret, so a sender can
   /// choose keys that all share a bucket, and adding those takes quadratic time.
-  bool charge_key(Type type, const void* container, const void* key) {
+  /// `float_keys` is the container's `float_keys_of`.
+  bool admit_key(Type type, Type float_keys, const void* container, const void* key) {
+    if (float_keys && !check_orderable(float_keys, key)) return false;
     collisions_ += type.access<ContainerAccess>().collisions(container, key);
     return collisions_ <= decoding_.max_value_bytes / 2 ||
-           path_.fail(Code::resource_exhausted, "too many keys collide in the hash table");
+           path_.fail(Code::resource_exhausted,
+                      "too many keys collide in the hash table, or come out of order for a flat "
+                      "container");
   }
 
   Decoding& decoding_;
   ValuePath path_{Code::invalid_argument};
 
  private:
+  /// Refuses a key with NaN in it, which a container would take for any other key, or for none.
+  bool check_orderable(Type type, const void* key);
+
   std::size_t collisions_ = 0;
 };
 

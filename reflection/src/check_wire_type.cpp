@@ -5,6 +5,7 @@
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/signature.hpp>
 #include <map>
+#include <set>
 
 #include "type_walk.hpp"
 
@@ -20,15 +21,11 @@ class Names {
  public:
   std::string add(const std::string& name) {
     if (!is_identifier(name)) return quoted(name) + " is not an identifier";
-    const auto [entry, is_new] = seen_.try_emplace(detail::folded(name), name);
-    if (is_new) return {};
-    if (entry->second == name) return quoted(name) + " is defined twice";
-    return fmt::format("{} and {} are the same name to protobuf; rename one", quoted(entry->second),
-                       quoted(name));
+    return seen_.insert(name).second ? std::string() : quoted(name) + " is defined twice";
   }
 
  private:
-  std::map<std::string, std::string> seen_;
+  std::set<std::string> seen_;
 };
 
 /// Whether a sender could not ask for the empty value, because that looks like leaving it out.
@@ -39,6 +36,9 @@ bool hides_empty(Type type, const void* initial) {
     case Kind::list:
     case Kind::map: return type.length() == 0 && *value.size() > 0;
     case Kind::converted: {
+      // A hook may refuse the initial value, as that of a null `const char*` does.
+      const Kind travels = type.wire().kind();
+      if (travels != Kind::optional && travels != Kind::list && travels != Kind::map) return false;
       const Box wire(type.element());
       type.access<ConvertAccess>().to_wire(initial, wire.address());
       return hides_empty(type.element(), wire.address());

@@ -1,11 +1,14 @@
 // Promises of `Codec` that hold for each format alike.
 
+#include <cmath>
 #include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "json/codec_checks.hpp"
+#include "support/type_zoo.hpp"
 
 namespace byname::json_test {
 
@@ -60,6 +63,29 @@ TEST_P(EachFormat, KeysThatShareAHashBucketAreRefusedBeforeTheyTakeQuadraticTime
   EXPECT_EQ(received_as<std::unordered_multiset<int>>(std::vector(count, 1)), "OK: ");
 }
 
+TEST_P(EachFormat, NanIsRefusedAnywhereInAKey) {
+  using std::pair, std::vector, zoo::Strong;
+  const double nan = std::nan("");
+  const auto refused =
+      ::testing::AllOf(StartsWith("INVALID_ARGUMENT"), HasSubstr("[1]: NaN cannot be"));
+  EXPECT_THAT(received_as<std::set<double>>(vector{1.0, nan}), refused);
+  EXPECT_THAT(received_as<std::unordered_set<float>>(vector{1.0F, std::nanf("")}), refused);
+  EXPECT_THAT(received_as<std::set<Strong<double>>>(vector{1.0, nan}), refused);
+  EXPECT_THAT(received_as<std::set<vector<double>>>(vector<vector<double>>{{1}, {1, nan}}),
+              refused);
+  using Tagged = pair<int, std::optional<std::variant<int, double>>>;
+  EXPECT_THAT(received_as<std::set<Tagged>>(vector<Tagged>{{1, 2}, {1, nan}}), refused);
+  // A map that keeps every key, so that it can send NaN.
+  const auto never_same = [](double /*a*/, double /*b*/) { return false; };
+  const auto one_bucket = [](double /*key*/) { return std::size_t{0}; };
+  const std::unordered_map<double, int, decltype(one_bucket), decltype(never_same)> entries{
+      {nan, 99}};
+  EXPECT_THAT((received_as<std::map<double, int>>(entries)), HasSubstr("[0]: NaN cannot be"));
+
+  EXPECT_EQ(received_as<std::deque<double>>(vector{nan}), "OK: ");
+  EXPECT_EQ((received_as<std::map<double, double>>(std::map<double, double>{{1, nan}})), "OK: ");
+}
+
 TEST_P(EachFormat, AValueIsChargedOnlyTheHeapThatItTakes) {
   EXPECT_EQ(received_as<std::deque<int>>(std::vector<int>(30'000)), "OK: ");
   EXPECT_EQ(received_as<std::vector<bool>>(std::vector<bool>(30'000)), "OK: ");
@@ -101,10 +127,13 @@ TEST_P(EachFormat, EncodingStopsAt2GiB) {
   EXPECT_THAT(std::string(status.message()), HasSubstr("the message would be over 2 GiB"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Codec, EachFormat, ::testing::Values(Format::protobuf, Format::json),
-                         [](const auto& test) {
-                           return test.param == Format::json ? "json" : "protobuf";
-                         });
+std::string format_name(const ::testing::TestParamInfo<Format>& test) {
+  return std::array{"protobuf", "json", "protobuf_json"}[test.index];
+}
+
+INSTANTIATE_TEST_SUITE_P(Codec, EachFormat,
+                         ::testing::Values(Format::protobuf, Format::json, Format::protobuf_json),
+                         format_name);
 
 TEST(Scratch, TakesLittleMoreAfterAHugeRequest) {
   std::vector<std::byte> room(1U << 20U);

@@ -58,6 +58,19 @@ TEST_F(OpenRpc, ShowsDocsAndDefaults) {
       HasSubstr(R"({"name":"force","required":false,"schema":{"type":"boolean","default":true}})"));
 }
 
+TEST_F(OpenRpc, HasNoOptionalParameterBeforeARequiredOne) {
+  std::vector<Field> arguments(3);
+  for (char name = 'a'; Field & argument : arguments) {
+    argument.name = name++;
+    argument.type = argument.wire_type = type_of<std::vector<int>>();
+  }
+  arguments[1].required = true;
+  add("sum", type_of<void>(), arguments);
+  EXPECT_THAT(document(), HasSubstr(R"({"name":"a","required":true,)"));
+  EXPECT_THAT(document(), HasSubstr(R"({"name":"b","required":true,)"));
+  EXPECT_THAT(document(), HasSubstr(R"({"name":"c","required":false,)"));
+}
+
 TEST_F(OpenRpc, DefinesARecursiveStructOnce) {
   add("root", type_of<Folder>());
   EXPECT_THAT(document(), HasSubstr(R"("schemas":{"byname.json_test.Folder":{"type":"object")"));

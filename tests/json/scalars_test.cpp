@@ -1,5 +1,6 @@
 #include <byname/proto/json_string.hpp>
 #include <chrono>
+#include <map>
 
 #include "json/codec_checks.hpp"
 
@@ -108,6 +109,24 @@ TEST(JsonStrings, ForMessagesReplaceBytesThatAreNotUtf8) {
   EXPECT_EQ(output.view(), "\"é\uFFFD\\\"\uFFFD\uFFFD\"");
 }
 
+TEST(JsonChars, AreStringsOfOneCharacter) {
+  EXPECT_EQ(written(';'), R"(";")");
+  expect_unchanged<char>({R"("7")", R"(" ")", R"("\"")", R"("\u0000")", R"("é")"});
+  expect_unchanged<std::map<char, int>>({R"({"7":1,"a":2})"});
+  EXPECT_EQ(reread<char>("59"), R"(";")");
+  expect_refused<char>({R"("")", R"("59")", R"("Ā")", R"("€")", "300"}, "one character");
+  expect_unchanged<std::int8_t>({"7"});
+}
+
+TEST(JsonChars, KeepEveryByte) {
+  for (int byte = 0; byte < 256; ++byte) {
+    char back = 0;
+    reread(type_of<char>(), written(static_cast<char>(byte)), &back);
+    ASSERT_EQ(back, static_cast<char>(byte));
+  }
+  EXPECT_EQ(written('\xe9'), R"("é")");
+}
+
 TEST(JsonBytes, AreBase64InAnyCommonSpelling) {
   expect_unchanged<Bytes>({R"("")", R"("AA==")", R"("+/8=")", R"("AQID")"});
   EXPECT_EQ(written(Bytes{std::byte{1}, std::byte{2}, std::byte{3}}), R"("AQID")");
@@ -143,6 +162,33 @@ TEST(JsonTimestamps, AreRfc3339) {
   expect_refused<Instant>({R"("2023-02-29T00:00:00Z")", R"("2024-01-01T00:00:00")", "0",
                            R"("2024-01-01T24:00:00Z")", R"("9999-01-01T00:00:00Z")",
                            R"("2024-01-01T00:00:00.0000000001Z")"});
+}
+
+TEST(JsonTimestamps, AreReadAsDatabasesAndShellsPrintThem) {
+  for (const std::string text :
+       {"2024-05-01 10:00Z", "2024-05-01 10:00:00+00", "2024-05-01T12:00+02",
+        "2024-05-01 10:00:00 UTC", "2024-05-01 05:00:00 -0500",
+        "2024-05-01T10:00:00,000000000+00:00"}) {
+    EXPECT_EQ(reread<std::chrono::sys_seconds>('"' + text + '"'), R"("2024-05-01T10:00:00Z")");
+  }
+  expect_refused<std::chrono::sys_seconds>({R"("2024-05-01T10Z")", R"("2024-05-01T10:00+0")",
+                                            R"("2024-05-01T10:00+01:")",
+                                            R"("2024-05-01T10:00 EST")"});
+}
+
+TEST(JsonTimestamps, ThatAreRefusedSayWhatIsWrong) {
+  using Instant = std::chrono::sys_time<std::chrono::nanoseconds>;
+  expect_refused<Instant>({R"("9999-12-31T23:59:59Z")", R"("0001-01-01T00:00:00Z")"},
+                          "expected a timestamp from 1677-09-21T00:12:43.145224192Z to "
+                          "2262-04-11T23:47:16.854775807Z, got");
+  expect_refused<std::chrono::sys_seconds>(
+      {R"("0000-01-01T00:00:00Z")", R"("2024-05-01T10:00:00.5Z")"},
+      "from 0001-01-01T00:00:00Z to 9999-12-31T23:59:59Z, in steps of 1 s");
+  expect_refused<Instant>({R"("2024-05-01T10:00:00")", R"("2024-05-01 10:00")"},
+                          "with a time zone");
+  expect_refused<Instant>({R"("2024-05-01")"}, "with a time of day and a zone");
+  expect_refused<Instant>({R"("2023-02-29T00:00:00Z")"}, "on a day that exists");
+  expect_refused<std::chrono::duration<std::int8_t>>({R"("200s")"}, "from -128s to 127s");
 }
 
 TEST(JsonDurations, AreSecondsAndNeverRounded) {

@@ -6,6 +6,7 @@
 
 #include "json/codec_checks.hpp"
 #include "reflection/allocation_count.hpp"
+#include "support/type_zoo.hpp"
 
 namespace byname::json_test {
 
@@ -234,7 +235,37 @@ TEST(JsonArguments, AreNeverMissedOrDroppedSilently) {
   EXPECT_THAT(reread_arguments(R"(["",true,1,2])"), HasSubstr("at most 3"));
   EXPECT_THAT(reread_arguments(R"({"data":"","blob":""})"), HasSubstr("twice"));
   EXPECT_EQ(reread_arguments(R"({"dtaa":""})"), R"(unknown argument "dtaa"; did you mean "data"?)");
-  EXPECT_EQ(reread_arguments(R"(["",null])"), "on: expected bool, got null");
+  EXPECT_EQ(reread_arguments(R"(["",2])"), "on: expected bool, got 2");
+}
+
+TEST(JsonNull, StandsForAnAbsentFieldWhereItIsNoValue) {
+  for (const char* text : {R"({"data":"","on":null,"n":null})", R"(["",null,null])"}) {
+    EXPECT_EQ(reread_arguments(text), R"({"data":"","on":true,"n":5})");
+  }
+  EXPECT_EQ(reread_arguments(R"({"data":null})"), R"(missing argument "data" (bytes))");
+  EXPECT_EQ(reread<Line>(R"({"sku":null,"count":null})"), R"({"sku":"","count":5})");
+  expect_refused<Line>({R"({"count":null,"count":1})"}, "twice");
+  expect_refused<std::vector<int>>({"[null]"}, "[0]: expected int32, got null");
+}
+
+TEST(JsonNames, AreAcceptedInAnotherStyleWhereOnlyOneFits) {
+  const Type page = *struct_of("Page", {{"page_size", type_of<int>()}});
+  for (const std::string key : {"pageSize", "PageSize", "PAGE_SIZE", "page-size", "Page Size"}) {
+    EXPECT_EQ(reread(page, "{\"" + key + "\":3}", Box(page).address()), R"({"page_size":3})");
+  }
+  EXPECT_EQ(reread<zoo::Color>(R"("BLUE")"), R"("blue")");
+  EXPECT_EQ(reread<zoo::Rights>(R"(["Read"])"), R"(["read"])");
+  EXPECT_EQ((reread<std::variant<int, Line>>(R"({"Int32":1})")), R"({"int32":1})");
+  expect_refused<Line>({R"({"count":1,"Count":2})"}, "twice");
+  expect_refused<Line>({R"({"":1})", R"({"counts":1})"}, "unknown field");
+}
+
+TEST(JsonNames, ThatLookAlikeStayApart) {
+  expect_unchanged<std::vector<zoo::Power>>({R"(["mW","MW"])"});
+  EXPECT_THAT(reread<zoo::Lookalikes>(R"({"M":2,"m":1,"userid":"b","user_id":"a"})"),
+              StartsWith(R"({"m":1,"M":2,"user_id":"a","userid":"b",)"));
+  expect_refused<zoo::Power>({R"("mw")"}, R"(got "mw"; did you mean "mW" or "MW"?)");
+  expect_refused<zoo::Lookalikes>({R"({"userId":""})"}, R"(did you mean "user_id" or "userid"?)");
 }
 
 }  // namespace byname::json_test

@@ -1,3 +1,5 @@
+#include <google/protobuf/struct.pb.h>
+#include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/message_differencer.h>
 
 #include "protobuf/message_filler.hpp"
@@ -24,8 +26,12 @@ struct byname::Convert<reference_test::Document> {
 namespace byname::testing {
 namespace {
 
-std::string differences(const gpb::Message& a, const gpb::Message& b) {
+std::string differences(const gpb::Message& a, const gpb::Message& b, double tolerance = 0) {
   gpb::util::DefaultFieldComparator fields;
+  if (tolerance > 0) {
+    fields.set_float_comparison(gpb::util::DefaultFieldComparator::APPROXIMATE);
+    fields.SetDefaultFractionAndMargin(tolerance, 1e-44);
+  }
   fields.set_treat_nan_as_equal(true);
   std::string report;
   {
@@ -37,12 +43,47 @@ std::string differences(const gpb::Message& a, const gpb::Message& b) {
   return report;
 }
 
+gpb::Struct as_tree(const std::string& json) {
+  gpb::Struct tree;
+  EXPECT_EQ(gpb::util::JsonStringToMessage(json, &tree).ToString(), "OK") << json;
+  return tree;
+}
+
+/// Both write the same JSON for `message`, which holds `value`, and each reads the other's.
+void expect_json_agreement(const Codec& codec, const Box& value, Type layout,
+                           const gpb::Message& message) {
+  StringOutput output;
+  ASSERT_EQ(outcome(codec.encode(value.address(), output)), "OK");
+  const std::string ours = output.take();
+  const std::unique_ptr<gpb::Message> parsed(message.New());
+  ASSERT_EQ(gpb::util::JsonStringToMessage(ours, parsed.get()).ToString(), "OK") << ours;
+  ASSERT_EQ(differences(message, *parsed), "") << ours;
+
+  for (const bool schema_names_and_numbers : {false, true}) {
+    gpb::util::JsonPrintOptions options;
+    options.preserve_proto_field_names = options.always_print_enums_as_ints =
+        schema_names_and_numbers;
+    std::string theirs;
+    ASSERT_EQ(gpb::util::MessageToJsonString(message, &theirs, options).ToString(), "OK");
+    // libprotobuf gives a float more digits than it needs.
+    if (!schema_names_and_numbers) {
+      ASSERT_EQ(differences(as_tree(theirs), as_tree(ours), 1e-6), "");
+    }
+    Scratch scratch;
+    Decoding decoding{scratch};
+    const Box back(layout);
+    ASSERT_EQ(outcome(codec.decode(theirs, back.address(), decoding)), "OK") << theirs;
+    ASSERT_EQ(compare_values(layout, value.address(), back.address()), 0) << theirs;
+  }
+}
+
 /// `layout` makes the values; it is `type` unless that is an overlay.
 void expect_agreement(Type type, Type layout, RandomValues& random, int rounds) {
   SCOPED_TRACE(type.name());
   ASSERT_EQ(outcome(check_wire_type(type)), "OK");
   Reference reference(type);
   const auto codec = protobuf_codec(type);
+  const auto json = make_codec(Format::protobuf_json, type);
   for (int round = 0; round < rounds; ++round) {
     const Box value = random.make(layout);
     const auto expected = reference.make();
@@ -62,6 +103,7 @@ void expect_agreement(Type type, Type layout, RandomValues& random, int rounds) 
     ASSERT_EQ(outcome(codec->decode(theirs, back.address(), decoding)), "OK");
     ASSERT_EQ(compare_values(layout, value.address(), back.address()), 0)
         << expected->DebugString();
+    ASSERT_NO_FATAL_FAILURE(expect_json_agreement(*json, value, layout, *expected));
   }
 }
 

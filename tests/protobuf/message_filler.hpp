@@ -48,8 +48,7 @@ inline void put_record(Type type, const void* value, gpb::Message& message, int 
     case F::CPPTYPE_FLOAT: return put(&R::SetFloat, &R::AddFloat, detail::load<float>(value));
     case F::CPPTYPE_DOUBLE: return put(&R::SetDouble, &R::AddDouble, detail::load<double>(value));
     case F::CPPTYPE_ENUM: {
-      const std::string& name = find_enumerator(type, integer())->name;
-      return put(&R::SetEnum, &R::AddEnum, field->enum_type()->FindValueByName(name));
+      return put(&R::SetEnum, &R::AddEnum, field->enum_type()->FindValueByNumber(integer()));
     }
     case F::CPPTYPE_STRING: {
       const std::string text(type.access<TextAccess>().view(value));
@@ -110,7 +109,8 @@ inline void fill_message(Type type, const void* value, gpb::Message& message) {
     return fill_field(type, value, message, 1);
   }
   for (const Field& field : type.fields()) {
-    const gpb::FieldDescriptor* declared = message.GetDescriptor()->FindFieldByName(field.name);
+    const gpb::Descriptor& descriptor = *message.GetDescriptor();
+    const gpb::FieldDescriptor* declared = descriptor.field(&field - type.fields().data());
     fill_field(field.wire_type, static_cast<const std::byte*>(value) + field.offset, message,
                declared->number());
   }

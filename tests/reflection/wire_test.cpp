@@ -121,8 +121,6 @@ TEST(WireType, RefusesClashingAndForbiddenNumbers) {
 }
 
 TEST(WireType, RefusesBadNames) {
-  EXPECT_EQ(MISTAKE_OF(t.field("foo_bar", a), t.field("fooBar", b)),
-            "\"foo_bar\" and \"fooBar\" are the same name to protobuf; rename one");
   EXPECT_EQ(MISTAKE_OF(t.field("x", a), t.field("x", b)), "\"x\" is defined twice");
   EXPECT_EQ(MISTAKE_OF(t.field("a b", a)), "\"a b\" is not an identifier");
   EXPECT_EQ(MISTAKE_OF(t.field("a", a).was("b").number(1), t.field("b", b)),

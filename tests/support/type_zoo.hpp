@@ -95,6 +95,21 @@ struct Prefilled {
 };
 BOOST_DESCRIBE_STRUCT(Prefilled, (), (pinned, pair))
 
+/// Names that protoc takes for the same, or that stubs cannot have.
+enum class Power { mW, MW, value, final, option };
+BOOST_DESCRIBE_ENUM(Power, mW, MW, value, final, option)
+
+struct Lookalikes {
+  std::int32_t m = 0;
+  std::int32_t M = 0;
+  std::string user_id;
+  std::string userid;
+  Power descriptor = Power::mW;
+  std::map<char, char> letters;
+  bool LettersEntry = false;
+};
+BOOST_DESCRIBE_STRUCT(Lookalikes, (), (m, M, user_id, userid, descriptor, letters, LettersEntry))
+
 /// Travels as its content.
 template <class Wire>
 struct Strong {
@@ -145,20 +160,21 @@ inline std::vector<byname::Type> all_types() {
   using std::map, std::optional, std::string, std::vector;
   namespace chrono = std::chrono;
   using Choice = std::variant<std::monostate, int, string, Item, vector<int>, optional<int>>;
-  return types_of<
-      void, bool, std::int8_t, std::int64_t, std::uint64_t, float, double, string, byname::Bytes,
-      Color, Level, Rights, Item, Scalars, Derived, Tree, Question, Views, Pinned, Prefilled,
-      vector<int>, vector<bool>, vector<float>, vector<Level>, vector<Item>, vector<vector<int>>,
-      vector<optional<int>>, std::array<std::int16_t, 3>, vector<std::array<string, 2>>,
-      std::deque<double>, std::set<string>, map<string, vector<string>>, map<bool, Level>,
-      std::unordered_map<std::int64_t, Item>, map<Color, map<string, vector<string>>>,
-      map<std::pair<int, int>, optional<int>>, map<vector<int>, double>, optional<vector<int>>,
-      optional<optional<int>>, std::unique_ptr<Item>, optional<std::monostate>, Choice,
-      vector<Choice>, std::variant<int, int>, std::tuple<Level, vector<int>, optional<int>, Item>,
-      std::complex<double>, chrono::system_clock::time_point, chrono::sys_seconds,
-      chrono::milliseconds, chrono::duration<double>, Strong<int>, Strong<Item>,
-      Strong<vector<int>>, Strong<optional<int>>, vector<Strong<int>>,
-      map<Strong<string>, Strong<vector<int>>>>();
+  return types_of<void, bool, std::int8_t, std::int64_t, std::uint64_t, float, double, string,
+                  byname::Bytes, Color, Level, Rights, Item, Scalars, Derived, Tree, Question,
+                  Views, Pinned, Prefilled, Lookalikes, char, vector<int>, vector<bool>,
+                  vector<float>, vector<Level>, vector<Item>, vector<vector<int>>,
+                  vector<optional<int>>, std::array<std::int16_t, 3>, vector<std::array<string, 2>>,
+                  std::deque<double>, std::set<string>, map<string, vector<string>>,
+                  map<bool, Level>, std::unordered_map<std::int64_t, Item>,
+                  map<Color, map<string, vector<string>>>, map<std::pair<int, int>, optional<int>>,
+                  map<vector<int>, double>, optional<vector<int>>, optional<optional<int>>,
+                  std::unique_ptr<Item>, optional<std::monostate>, Choice, vector<Choice>,
+                  std::variant<int, int>, std::tuple<Level, vector<int>, optional<int>, Item>,
+                  std::complex<double>, chrono::system_clock::time_point, chrono::sys_seconds,
+                  chrono::milliseconds, chrono::duration<double>, Strong<int>, Strong<Item>,
+                  Strong<vector<int>>, Strong<optional<int>>, vector<Strong<int>>,
+                  map<Strong<string>, Strong<vector<int>>>>();
 }
 
 }  // namespace zoo

@@ -29,7 +29,8 @@ void call(const Client& client, const std::string& name, const Input& input, Sty
 void bench(const Client& client, const std::string& name, const Input& input, const Load& load,
            Style style);
 /// Writes .proto files or the OpenRPC document, and the file that `check_schema` reads.
-void save_schema(const Client& client, const std::string& folder, bool openrpc);
+void save_schema(const Client& client, const std::string& folder, bool openrpc,
+                 const std::string& go_module);
 /// Prints the breaking changes, and returns whether there were none.
 bool check_schema(const Client& client, const std::string& folder);
 

@@ -37,21 +37,23 @@ std::vector<v1::ServiceInfo> own_services(const Client& client) {
 }
 
 std::map<std::string, std::string> proto_files(const Client& client,
-                                               const std::vector<v1::ServiceInfo>& services) {
+                                               const std::vector<v1::ServiceInfo>& services,
+                                               const std::string& go_module) {
   std::vector<std::string> descriptors;
   for (const v1::ServiceInfo& service : services) {
     if (service.methods.empty()) continue;
     std::ranges::move(client.describe({service.methods[0].name, true}).descriptors,
                       std::back_inserter(descriptors));
   }
-  std::map<std::string, std::string> files = proto_texts(descriptors);
-  for (const auto& [name, text] : files) {
+  ProtoTexts texts = proto_texts(descriptors, go_module);
+  for (const auto& [name, text] : texts.files) {
     const fs::path path = fs::path(name).lexically_normal();
     if (path.is_absolute() || path.extension() != ".proto" || *path.begin() == "..") {
       throw std::runtime_error("the server named a file " + byname::quoted(name));
     }
   }
-  return files;
+  for (const std::string& warning : texts.warnings) print_complaint("warning: " + warning);
+  return std::move(texts.files);
 }
 
 void write_file(const fs::path& path, const std::string& text) {
@@ -86,13 +88,14 @@ SavedSchema read_saved(const fs::path& path) {
 
 }  // namespace
 
-void save_schema(const Client& client, const std::string& folder, bool openrpc) {
+void save_schema(const Client& client, const std::string& folder, bool openrpc,
+                 const std::string& go_module) {
   SavedSchema saved{saved_format, own_services(client)};
   std::map<std::string, std::string> files;
   if (openrpc) {
     files["openrpc.json"] = indented(client.call<std::string>("byname.v1.Schema.openrpc")) + '\n';
   } else {
-    files = proto_files(client, saved.services);
+    files = proto_files(client, saved.services, go_module);
   }
   files[std::string(saved_name)] = indented(to_json(saved)) + '\n';
   for (const auto& [name, text] : files) write_file(fs::path(folder) / name, text);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <byname/client/remote_types.hpp>
+#include <byname/proto/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <charconv>
 #include <cmath>
@@ -80,6 +81,8 @@ std::string array_json(std::string_view word, FunctionRef<std::string(std::strin
   return fmt::format("[{}]", fmt::join(elements, ","));
 }
 
+bool is_char(const v1::TypeInfo& type) { return type.name == "char" && v1::number_type(type.kind); }
+
 bool is_verbatim(const v1::TypeInfo& type) { return type.kind == "string" || type.kind == "bytes"; }
 
 /// The parameter that `name=value` names, leaving the value in `word`; null for any other word.
@@ -88,6 +91,7 @@ const v1::FieldInfo* take_name(const v1::TypeInfo& request, std::string_view& wo
   const std::string_view name = word.substr(0, equals);
   if (equals == std::string_view::npos || !is_identifier(name)) return nullptr;
   const v1::FieldInfo* parameter = v1::find_field(request, name);
+  if (parameter == nullptr) parameter = only_one_like(request.fields, name);
   if (parameter == nullptr) {
     const std::string near = v1::suggest_field(request, name);
     throw std::invalid_argument(
@@ -138,17 +142,18 @@ std::string words_to_object(const v1::MethodInfo& method, const std::vector<std:
 std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::string_view word) {
   const v1::TypeInfo& info = method.types[type];
   const std::string& kind = info.kind;
-  if (kind == "string") return to_json(word);
+  if (kind == "string" || is_char(info)) return to_json(word);
   if (kind == "bytes") return to_json(std::as_bytes(std::span(word)));
   if (kind == "optional") {
     const bool none = word == "null" && !is_verbatim(method.types[info.element]);
     return none ? "null" : word_to_json(method, info.element, word);
   }
   word = without_spaces(word);
+  // An enumerator, or a list's one element, may itself be the word.
+  if (word == "null" && kind != "list" && info.enumerators.empty()) return "null";
   if (const Type number = v1::number_type(kind)) {
     return is_float(number.kind()) ? float_json(info, word) : integer_json(word);
   }
-  if (kind == "void" && word == "null") return "null";
   if (kind == "bool") return bool_json(word);
   if (kind == "enum") return enumerator_json(word);
   if (kind == "timestamp") return to_json(word);

@@ -1,8 +1,10 @@
 #include "descriptors/file_writer.hpp"
 
 #include <algorithm>
+#include <byname/reflection/names.hpp>
 
 #include "descriptors/comments.hpp"
+#include "descriptors/member_names.hpp"
 #include "descriptors/message_writer.hpp"
 #include "descriptors/type_groups.hpp"
 
@@ -11,10 +13,9 @@ namespace {
 
 /// Protobuf compares enumerators without their enum's name in front, so none may start with it.
 std::string enum_name(Type type) {
-  const Scope folding(Scope::Ignoring::case_and_underscores);
   std::string name = "Enum";
   const auto starts_with_name = [&](const Enumerator& value) {
-    return folding.key(value.name).starts_with(folding.key(name));
+    return detail::folded(value.name).starts_with(detail::folded(name));
   };
   for (int n = 2; std::ranges::any_of(type.enumerators(), starts_with_name); ++n) {
     name = "Enum" + std::to_string(n);
@@ -22,17 +23,12 @@ std::string enum_name(Type type) {
   return name;
 }
 
-/// With zero first, as proto3 demands, and without the two names that protoc cannot read.
+/// With the schema's names, and with zero first, as proto3 demands.
 std::vector<Enumerator> declared_values(Type type) {
   std::vector<Enumerator> values(type.enumerators().begin(), type.enumerators().end());
-  if (std::ranges::count(values, 0, &Enumerator::value) == 0) {
-    values.push_back({"UNSPECIFIED", 0, "Not a value: it is refused."});
-  }
-  Scope names(Scope::Ignoring::case_and_underscores);
-  for (Enumerator& value : values) {
-    if (value.name == "option" || value.name == "reserved") value.name += '_';
-    value.name = names.claim(value.name);
-  }
+  const std::vector<std::string> names = member_names(type);
+  values.resize(names.size(), {"", 0, "Not a value: it is refused."});
+  for (std::size_t i = 0; i < names.size(); ++i) values[i].name = names[i];
   const auto zero = std::ranges::find(values, 0, &Enumerator::value);
   std::rotate(values.begin(), zero, zero + 1);
   return values;

@@ -1,9 +1,11 @@
 #include "descriptors/message_writer.hpp"
 
+#include <algorithm>
 #include <byname/reflection/names.hpp>
 #include <map>
 
 #include "descriptors/comments.hpp"
+#include "descriptors/member_names.hpp"
 #include "protobuf/wire_shape.hpp"
 
 namespace byname::pb {
@@ -35,32 +37,39 @@ class MessageWriter {
   MessageWriter(FileWriter& file, Draft top) : file_(file), top_(std::move(top)) {}
 
   void write(Type type) {
-    if (!is_whole_message(type)) {
-      return add_fields(top_, std::array{unnamed_field(result_name, 1, type)});
-    }
+    if (!is_whole_message(type)) return add_lone_field(top_, result_name, type);
     const InitialValues initial(type.wire());
-    add_fields(top_, type.wire().fields(), &initial);
+    declare_members(top_, type.wire());
+    define_fields(top_, type.wire().fields(), &initial);
   }
 
  private:
   /// Names and numbers come first, so that no nested type takes a field's name.
-  static void declare_fields(Draft& message, std::span<const Field> fields) {
-    Scope folded(Scope::Ignoring::case_and_underscores);
-    for (const Field& field : fields) {
-      FieldProto& proto = *message.proto.add_field();
-      proto.set_name(message.symbols.claim(folded.claim(field.name)));
-      proto.set_json_name(proto.name());
-      proto.set_number(static_cast<std::int32_t>(field.number));
-      proto.set_label(FieldProto::LABEL_OPTIONAL);
-    }
+  static void declare_field(Draft& message, const Field& field, const std::string& name) {
+    FieldProto& proto = *message.proto.add_field();
+    proto.set_name(message.symbols.claim(name));
+    proto.set_json_name(field.name);
+    proto.set_number(static_cast<std::int32_t>(field.number));
+    proto.set_label(FieldProto::LABEL_OPTIONAL);
   }
 
-  void add_fields(Draft& message, std::span<const Field> fields,
-                  const InitialValues* initial = nullptr) {
-    declare_fields(message, fields);
+  static void declare_members(Draft& message, Type owner) {
+    const std::vector<std::string> names = member_names(owner);
+    for (std::size_t i = 0; i < names.size(); ++i)
+      declare_field(message, owner.fields()[i], names[i]);
+  }
+
+  void add_lone_field(Draft& message, std::string_view name, Type type) {
+    const Field field = unnamed_field(name, 1, type);
+    declare_field(message, field, field.name);
+    define_fields(message, {&field, 1});
+  }
+
+  void define_fields(Draft& message, std::span<const Field> fields,
+                     const InitialValues* initial = nullptr) {
     for (int i = 0; const Field& field : fields) {
       FieldProto& proto = *message.proto.mutable_field(i);
-      if (&message == &top_) start_field(field.name);
+      if (&message == &top_) start_field(proto.name());
       if (initial != nullptr) {
         file_.comment(child_path(message.path, gpb::DescriptorProto::kFieldFieldNumber, i),
                       field_comment(field, initial->of(field)));
@@ -84,7 +93,6 @@ class MessageWriter {
 
   void start_field(const std::string& name) {
     stem_ = pascal_case(name);
-    if (!is_identifier(stem_)) stem_ = "Field" + stem_;
     nested_.clear();
   }
 
@@ -109,23 +117,27 @@ class MessageWriter {
   }
 
   void set_map(Draft& message, FieldProto& proto, Type map) {
-    // Protobuf dictates the name of a map's entry. If that is taken, a list of entries stands in.
-    const std::string dictated = pascal_case(proto.name()) + "Entry";
-    const bool is_map =
-        is_map_key(map.key()) && is_identifier(dictated) && !message.symbols.has(dictated);
-    Draft entry = nest(message, is_map ? dictated : stem_ + "Pair");
+    const bool is_map = is_map_key(map.key());
+    // Protobuf dictates the name of a map's entry, and `member_names` has left it free.
+    Draft entry = nest(message, is_map ? pascal_case(proto.name()) + "Entry" : nested_name("Pair"));
     proto.set_label(FieldProto::LABEL_REPEATED);
     proto.set_type(FieldProto::TYPE_MESSAGE);
     proto.set_type_name(entry.name);
     if (is_map) entry.proto.mutable_options()->set_map_entry(true);
     const std::array parts{unnamed_field("key", 1, map.key()),
                            unnamed_field("value", 2, map.element())};
-    declare_fields(entry, parts);
+    for (const Field& part : parts) declare_field(entry, part, part.name);
     for (int i = 0; const Field& part : parts) {
       FieldProto& field = *entry.proto.mutable_field(i++);
       set_type(field, part.type);
       if (!is_map && field.type() != FieldProto::TYPE_MESSAGE) give_presence(entry, field);
     }
+  }
+
+  /// Java and C++ allow no class within one of the same name.
+  std::string nested_name(std::string_view ending) const {
+    const std::string name = stem_ + pascal_case(ending);
+    return name == top_.proto.name() ? name + '_' : name;
   }
 
   static Draft nest(Draft& parent, const std::string& wanted) {
@@ -139,22 +151,28 @@ class MessageWriter {
   /// Of void, a tuple, a variant, or a wrapped list, map or optional.
   std::string nested_message(Type type) {
     if (const auto found = nested_.find(&type.data()); found != nested_.end()) return found->second;
-    Draft message = nest(top_, stem_ + pascal_case(kind_name(type.kind())));
+    Draft message = nest(top_, nested_name(kind_name(type.kind())));
     nested_[&type.data()] = message.name;
     if (type.kind() == Kind::variant) {
-      add_alternatives(message, type.fields());
+      add_alternatives(message, type);
     } else if (needs_wrapper(type)) {
-      add_fields(message, std::array{unnamed_field("value", 1, type)});
+      add_lone_field(message, "value", type);
     } else {
-      add_fields(message, type.fields());
+      declare_members(message, type);
+      define_fields(message, type.fields());
     }
     return message.name;
   }
 
-  void add_alternatives(Draft& message, std::span<const Field> alternatives) {
-    declare_fields(message, alternatives);
-    message.proto.add_oneof_decl()->set_name(message.symbols.claim("value"));
-    for (int i = 0; const Field& alternative : alternatives) {
+  void add_alternatives(Draft& message, Type variant) {
+    declare_members(message, variant);
+    // Generators give a oneof accessors as they do a field, whatever the case of its name.
+    const bool is_taken = std::ranges::any_of(variant.fields(), [](const Field& alternative) {
+      return detail::folded(alternative.name) == "value";
+    });
+    message.proto.add_oneof_decl()->set_name(
+        message.symbols.claim(is_taken ? "chosen_value" : "value"));
+    for (int i = 0; const Field& alternative : variant.fields()) {
       FieldProto& proto = *message.proto.mutable_field(i++);
       proto.set_oneof_index(0);
       set_type(proto, alternative.wire_type);

@@ -1,8 +1,10 @@
 #include "descriptors/schema_names.hpp"
 
 #include <algorithm>
+#include <byname/proto/keywords.hpp>
 #include <byname/reflection/names.hpp>
 
+#include "descriptors/member_names.hpp"
 #include "descriptors/type_groups.hpp"
 
 namespace byname::pb {
@@ -28,7 +30,7 @@ std::string as_identifier(std::string_view text) {
 }
 
 /// Leading namespaces are the package. A capital is taken to start a class, not a namespace.
-std::string wanted_name(Type type) {
+std::string natural_name(Type type) {
   const std::string& chosen = type.data().wire_name;
   if (chosen.find('.') != std::string::npos) return chosen;
   std::string package;
@@ -40,6 +42,22 @@ std::string wanted_name(Type type) {
   }
   if (!chosen.empty()) return qualified(package, chosen);
   return is_dotted_name(type.name()) ? type.name() : qualified(package, as_identifier(rest));
+}
+
+std::string wanted_name(Type type) {
+  const std::string name = natural_name(type);
+  return suits_message(last_part_of(name), type) ? name : name + "_2";
+}
+
+/// Python's stubs import a file by its folders' names, so none may be a keyword.
+std::string file_for(std::string_view full_name) {
+  std::string file;
+  for (auto dot = full_name.find('.'); dot != std::string_view::npos; dot = full_name.find('.')) {
+    const std::string_view folder = full_name.substr(0, dot);
+    file.append(folder).append(is_keyword(Language::python, folder) ? "_/" : "/");
+    full_name.remove_prefix(dot + 1);
+  }
+  return file.append(full_name);
 }
 
 /// Orders types by their right to a name.
@@ -86,6 +104,11 @@ SchemaNames::SchemaNames(std::span<const ServiceSchema> services) {
     return Declaration{symbols_.claim(open_package(name)), files_.claim(file)};
   };
   for (const ServiceSchema& service : services) services_[service.name] = declare(service.name);
+  // Go's and Java's stubs declare these beside each service.
+  for (const auto& [name, service] : services_) {
+    for (const char* ending : {"Client", "Server", "Grpc"})
+      symbols_.reserve(service.full_name + ending);
+  }
   timestamp_ = well_known("google.protobuf.Timestamp", "google/protobuf/timestamp");
   duration_ = well_known("google.protobuf.Duration", "google/protobuf/duration");
 
@@ -123,9 +146,7 @@ std::string SchemaNames::open_package(std::string full_name) {
 
 Declaration SchemaNames::declare(const std::string& full_name) {
   const std::string claimed = claim(open_package(full_name));
-  std::string file = claimed;
-  std::ranges::replace(file, '.', '/');
-  return {claimed, files_.claim(file)};
+  return {claimed, files_.claim(file_for(claimed))};
 }
 
 }  // namespace byname::pb

@@ -16,7 +16,6 @@ std::string Scope::claim(const std::string& wanted) {
 }
 
 std::string Scope::key(std::string_view name) const {
-  if (ignoring_ == Ignoring::case_and_underscores) return detail::folded(name);
   std::string key(name);
   if (ignoring_ == Ignoring::letter_case) std::ranges::transform(key, key.begin(), &detail::lower);
   return key;

@@ -10,17 +10,20 @@ namespace byname::pb {
 class Scope {
  public:
   /// What else makes two names the same.
-  enum class Ignoring : unsigned char { nothing, letter_case, case_and_underscores };
+  enum class Ignoring : unsigned char { nothing, letter_case };
 
   explicit Scope(Ignoring ignoring = Ignoring::nothing) : ignoring_(ignoring) {}
 
   bool has(std::string_view name) const { return uses_.contains(key(name)); }
   /// `wanted`; or, if that is taken, `wanted_2`, `wanted_3` and so on.
   std::string claim(const std::string& wanted);
+  /// Keeps a name from being handed out.
+  void reserve(std::string_view name) { uses_.try_emplace(key(name), 1); }
+
+ private:
   /// The name without what is ignored.
   std::string key(std::string_view name) const;
 
- private:
   Ignoring ignoring_;
   std::unordered_map<std::string, std::size_t> uses_;
 };

@@ -8,9 +8,10 @@
 #include <byname/reflection/scalars.hpp>
 
 #include "absent_fields.hpp"
-#include "decode_budget.hpp"
-#include "json/document.hpp"
+#include "json/character.hpp"
+#include "json/expectations.hpp"
 #include "json/given_fields.hpp"
+#include "json/reader.hpp"
 #include "json/scalar_text.hpp"
 #include "json/shapes.hpp"
 #include "temporary.hpp"
@@ -18,24 +19,14 @@
 namespace byname::json {
 namespace {
 
-constexpr std::size_t longest_shown_number = 40;
-
 void* past(void* address, std::size_t bytes) { return static_cast<std::byte*>(address) + bytes; }
-
-const Field* find_by_any_name(Type type, std::string_view name) {
-  if (const Field* field = type.find_field(name)) return field;
-  for (const Field& field : type.fields()) {
-    if (std::ranges::count(field.former_names, name) > 0) return &field;
-  }
-  return nullptr;
-}
 
 /// Every function that takes a `value` replaces what it held, and returns false on a failure.
 /// Those for containers stay out of line, so that `read` costs a scalar no stack frame.
-class Decoder : detail::DecodeBudget {
+class Decoder : Reader {
  public:
   Decoder(const Footprints& footprints, std::string_view input, Decoding& decoding)
-      : DecodeBudget(decoding), footprints_(footprints), document_(input, path_) {}
+      : Reader(input, decoding), footprints_(footprints) {}
 
   Status run(Type type, void* value) {
     const auto read_root = [&](Item& item) {
@@ -80,11 +71,7 @@ class Decoder : detail::DecodeBudget {
     if (kind == Kind::float64 && Document::short_double(item, *static_cast<double*>(value)))
       return true;
     if (lead == '[' && type.data().is_flags) return read_flags(type, item, value);
-    const bool is_number = lead == '-' || (lead >= '0' && lead <= '9');
-    const bool may_be_bare =
-        is_number ? kind <= Kind::float64 || kind == Kind::enumeration : kind == Kind::boolean;
-    const std::string_view token = Document::token(item);
-    return (may_be_bare && token != "-Infinity" && store_scalar_text(type, token, value)) ||
+    return (may_be_bare(kind, item) && store_scalar_text(type, Document::token(item), value)) ||
            mismatch(type, item);
   }
 
@@ -100,7 +87,10 @@ class Decoder : detail::DecodeBudget {
       case Kind::converted:
         return read_converted(type, value,
                               [&](void* wire) { return read_text(type.element(), text, wire); });
-      default: return store_scalar_text(type, text, value) || mismatch(type, text);
+      default:
+        return (is_character(type) ? store_character(text, value)
+                                   : store_scalar_text(type, text, value)) ||
+               mismatch(type, text);
     }
   }
 
@@ -161,9 +151,7 @@ class Decoder : detail::DecodeBudget {
         std::string_view key;
         if (!document_.key(member, key)) return false;
         const Field* field = find_by_any_name(type, key);
-        if (field == nullptr) {
-          return decoding_.refuse_unknown ? unknown_key(type, key) : document_.skip(member.value());
-        }
+        if (field == nullptr) return unknown_member(type, key, member);
         index = field - fields.data();
       }
       if (!given.add(index)) return repeated_key(byname::quoted(fields[index].name));
@@ -173,6 +161,9 @@ class Decoder : detail::DecodeBudget {
   }
 
   bool read_field(const Field& field, Item& item, void* owner) {
+    if (Document::is_null(item) && !holds_null(field.wire_type)) [[unlikely]] {
+      return detail::settle_absent(field, owner, path_);
+    }
     return read(field.wire_type, item, field.in(owner)) || path_.in_field(field.name);
   }
 
@@ -209,14 +200,15 @@ class Decoder : detail::DecodeBudget {
     // Go and Java write an empty list or map as null.
     if (Document::lead(item) != '[') return Document::is_null(item) || mismatch(type, item);
     if (style == ListAccess::Style::view) return read_span(type, item, value);
-    const std::size_t footprint = footprints_.per_part(type);
+    const Footprints::Costs& costs = footprints_.of(type);
     return each_index(item, [&](Item& part, std::size_t i) {
       if (style == ListAccess::Style::vector) {
-        return charge(footprint) && read(element, part, past(list.resize(value, i + 1), i * size));
+        return charge(costs.per_part) &&
+               read(element, part, past(list.resize(value, i + 1), i * size));
       }
       const detail::Temporary next(element);
-      if (!charge(footprint) || !read(element, part, next.address()) ||
-          !charge_key(type, value, next.address())) {
+      if (!charge(costs.per_part) || !read(element, part, next.address()) ||
+          !admit_key(type, costs.float_keys, value, next.address())) {
         return false;
       }
       list.insert(value, next.address());
@@ -228,7 +220,7 @@ class Decoder : detail::DecodeBudget {
     const Type element = type.element();
     std::size_t count = 0;
     if (!document_.check(item.count_elements().get(count)) ||
-        !charge(count * footprints_.per_part(type))) {
+        !charge(count * footprints_.of(type).per_part)) {
       return false;
     }
     void* first = decoding_.scratch.make(element, count);
@@ -259,17 +251,20 @@ class Decoder : detail::DecodeBudget {
     if (Document::lead(item) != '[') return mismatch(type, item);
     return each_index(item, [&](Item& pair, std::size_t /*index*/) {
       const detail::Temporary key(type.key());
+      void* entry = nullptr;
       return read_exactly(2, type, pair, [&](Item& part, std::size_t i) {
-        if (i == 0) return read(type.key(), part, key.address());
-        void* entry = add_entry(type, value, key.address(), [] { return "of this pair"; });
-        return entry != nullptr && read(type.element(), part, entry);
+        if (i == 1) return read(type.element(), part, entry);
+        if (!read(type.key(), part, key.address())) return false;
+        entry = add_entry(type, value, key.address(), [] { return "of this pair"; });
+        return entry != nullptr;
       });
     });
   }
 
   /// The new entry's value, or null.
   void* add_entry(Type type, void* value, void* key, auto show_key) {
-    if (!charge(footprints_.per_part(type)) || !charge_key(type, value, key)) return nullptr;
+    const Footprints::Costs& costs = footprints_.of(type);
+    if (!charge(costs.per_part) || !admit_key(type, costs.float_keys, value, key)) return nullptr;
     const auto& map = type.access<MapAccess>();
     const std::size_t before = map.size(value);
     void* entry = map.insert(value, key);
@@ -283,7 +278,7 @@ class Decoder : detail::DecodeBudget {
       return true;
     }
     const auto read_held = [&](Item& held, std::size_t /*index*/) {
-      return charge(footprints_.per_part(type)) &&
+      return charge(footprints_.of(type).per_part) &&
              read(type.element(), held, optional.emplace(value));
     };
     return wraps_value(type) ? read_exactly(1, type, item, read_held) : read_held(item, 0);
@@ -296,21 +291,13 @@ class Decoder : detail::DecodeBudget {
       std::string_view key;
       if (!document_.key(member, key)) return false;
       if (chosen != nullptr) return path_.expected(expectation(type), "several keys");
-      chosen = type.find_field(key);
+      chosen = find_by_any_name(type, key);
       if (chosen == nullptr) return mismatch(type, key);
-      if (!charge(footprints_.initial(chosen->wire_type))) return false;
+      if (!charge(footprints_.of(chosen->wire_type).initial)) return false;
       void* held = type.access<VariantAccess>().emplace(value, chosen - type.fields().data());
       return read(chosen->wire_type, member.value(), held) || path_.in_field(chosen->name);
     });
     return read_all && (chosen != nullptr || path_.expected(expectation(type), "{}"));
-  }
-
-  bool each_index(Item& array, auto visit) {
-    std::size_t index = 0;
-    return document_.each_element(array, [&](Item& element) {
-      ++index;
-      return visit(element, index - 1) || path_.in_index(index - 1);
-    });
   }
 
   /// An array of a fixed length.
@@ -327,35 +314,7 @@ class Decoder : detail::DecodeBudget {
                                        fmt::format("an array of {}", count)));
   }
 
-  [[gnu::cold]] bool mismatch(Type type, Item& item) {
-    const char lead = Document::lead(item);
-    if (lead == '{' || lead == '[') {
-      return path_.expected(expectation(type), lead == '{' ? "an object" : "an array");
-    }
-    std::string_view text;
-    if (lead == '"') return document_.string(item, text) && mismatch(type, text);
-    text = Document::token(item);
-    if (!document_.check_word(text)) return false;
-    return path_.expected(expectation(type),
-                          fmt::format("{:.{}}{}", text, longest_shown_number,
-                                      text.size() > longest_shown_number ? "..." : ""));
-  }
-
-  [[gnu::cold]] bool mismatch(Type type, std::string_view text) {
-    return path_.expected(expectation(type), quoted(text) + nearest_name(type, text));
-  }
-
-  [[gnu::cold]] bool unknown_key(Type type, std::string_view key) {
-    return path_.fail(fmt::format("unknown {} {}{}", type.data().is_overlay ? "argument" : "field",
-                                  quoted(key), nearest_name(type, key)));
-  }
-
-  [[gnu::cold]] bool repeated_key(std::string_view shown) {
-    return path_.fail(fmt::format("the key {} is given twice", shown));
-  }
-
   const Footprints& footprints_;
-  Document document_;
 };
 
 }  // namespace

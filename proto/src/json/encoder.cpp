@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "json/character.hpp"
 #include "json/escape.hpp"
 #include "json/shapes.hpp"
 #include "json/time_text.hpp"
@@ -39,6 +40,8 @@ class Encoder {
     switch (type.kind()) {
       case Kind::none: return put("null");
       case Kind::boolean: return detail::load<bool>(value) ? put("true") : put("false");
+      case Kind::int8:
+      case Kind::uint8: return write_byte(type, value);
       case Kind::uint64: return write_integer(detail::load<std::uint64_t>(value));
       case Kind::float32: return write_float(detail::load<float>(value));
       case Kind::float64: return write_float(detail::load<double>(value));
@@ -67,6 +70,12 @@ class Encoder {
   bool write_integer(auto number) {
     char* start = output_.reserve(longest_number);
     return end_at(std::to_chars(start, start + longest_number, number).ptr);
+  }
+
+  bool write_byte(Type type, const void* value) {
+    if (!is_character(type)) return write_integer(load_integer(type.kind(), value));
+    write_character(value, output_);
+    return true;
   }
 
   /// The fewest digits that read back as the same value.
@@ -109,7 +118,7 @@ class Encoder {
     const std::optional<TimeParts> parts = load_time(type, value);
     if (!parts) return path_.fail("the " + type.name() + " is out of the range that can be sent");
     put("\"");
-    (type.kind() == Kind::timestamp ? write_timestamp : write_duration)(*parts, output_);
+    json::write_time(type.kind(), *parts, output_);
     return put("\"");
   }
 
@@ -163,7 +172,9 @@ class Encoder {
 
   bool write_key(Type type, const void* key) {
     const Kind kind = type.wire().kind();
-    if (kind == Kind::string || kind == Kind::enumeration) return write(type, key) && put(":");
+    const bool has_quotes =
+        kind == Kind::string || kind == Kind::enumeration || is_character(type.wire());
+    if (has_quotes) return write(type, key) && put(":");
     return put("\"") && write(type, key) && put("\":");
   }
 

@@ -1,11 +1,13 @@
 #include "json/footprints.hpp"
 
+#include "float_keys.hpp"
 #include "heap_cost.hpp"
 
 namespace byname::json {
 
 void Footprints::add_within(Type type) {
-  if (!type || !costs_.emplace(&type.data(), Costs{detail::heap_per_part(type)}).second) return;
+  if (!type || costs_.contains(&type.data())) return;
+  costs_[&type.data()] = {detail::heap_per_part(type), detail::float_keys_of(type)};
   add_within(type.key());
   add_within(type.element());
   for (const Field& field : type.fields()) {

@@ -5,21 +5,22 @@
 
 namespace byname::json {
 
-/// The heap costs of each type within one type, worked out once.
+/// What a decoder must know of each type within one type, worked out once.
 class Footprints {
  public:
-  explicit Footprints(Type root) { add_within(root); }
-
-  std::size_t per_part(Type container) const { return costs_.at(&container.data()).per_part; }
-  /// Only for the type of a variant's alternative.
-  std::size_t initial(Type alternative) const { return costs_.at(&alternative.data()).initial; }
-
- private:
   struct Costs {
+    /// A container's `heap_per_part` and `float_keys_of`.
     std::size_t per_part = 0;
+    Type float_keys;
+    /// The `initial_heap` of a type that is a variant's alternative.
     std::size_t initial = 0;
   };
 
+  explicit Footprints(Type root) { add_within(root); }
+
+  const Costs& of(Type type) const { return costs_.at(&type.data()); }
+
+ private:
   void add_within(Type type);
 
   std::unordered_map<const TypeData*, Costs> costs_;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <byname/proto/openrpc.hpp>
 
 #include "json/schemas.hpp"
@@ -11,11 +12,14 @@ using json::ObjectText;
 std::string method_object(const ServiceSchema& service, const Signature& signature,
                           json::Schemas& schemas) {
   std::vector<std::string> params;
-  for (const Field& field : signature.request.fields()) {
+  for (std::span rest = signature.request.fields(); !rest.empty(); rest = rest.subspan(1)) {
+    const Field& field = rest.front();
+    // OpenRPC allows no optional parameter before a required one, as a caller may go by position.
+    const bool required = std::ranges::any_of(rest, &Field::required);
     params.push_back(ObjectText()
                          .add_string("name", field.name)
                          .add_string("description", field.doc)
-                         .add("required", field.required ? "true" : "false")
+                         .add("required", required ? "true" : "false")
                          .add("schema", schemas.of(field, field.default_value.get()).text())
                          .text());
   }

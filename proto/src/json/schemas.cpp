@@ -3,6 +3,7 @@
 #include <byname/reflection/initial_values.hpp>
 
 #include "default_json.hpp"
+#include "json/character.hpp"
 #include "json/shapes.hpp"
 
 namespace byname::json {
@@ -73,6 +74,7 @@ ObjectText array_schema(const ObjectText& items) {
 
 ObjectText Schemas::of(Type type) {
   if (is_component(type)) return reference(type);
+  if (is_character(type)) return typed("string").add_string("pattern", R"(^[\x00-\xff]$)");
   switch (type.kind()) {
     case Kind::none: return typed("null");
     case Kind::boolean: return typed("boolean");
@@ -142,7 +144,7 @@ ObjectText Schemas::map(Type type) {
   const Kind key = type.key().wire().kind();
   if (key == Kind::string) return schema;
   const ObjectText names =
-      key == Kind::enumeration
+      key == Kind::enumeration || is_character(type.key().wire())
           ? of(type.key())
           : ObjectText().add_string("pattern",
                                     key == Kind::boolean ? "^(true|false)$" : R"(^-?\d+$)");

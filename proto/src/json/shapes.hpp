@@ -19,4 +19,12 @@ inline bool wraps_value(Type optional) {
   return held == Kind::optional || held == Kind::none;
 }
 
+/// Whether `null` is a way to write one of the type's values. If not, it stands for a field that
+/// is absent.
+inline bool holds_null(Type type) {
+  const Kind kind = type.wire().kind();
+  return kind == Kind::optional || kind == Kind::none || kind == Kind::map ||
+         (kind == Kind::list && type.wire().length() == 0);
+}
+
 }  // namespace byname::json

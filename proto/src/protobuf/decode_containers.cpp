@@ -87,7 +87,8 @@ bool Decoder::insert_elements(const Slot& slot, const Node& node, const Run& run
   const auto insert = [&](const char* at, const char* end) -> const char* {
     const detail::Temporary value(node.type.element());
     at = read_value(element, at, end, value.address());
-    if (at == nullptr || !charge_key(node.type, list, value.address())) return nullptr;
+    if (at == nullptr || !admit_key(node.type, node.float_keys, list, value.address()))
+      return nullptr;
     node.type.access<ListAccess>().insert(list, value.address());
     return ++index, at;
   };
@@ -118,7 +119,7 @@ bool Decoder::read_entry(const Node& node, Payload body, std::size_t index, void
       !read_field(key_slot, *key_slot.node, runs[0], key.address())) {
     return path_.in_field("key"), path_.in_index(index);
   }
-  if (!charge_key(node.type, map, key.address())) return false;
+  if (!admit_key(node.type, node.float_keys, map, key.address())) return path_.in_index(index);
   void* value = node.type.access<MapAccess>().insert(map, key.address());
   return read_field(value_slot, *value_slot.node, runs[1], value) ||
          in_entry(path_, node.type, map, value, index);

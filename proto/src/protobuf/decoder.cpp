@@ -8,6 +8,7 @@
 
 #include "absent_fields.hpp"
 #include "protobuf/short_text.hpp"
+#include "time_limits.hpp"
 #include "utf8.hpp"
 
 namespace byname::pb {
@@ -254,8 +255,7 @@ bool Decoder::read_time(const Node& node, Payload body, void* value) {
   TimeParts parts;
   return read_message(*node.element, body, &parts) &&
          (store_time(node.type, value, parts) ||
-          path_.expected(fmt::format("a {} within the range and precision of its type",
-                                     kind_name(node.type.kind())),
+          path_.expected(detail::time_limits(node.type),
                          fmt::format("{} seconds and {} nanos", parts.seconds, parts.nanos)));
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "absent_fields.hpp"
+#include "float_keys.hpp"
 #include "heap_cost.hpp"
 #include "protobuf/steps.hpp"
 #include "protobuf/wire_shape.hpp"
@@ -126,6 +127,7 @@ class Planner {
     added.wire = wire_type_of(type);
     added.is_utf8 = type.kind() == Kind::string;
     added.heap_cost = detail::heap_per_part(type);
+    added.float_keys = detail::float_keys_of(type);
     fill(added, type);
     return &added;
   }

@@ -106,6 +106,8 @@ struct Node {
   /// Its `heap_per_part`, and the `initial_heap` of each of a variant's alternatives.
   std::size_t heap_cost = 0;
   std::vector<std::size_t> alternative_heaps;
+  /// Its `float_keys_of`.
+  Type float_keys;
   /// Which of 0 to 63 an enumeration declares.
   std::uint64_t small_values = 0;
   /// In number order, then one that no tag matches.
@@ -130,6 +132,7 @@ class Plan {
 
   /// A message, or a conversion to one.
   const Node& root() const { return *root_; }
+  std::span<const std::unique_ptr<Node>> nodes() const { return nodes_; }
 
  private:
   std::vector<std::unique_ptr<Node>> nodes_;

@@ -6,7 +6,8 @@
 
 namespace byname {
 
-enum class Format : std::uint8_t { protobuf, json };
+enum class Format : std::uint8_t { protobuf, json, protobuf_json };
+inline constexpr std::size_t format_count = 3;
 
 /// The deepest nesting that a codec reads or writes.
 inline constexpr int max_nesting = 100;
@@ -53,7 +54,11 @@ std::unique_ptr<const Codec> protobuf_codec(Type type);
 /// also read from an array by position, and from empty input or `null` as no arguments.
 std::unique_ptr<const Codec> json_codec(Type type);
 
+/// The message of `protobuf_codec`, in the JSON that protobuf defines for its schema.
+std::unique_ptr<const Codec> protobuf_json_codec(Type type);
+
 inline std::unique_ptr<const Codec> make_codec(Format format, Type type) {
+  if (format == Format::protobuf_json) return protobuf_json_codec(type);
   return format == Format::json ? json_codec(type) : protobuf_codec(type);
 }
 
