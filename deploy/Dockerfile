@@ -34,8 +34,9 @@ RUN apt-get update -qq \
       libsimdjson14 libfmt9 libspdlog1.10 libprometheus-cpp-core1.0 \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb
 COPY deploy/healthcheck.sh /usr/local/lib/byname/
+# An empty host is every interface, in IPv4 and IPv6.
 # The grace period ends before the ten seconds that `docker stop` allows.
-ENV BYNAME_LISTEN=0.0.0.0:50051 BYNAME_ADMIN_LISTEN=0.0.0.0:9464 BYNAME_GRACE=9s
+ENV BYNAME_LISTEN=:50051 BYNAME_ADMIN_LISTEN=:9464 BYNAME_GRACE=9s
 EXPOSE 50051 9464
 USER 65532:65532
 HEALTHCHECK --interval=10s --timeout=3s CMD ["bash", "/usr/local/lib/byname/healthcheck.sh"]

@@ -1,17 +1,13 @@
 #include <fmt/format.h>
 
 #include <byname/dispatch/catalog.hpp>
-#include <byname/reflection/names.hpp>
 
 #include "reaper.hpp"
 
 namespace byname::detail {
 namespace {
 
-std::uint64_t next_generation() {
-  static std::atomic<std::uint64_t> last = 0;
-  return ++last;
-}
+constexpr std::size_t most_remembered_changes = 4096;
 
 template <class Map, class Key>
 typename Map::mapped_type find_or_null(const Map& map, const Key& key) {
@@ -21,7 +17,14 @@ typename Map::mapped_type find_or_null(const Map& map, const Key& key) {
 
 }  // namespace
 
-Catalog::Catalog() : generation_(next_generation()) {}
+Catalog::Catalog() : reaper_(std::make_shared<Reaper>()) {}
+
+std::optional<std::vector<std::string>> Catalog::changes_since(std::uint64_t generation) const {
+  const std::shared_lock lock(mutex_);
+  const std::uint64_t count = generation_ - generation;
+  if (count > changes_.size()) return std::nullopt;
+  return std::vector(changes_.end() - static_cast<std::ptrdiff_t>(count), changes_.end());
+}
 
 std::shared_ptr<const Binding> Catalog::find(std::string_view name) const {
   const std::shared_lock lock(mutex_);
@@ -38,10 +41,17 @@ std::shared_ptr<const Service> Catalog::find_service(std::string_view name) cons
   return find_or_null(services_, name);
 }
 
-std::vector<std::shared_ptr<const Service>> Catalog::services() const {
+std::vector<std::shared_ptr<const Service>> Catalog::services(std::string_view prefix) const {
   const std::shared_lock lock(mutex_);
+  // The prefix may reach into a method's own name.
+  if (const std::size_t dot = prefix.rfind('.'); dot != std::string_view::npos) {
+    if (const auto owner = find_or_null(services_, prefix.substr(0, dot))) return {owner};
+  }
   std::vector<std::shared_ptr<const Service>> all;
-  for (const auto& [name, service] : services_) all.push_back(service);
+  for (auto next = services_.lower_bound(prefix);
+       next != services_.end() && next->first.starts_with(prefix); ++next) {
+    all.push_back(next->second);
+  }
   return all;
 }
 
@@ -61,7 +71,7 @@ void Catalog::check_name(const std::string& name, bool replacing) const {
   if (below != services_.end() && below->first.starts_with(name + '.')) refuse(below->first);
 }
 
-void Catalog::add(std::shared_ptr<Service> service, bool replacing) {
+void Catalog::add(const std::shared_ptr<Service>& service, bool replacing) {
   std::unique_lock lock(mutex_);
   check_name(service->name(), replacing);
   for (const auto& binding : service->bindings()) {
@@ -71,45 +81,64 @@ void Catalog::add(std::shared_ptr<Service> service, bool replacing) {
           fmt::format("{}: its id is that of {}; rename one", binding->name, other->name));
     }
   }
-  std::vector<std::shared_ptr<Service>> removed;
-  if (replacing) removed.push_back(unlink(services_.find(service->name())));
+  const auto replaced = replacing ? unlink(services_.find(service->name())) : nullptr;
   for (const auto& binding : service->bindings()) {
     by_id_[binding->id] = by_name_[binding->name] = {service, binding.get()};
+    by_ending_.insert(binding->name);
   }
   services_.emplace(service->name(), service);
-  commit(lock, std::move(removed));
+  record_change(service->name());
+  lock.unlock();
+  tell_listeners();
+  if (replaced) reaper_->retire(replaced);
 }
 
 bool Catalog::remove(std::string_view name) {
   std::unique_lock lock(mutex_);
   const auto entry = services_.find(name);
   if (entry == services_.end()) return false;
-  commit(lock, {unlink(entry)});
+  const std::shared_ptr<Service> removed = unlink(entry);
+  record_change(removed->name());
+  lock.unlock();
+  tell_listeners();
+  reaper_->retire(removed);
   return true;
 }
 
-void Catalog::clear() {
+void Catalog::close() {
   std::unique_lock lock(mutex_);
-  std::vector<std::shared_ptr<Service>> removed;
-  while (!services_.empty()) removed.push_back(unlink(services_.begin()));
-  commit(lock, std::move(removed));
+  Reaper::Services removed;
+  while (!services_.empty()) {
+    record_change(removed.emplace_back(unlink(services_.begin()))->name());
+  }
+  lock.unlock();
+  tell_listeners();
+  reaper_->close(removed);
 }
 
+/// Under the lock, so that a call which finds its object withdrawn then finds any successor.
 std::shared_ptr<Service> Catalog::unlink(Services::iterator entry) {
-  for (const auto& binding : entry->second->bindings()) {
+  std::shared_ptr<Service> service = std::move(services_.extract(entry).mapped());
+  for (const auto& binding : service->bindings()) {
     by_name_.erase(binding->name);
     by_id_.erase(binding->id);
+    by_ending_.erase(binding->name);
   }
-  return std::move(services_.extract(entry).mapped());
+  service->withdraw();
+  methods_withdrawn_ += service->bindings().size();
+  return service;
 }
 
-void Catalog::commit(std::unique_lock<std::shared_mutex>& lock,
-                     std::vector<std::shared_ptr<Service>> removed) {
-  // Before withdrawing: a call that finds its object gone must then find the successor.
-  generation_ = next_generation();
+void Catalog::record_change(const std::string& name) {
+  changes_.push_back(name);
+  if (changes_.size() > most_remembered_changes) changes_.pop_front();
+  ++generation_;
+}
+
+void Catalog::tell_listeners() const {
+  std::shared_lock lock(mutex_);
   const auto listeners = listeners_;
   lock.unlock();
-  retire(std::move(removed));
   for (const auto& weak : listeners) {
     if (const auto listener = weak.lock()) (*listener)();
   }
@@ -121,18 +150,6 @@ std::shared_ptr<void> Catalog::on_change(std::function<void()> listener) {
   std::erase_if(listeners_, [](const auto& weak) { return weak.expired(); });
   listeners_.emplace_back(kept);
   return kept;
-}
-
-Status unknown_method(std::string_view name,
-                      std::span<const std::shared_ptr<const Service>> services,
-                      FunctionRef<bool(const Binding&)> visible) {
-  std::vector<std::string_view> known;
-  for (const auto& service : services) {
-    for (const auto& binding : service->bindings()) {
-      if (visible(*binding)) known.emplace_back(binding->name);
-    }
-  }
-  return {Code::unimplemented, "unknown method " + quoted(name) + suggestion(name, known)};
 }
 
 }  // namespace byname::detail

@@ -60,7 +60,7 @@ Status bind_and_invoke(const Binding& binding, std::span<const Value> arguments,
     method.thunk(binding.callable, invocation);
     copy_value(method.result, wanted, invocation.result);
   };
-  method.concurrent ? invoke() : binding.service.turn().run_with_turn(invoke);
+  method.concurrent ? invoke() : binding.service.real_turn().run_with_turn(invoke);
   return std::move(invocation.status);
 }
 

@@ -35,8 +35,8 @@ void forget(std::uintptr_t address) {
 
 }  // namespace
 
-std::shared_ptr<TurnQueue> turn_for(const Instance& instance, const std::optional<Turn>& chosen) {
-  std::shared_ptr<TurnQueue> turn = chosen ? chosen->queue() : nullptr;
+std::shared_ptr<TurnQueue> turn_for(const Instance& instance, std::shared_ptr<TurnQueue> chosen) {
+  std::shared_ptr<TurnQueue> turn = std::move(chosen);
   if (instance.address == nullptr) return turn ? turn : Turn().queue();
 
   const auto address = reinterpret_cast<std::uintptr_t>(instance.address);

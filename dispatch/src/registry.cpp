@@ -11,7 +11,7 @@ detail::Instance no_object() { return {std::make_shared<char>(), nullptr}; }
 
 Registry::Registry() : catalog_(std::make_shared<detail::Catalog>()) {}
 
-Registry::~Registry() { catalog_->clear(); }
+Registry::~Registry() { catalog_->close(); }
 
 void Registry::expose(std::string name, const Functions& functions,
                       const std::optional<Turn>& turn) {
@@ -57,10 +57,10 @@ Status Registry::call_slowly(const detail::Binding& binding, std::span<const Val
 }
 
 Status Registry::no_such_method(std::string_view name, const Caller* caller) const {
-  return detail::unknown_method(name, catalog_->services(),
-                                [caller](const detail::Binding& binding) {
-                                  return caller == nullptr || binding.allows(caller);
-                                });
+  const auto visible = [caller](const detail::Binding& binding) {
+    return caller == nullptr || binding.allows(caller);
+  };
+  return detail::unknown_method(name, {catalog_.get()}, visible);
 }
 
 }  // namespace byname

@@ -60,47 +60,99 @@ Service::Service(std::string name, Instance instance, const ClassInfo& methods,
                                   ": defined twice; give each overload a name of its own");
     }
   }
-  try {
-    turn_ = turn_for(instance_, turn);
-  } catch (const std::invalid_argument& mistake) {
-    throw std::invalid_argument(name_ + ": " + mistake.what());
+  if (instance_.object) {
+    take_turn_of(instance_, turn ? turn->queue() : nullptr);
+    publish_targets();
+    return;
   }
-  if (instance_.object) publish_targets();
+  if (!turn) stand_in_ = TurnQueue::stand_in([this] { build_for_next_task(); });
+  owned_turn_ = turn ? turn->queue() : stand_in_;
+  turn_ = owned_turn_.get();
 }
 
 Service::~Service() = default;
 
 void* Service::object() {
-  const std::lock_guard lock(building_);
-  if (!instance_.object) {
-    instance_.object = instance_.factory();
-    if (!instance_.object) throw std::logic_error("the factory of " + name_ + " returned null");
-    publish_targets();
+  if (!stand_in_) {
+    const std::lock_guard lock(building_);
+    build();
+  } else {
+    if (stand_in_->held_here() && failure_) std::rethrow_exception(std::exchange(failure_, {}));
+    const std::lock_guard lock(*stand_in_);
+    build();
   }
   return instance_.object.get();
 }
 
+void Service::build_for_next_task() {
+  failure_ = nullptr;
+  try {
+    build();
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Service::build() {
+  if (instance_.object) return;
+  Instance built = instance_.factory();
+  if (!built.object) throw std::logic_error("the factory of " + name_ + " returned null");
+  try {
+    take_turn_of(built, stand_in_ ? nullptr : turn().shared_from_this());
+  } catch (const std::invalid_argument& mistake) {
+    throw Error(Code::failed_precondition, mistake.what());
+  }
+  instance_.object = std::move(built.object);
+  publish_targets();
+}
+
+void Service::take_turn_of(const Instance& instance, std::shared_ptr<TurnQueue> chosen) {
+  std::shared_ptr<TurnQueue> claimed;
+  try {
+    claimed = turn_for(instance, std::move(chosen));
+  } catch (const std::invalid_argument& mistake) {
+    throw std::invalid_argument(name_ + ": " + mistake.what());
+  }
+  // First, so that no new call overtakes those that waited.
+  if (stand_in_) stand_in_->forward_to(claimed->shared_from_this());
+  const std::lock_guard lock(mutex_);
+  owned_turn_ = claimed->shared_from_this();
+  turn_ = owned_turn_.get();
+  claim_on_object_ = std::move(claimed);
+}
+
 void Service::publish_targets() {
-  const std::lock_guard lock(publishing_);
+  const std::lock_guard lock(mutex_);
   if (!exposed()) return;
   for (const auto& binding : bindings_) binding->target = binding->upcast(instance_.object.get());
 }
 
 void Service::withdraw() {
-  const std::lock_guard lock(publishing_);
+  const std::lock_guard lock(mutex_);
   exposed_ = false;
   for (const auto& binding : bindings_) binding->target = nullptr;
 }
 
+std::shared_ptr<TurnQueue> Service::vacate() {
+  std::unique_lock lock(mutex_);
+  if (const std::shared_ptr<TurnQueue> stand_in = stand_in_) {
+    lock.unlock();
+    stand_in->stop_building();
+    lock.lock();
+  }
+  vacated_ = true;
+  claim_on_object_ = nullptr;
+  return owned_turn_;
+}
+
 void Service::release() {
-  // The address is free for another object as soon as this one goes, so its turn is given up first.
-  const std::shared_ptr<TurnQueue> turn = std::exchange(turn_, nullptr)->shared_from_this();
-  const auto drop = [this] {
-    instance_ = {};
-    for (const auto& binding : bindings_) binding->method.callable.reset();
-  };
-  turn->is_pinned() ? turn->run_with_turn(drop) : drop();
+  // Moved out first, since a destructor may lead back here.
+  std::exchange(instance_, {});
+  for (const auto& binding : bindings_) binding->method.callable.reset();
   index_.give_back();
+  const std::lock_guard lock(mutex_);
+  owned_turn_ = nullptr;
+  stand_in_ = nullptr;
 }
 
 }  // namespace byname::detail

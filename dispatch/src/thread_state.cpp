@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "lifetimes.hpp"
 #include "pages.hpp"
 
 namespace byname::detail {
@@ -22,15 +23,13 @@ ThreadStates& thread_states() {
   return states;
 }
 
-struct ReturnAtThreadExit {
-  ~ReturnAtThreadExit() {
-    ThreadState* state = std::exchange(current_thread_state, nullptr);
-    state->pool.trim();
-    state->serves_io = false;
-    const std::lock_guard lock(thread_states().mutex);
-    thread_states().unused.push_back(state);
-  }
-};
+void give_back_thread_state() {
+  ThreadState* state = std::exchange(current_thread_state, nullptr);
+  state->pool.trim();
+  state->serves_io = false;
+  const std::lock_guard lock(thread_states().mutex);
+  thread_states().unused.push_back(state);
+}
 
 }  // namespace
 
@@ -47,7 +46,7 @@ ThreadState& adopt_thread_state() {
   }
   current_thread_state = states.unused.back();
   states.unused.pop_back();
-  static thread_local const ReturnAtThreadExit guard;
+  at_thread_exit<&give_back_thread_state>();
   return *current_thread_state;
 }
 

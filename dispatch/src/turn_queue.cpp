@@ -18,6 +18,14 @@ class AwaitedTask final : public Task {
   std::packaged_task<void()> work_;
 };
 
+void run_for_its_pool(Task& task) {
+  const Workers* outer = std::exchange(Workers::pool_of_current_task, task.workers);
+  task.run();
+  Workers::pool_of_current_task = outer;
+}
+
+bool is_task(const Task& waiting) { return waiting.workers != nullptr; }
+
 }  // namespace
 
 /// A thread's place in the queue, told from a task by having no `workers`. It runs under the mutex.
@@ -36,6 +44,27 @@ class TurnQueue::Waiter final : public Task {
   bool granted_ = false;
 };
 
+std::shared_ptr<TurnQueue> TurnQueue::stand_in(std::function<void()> build) {
+  auto queue = std::make_shared<TurnQueue>();
+  queue->stands_in_ = true;
+  queue->build_ = std::move(build);
+  return queue;
+}
+
+void TurnQueue::forward_to(std::shared_ptr<TurnQueue> real) {
+  const std::lock_guard lock(mutex_);
+  real_ = std::move(real);
+  TaskList tasks;
+  tasks.take_if(waiting_, &is_task);
+  publish_depth();
+  while (Task* task = tasks.pop()) real_->enqueue(*task);
+}
+
+void TurnQueue::stop_building() {
+  const std::lock_guard turn(*this);
+  build_ = nullptr;
+}
+
 void TurnQueue::publish_depth() {
   depth_.store(waiting_.size(), std::memory_order_relaxed);
   if (waiting_.empty()) state_ &= ~wanted;
@@ -49,6 +78,11 @@ Task* TurnQueue::pop() {
 
 void TurnQueue::enqueue(Task& task, TaskList* batch) {
   std::unique_lock lock(mutex_);
+  if (real_) [[unlikely]] {
+    const std::shared_ptr<TurnQueue> real = real_;
+    lock.unlock();
+    return real->enqueue(task, batch);
+  }
   waiting_.push_back(task);
   publish_depth();
   if ((state_.fetch_or(wanted) & held) == 0) hand_on(lock, batch);
@@ -61,14 +95,17 @@ void TurnQueue::hand_on(std::unique_lock<std::mutex>& lock, TaskList* batch) {
     state_ |= held;
     return pop()->run();
   }
-  if (scheduled_) return;
-  scheduled_ = shared_from_this();
-  workers = pinned_ ? pinned_.get() : pool;
+  if (std::exchange(scheduled_, true)) return;
   // The tasks may all finish, and their object go, before the calls below return.
-  const auto self = runs_anywhere() ? nullptr : scheduled_;
+  const auto self = runs_anywhere() ? nullptr : shared_from_this();
+  if (!executor_) self_ = shared_from_this();
+  workers = pinned_ ? pinned_.get() : pool;
   lock.unlock();
   if (executor_) {
-    executor_([this] { run(); });
+    // Weakly, since a loop that has ended may keep the function for ever.
+    executor_([weak = weak_from_this()] {
+      if (const auto queue = weak.lock()) queue->run();
+    });
   } else if (batch != nullptr && !pinned_) {
     batch->push_back(*this);
   } else {
@@ -79,15 +116,27 @@ void TurnQueue::hand_on(std::unique_lock<std::mutex>& lock, TaskList* batch) {
 void TurnQueue::run() {
   std::shared_ptr<TurnQueue> self;
   std::unique_lock lock(mutex_);
-  self.swap(scheduled_);
+  self.swap(self_);
+  scheduled_ = false;
   if ((state_.fetch_or(held) & held) != 0) return;
   holder_.store(this_thread(), std::memory_order_relaxed);
-  for (std::size_t done = 0; !waiting_.empty() && waiting_.front()->workers != nullptr; ++done) {
+  for (std::size_t done = 0; task_is_next(); ++done) {
     const bool others_wait = executor_ ? done == executor_batch : workers->backlog() > 0;
     if (done > 0 && others_wait) break;
-    Task* task = pop();
+    Task* task = waiting_.front();
+    if (build_ && !task->abandoned()) [[unlikely]] {
+      lock.unlock();
+      build_();
+      lock.lock();
+      if (real_) break;
+      // The factory's failure is this task's, though a thread may have come to wait before it.
+      TaskList().take_if(waiting_, [task](const Task& each) { return &each == task; });
+      publish_depth();
+    } else {
+      pop();
+    }
     lock.unlock();
-    task->run();
+    run_for_its_pool(*task);
     lock.lock();
   }
   holder_.store(nullptr, std::memory_order_relaxed);
@@ -95,12 +144,34 @@ void TurnQueue::run() {
   hand_on(lock, nullptr);
 }
 
+void TurnQueue::run_here(FunctionRef<bool(const Task&)> chosen) {
+  if (depth() == 0 || !try_lock_first()) return;
+  const std::lock_guard turn(*this, std::adopt_lock);
+  TaskList tasks;
+  {
+    const std::lock_guard lock(mutex_);
+    tasks.take_if(waiting_, [chosen](const Task& each) { return is_task(each) && chosen(each); });
+    publish_depth();
+  }
+  while (Task* task = tasks.pop()) run_for_its_pool(*task);
+}
+
+bool TurnQueue::try_lock_first() {
+  if (try_lock()) return true;
+  const std::lock_guard lock(mutex_);
+  if ((state_.fetch_or(held) & held) != 0) return false;
+  holder_.store(this_thread(), std::memory_order_relaxed);
+  return true;
+}
+
 void TurnQueue::wait_and_take() {
   std::unique_lock lock(mutex_);
-  // This may be the executor's own thread, which the queued tasks wait for: so it goes first.
-  if ((state_.fetch_or(wanted) & held) != 0 || (!waiting_.empty() && !executor_)) {
+  // The queued tasks may be waiting for this very thread: the executor's, or the only worker.
+  const bool goes_first = executor_ || stands_in_;
+  if ((state_.fetch_or(wanted) & held) != 0 || (!waiting_.empty() && !goes_first)) {
     Waiter waiter;
-    executor_ ? waiting_.push_front(waiter) : waiting_.push_back(waiter);
+    goes_first ? waiting_.push_front(waiter) : waiting_.push_back(waiter);
+    publish_depth();
     waiter.wait(lock);
   } else {
     state_ |= held;
@@ -116,18 +187,18 @@ void TurnQueue::give_back_and_hand_on() {
 }
 
 void TurnQueue::run_on_pinned_thread(FunctionRef<void()> work) {
-  // If this thread has the turn already, it lends it to the pinned one.
-  const bool lending = held_here();
-  const auto work_as_holder = [&] {
+  // This thread takes the turn, and lends it to the pinned one.
+  const std::lock_guard turn(*this);
+  const auto work_as_holder = [this, work, pool = Workers::pool_of_current_task] {
     holder_.store(this_thread(), std::memory_order_relaxed);
+    Workers::pool_of_current_task = pool;
     work();
   };
   AwaitedTask task(work_as_holder);
-  task.workers = pinned_.get();
   std::future<void> outcome = task.outcome();
-  lending ? pinned_->submit(task) : enqueue(task);
+  pinned_->submit(task);
   outcome.wait();
-  if (lending) holder_.store(this_thread(), std::memory_order_relaxed);
+  holder_.store(this_thread(), std::memory_order_relaxed);
   outcome.get();
 }
 

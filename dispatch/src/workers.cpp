@@ -6,44 +6,40 @@
 #include <algorithm>
 #include <atomic>
 #include <byname/dispatch/log.hpp>
+#include <byname/dispatch/threads.hpp>
 #include <byname/dispatch/workers.hpp>
 #include <condition_variable>
-#include <fstream>
 #include <mutex>
-#include <thread>
 #include <vector>
+
+#include "monitor.hpp"
+#include "pool_growth.hpp"
 
 namespace byname::detail {
 namespace {
 
-constexpr std::chrono::milliseconds watch_interval(2);
-/// A task that has run for this many intervals holds its worker as surely as a blocked one.
-constexpr std::uint64_t long_task_intervals = 25;
-/// The watcher sleeps after this many intervals with no task waiting.
+/// The monitor looks away after this many intervals with no task waiting.
 constexpr int quiet_intervals = 16;
 constexpr int idle_seconds = 10;
 
 thread_local const void* pool_of_this_thread = nullptr;
 
-/// Whether the thread is running or ready to, as against waiting for something.
-bool is_runnable(pid_t thread) {
-  std::string stat;
-  std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", thread)), stat);
-  return stat.compare(stat.rfind(')') + 1, 2, " R") == 0;
-}
-
 }  // namespace
 
 class Workers::Pool : public std::enable_shared_from_this<Pool> {
  public:
-  Pool(std::size_t threads, std::size_t max_threads, void (*on_rest)())
-      : base_(threads), max_(std::max(threads, max_threads)), on_rest_(on_rest) {}
+  Pool(const Workers& owner, std::size_t threads, std::size_t max_threads, void (*on_rest)())
+      : owner_(&owner),
+        base_(threads),
+        max_(std::max(threads, max_threads)),
+        on_rest_(on_rest),
+        growth_(std::max<std::size_t>(threads, 1)) {}
 
   void start() {
     const std::lock_guard lock(mutex_);
-    for (std::size_t i = 0; i < base_; ++i) spawn(&Pool::work, "byname-worker");
-    workers = base_;
-    if (max_ > base_) spawn(&Pool::watch, "byname-watcher");
+    while (workers < base_) spawn();
+    // Now, since threads may be short by the time that it is needed.
+    if (base_ > 0 && max_ > base_) start_monitor();
   }
 
   void submit(TaskList& tasks) {
@@ -57,54 +53,50 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
     std::unique_lock lock(mutex_);
     stopping_ = true;
     for (Worker* worker : std::exchange(idle_, {})) sem_post(&worker->wake);
-    changed_.notify_all();
-    if (pool_of_this_thread != this) changed_.wait(lock, [this] { return running_ == 0; });
+    if (pool_of_this_thread != this) worker_ended_.wait(lock, [this] { return workers == 0; });
   }
 
   std::atomic<std::size_t> backlog = 0;
   std::atomic<std::size_t> workers = 0;
 
  private:
-  struct Worker {
+  struct Worker : BusyWorker {
     sem_t wake{};
-    pid_t thread = gettid();
-    std::uint64_t task_began = 0;
   };
 
   /// Threads are detached and share the pool, so that the last owner may be one of its own tasks.
-  void spawn(void (Pool::*job)(std::unique_lock<std::mutex>&), const char* name) {
-    std::thread([pool = shared_from_this(), job, name] {
-      pthread_setname_np(pthread_self(), name);
-      pool_of_this_thread = pool.get();
-      std::unique_lock lock(pool->mutex_);
-      (pool.get()->*job)(lock);
-      --pool->running_;
-      pool->changed_.notify_all();
-    }).detach();
-    ++running_;
+  void spawn() {
+    start_thread("byname-worker", [pool = shared_from_this()] { pool->work(); });
+    ++workers;
   }
 
-  /// Unlocks. If tasks wait, wakes the worker that rested last or, if none rests, the watcher.
+  /// Unlocks. If tasks wait, wakes the worker that rested last or, if none rests, the monitor.
   void call_for_help(std::unique_lock<std::mutex>& lock) {
     Worker* helper = nullptr;
     if (!queue_.empty() && !idle_.empty()) {
       helper = idle_.back();
       idle_.pop_back();
-    } else if (!queue_.empty() && !std::exchange(watching_, true)) {
-      changed_.notify_all();
+    } else if (!queue_.empty() && !watched_ && max_ > base_) {
+      keep_checking([pool = shared_from_this()] { return pool->check(); });
+      watched_ = true;
     }
     lock.unlock();
     if (helper != nullptr) sem_post(&helper->wake);
   }
 
-  void work(std::unique_lock<std::mutex>& lock) {
+  void work() {
+    pool_of_this_thread = this;
+    pool_of_current_task = owner_;
     Worker self;
+    self.thread = gettid();
+    pthread_getcpuclockid(pthread_self(), &self.cpu_clock);
     sem_init(&self.wake, 0, 0);
+    std::unique_lock lock(mutex_);
     all_.push_back(&self);
     do {
       while (Task* task = queue_.pop()) {
         backlog.store(queue_.size(), std::memory_order_relaxed);
-        self.task_began = interval_;
+        self.task = ++tasks_taken_;
         call_for_help(lock);
         task->run();
         lock.lock();
@@ -113,6 +105,7 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
     std::erase(all_, &self);
     --workers;
     sem_destroy(&self.wake);
+    worker_ended_.notify_all();
   }
 
   /// Returns false if this worker is no longer needed.
@@ -139,57 +132,65 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
     return sem_timedwait(&self.wake, &limit) == 0;
   }
 
-  void watch(std::unique_lock<std::mutex>& lock) {
-    while (!stopping_) {
-      watching_ = !queue_.empty();
-      changed_.wait(lock, [this] { return watching_ || stopping_; });
-      for (int quiet = 0; quiet < quiet_intervals && !stopping_;) {
-        changed_.wait_for(lock, watch_interval);
-        ++interval_;
-        quiet = queue_.empty() ? quiet + 1 : 0;
-        if (quiet == 0) grow_if_blocked(lock);
-      }
+  /// On the monitor's thread. Returns whether to look again.
+  bool check() {
+    std::unique_lock lock(mutex_);
+    // Some task that waited at the last look is waiting still.
+    const bool overdue = tasks_taken_ < std::exchange(tasks_due_, tasks_taken_ + queue_.size());
+    if (overdue) {
+      grow_if_held_up(lock);
+    } else {
+      growth_.reset();
     }
+    quiet_looks_ = queue_.empty() ? quiet_looks_ + 1 : 0;
+    watched_ = !stopping_ && quiet_looks_ < quiet_intervals;
+    if (!watched_) quiet_looks_ = 0;
+    return watched_;
   }
 
-  void grow_if_blocked(std::unique_lock<std::mutex>& lock) {
+  void grow_if_held_up(std::unique_lock<std::mutex>& lock) {
     if (!idle_.empty() || workers >= max_ || all_.size() < workers) return;
-    std::vector<pid_t> recent;
-    for (const Worker* worker : all_) {
-      if (interval_ - worker->task_began < long_task_intervals) recent.push_back(worker->thread);
-    }
+    std::vector<BusyWorker> busy;
+    for (const BusyWorker* worker : all_) busy.push_back(*worker);
     lock.unlock();
-    const auto useful = static_cast<std::size_t>(std::ranges::count_if(recent, is_runnable));
+    const std::size_t wanted = growth_.threads_to_add(busy);
     lock.lock();
-    if (useful >= base_ || stopping_ || !idle_.empty()) return;
+    if (stopping_ || !idle_.empty()) return;
     try {
-      // Half as many again each time, so that many blocked calls are all served soon.
-      for (auto count = std::min({queue_.size(), workers / 2 + 1, max_ - workers}); count-- > 0;) {
-        spawn(&Pool::work, "byname-worker");
-        ++workers;
+      for (auto count = std::min({queue_.size(), wanted, max_ - workers}); count > 0; --count) {
+        spawn();
       }
     } catch (const std::system_error& error) {
-      max_ = workers;
-      log(Severity::warning, fmt::format("the worker pool cannot grow: {}", error.what()));
+      max_ = std::max<std::size_t>(workers, 1);
+      if (!std::exchange(warned_, true)) {
+        log(Severity::warning, fmt::format("the worker pool cannot grow: {}", error.what()));
+      }
     }
   }
 
+  /// Only ever compared, since it may go first.
+  const Workers* const owner_;
   const std::size_t base_;
   std::size_t max_;
   void (*const on_rest_)();
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable worker_ended_;
   TaskList queue_;
   std::vector<Worker*> all_;
   std::vector<Worker*> idle_;
-  std::size_t running_ = 0;
-  std::uint64_t interval_ = 0;
-  bool watching_ = false;
+  std::uint64_t tasks_taken_ = 0;
+  bool watched_ = false;
   bool stopping_ = false;
+
+  // The monitor's.
+  PoolGrowth growth_;
+  std::uint64_t tasks_due_ = 0;
+  int quiet_looks_ = 0;
+  bool warned_ = false;
 };
 
 Workers::Workers(std::size_t threads, std::size_t max_threads, void (*on_rest)())
-    : pool_(std::make_shared<Pool>(threads, max_threads, on_rest)) {
+    : pool_(std::make_shared<Pool>(*this, threads, max_threads, on_rest)) {
   pool_->start();
 }
 

@@ -27,6 +27,18 @@ class Flags {
         ->allow_extra_args(false)
         ->take_all();
   }
+  /// Repeating the flag adds an address, and an empty one takes back those before it.
+  void addresses(const std::string& name, std::string& target, const std::string& help) {
+    const auto store = [&target](const std::vector<std::string>& given) {
+      const auto after_last_empty = std::find(given.rbegin(), given.rend(), "").base();
+      target = boost::join(std::vector(after_last_empty, given.end()), ",");
+    };
+    finish(name, app_.add_option_function<std::vector<std::string>>("--" + name, store, help))
+        ->type_name("HOST:PORT")
+        ->default_str(target)
+        ->allow_extra_args(false)
+        ->take_all();
+  }
   void count(const std::string& name, std::size_t& target, int least, const std::string& help) {
     value(name, target, "N", help)->check(CLI::Range(least, INT32_MAX).description(""));
   }
@@ -74,9 +86,10 @@ class Flags {
 
 void declare_flags(Flags& flags, Options& options) {
   flags.group("Serving");
-  flags.value("listen", options.listen, "HOST:PORT", "gRPC, JSON-RPC and the explorer page");
-  flags.value("admin-listen", options.admin_listen, "HOST:PORT",
-              "/metrics, /healthz and /readyz; empty for none");
+  flags.addresses("listen", options.listen,
+                  "gRPC, JSON-RPC and the explorer page; may be repeated");
+  flags.addresses("admin-listen", options.admin_listen,
+                  "/metrics, /healthz and /readyz; empty for none");
   flags.count("io-threads", options.io_threads, 0, "0 for one a usable CPU");
   flags.count("worker-threads", options.worker_threads, 0, "0 for one a usable CPU");
   flags.count("max-worker-threads", options.max_worker_threads, 1,
@@ -141,6 +154,8 @@ std::vector<std::string> Options::parse(int argc, const char* const* argv) {
   app.get_formatter()->column_width(40);
   Flags flags(app);
   declare_flags(flags, *this);
+  // CLI11 takes an empty variable for an unset one. Only here does empty mean something.
+  if (const char* admin = std::getenv("BYNAME_ADMIN_LISTEN")) admin_listen = admin;
   try {
     app.parse(argc, argv);
     refuse_bad_environment(app);

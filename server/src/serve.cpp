@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 #include <malloc.h>
 #include <semaphore.h>
+#include <spdlog/logger.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -15,24 +16,33 @@ namespace {
 
 sem_t signalled;
 std::atomic<bool> stop_requested;
+std::atomic<bool> stop_signalled;
 
-/// Only the first stop signal is caught, so a second one ends the process at once.
+void on_signal(int signal) {
+  if (signal != SIGHUP && stop_signalled.exchange(true)) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    // A container's first process is immune to that.
+    std::_Exit(128 + signal);
+  }
+  if (signal != SIGHUP) stop_requested = true;
+  sem_post(&signalled);
+}
+
+/// The first SIGINT or SIGTERM stops the server, and a second of either ends the process at once.
 void catch_signals(const Options& options) {
   sem_init(&signalled, 0, 0);
   stop_requested = false;
+  stop_signalled = false;
   struct sigaction action{};
-  action.sa_handler = [](int signal) {
-    if (signal != SIGHUP) stop_requested = true;
-    sem_post(&signalled);
-  };
-  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  action.sa_handler = &on_signal;
+  action.sa_flags = SA_RESTART | SA_NODEFER;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   // The reader of the log may go away. A handler, unlike SIG_IGN, is not passed on to children.
   std::signal(SIGPIPE, [](int) {});
   // With nothing to reload, a server in a terminal still ends when the terminal closes.
   if (options.tokens.empty() && options.tls_cert.empty() && isatty(STDOUT_FILENO) == 1) return;
-  action.sa_flags = SA_RESTART;
   sigaction(SIGHUP, &action, nullptr);
 }
 
@@ -60,12 +70,21 @@ void tune_process() {
   }
 }
 
+std::vector<std::string> later_addresses(const Server& server) {
+  std::vector<std::string> addresses = server.addresses();
+  addresses.erase(addresses.begin());
+  return addresses;
+}
+
 /// For output that must be nothing but JSON lines.
 void log_addresses(const Server& server) {
   const std::string& admin = server.admin_address();
   detail::log(detail::Severity::info,
               "Listening on " + server.address() +
                   (admin.empty() ? "" : "; metrics on http://" + admin + "/metrics"));
+  for (const std::string& address : later_addresses(server)) {
+    detail::log(detail::Severity::info, "Also listening on " + address);
+  }
 }
 
 void print_banner(const Registry& registry, const Server& server, const Options& options) {
@@ -77,6 +96,9 @@ void print_banner(const Registry& registry, const Server& server, const Options&
   if (options.explorer) {
     fmt::print("Explorer on http{}://{}/\n", options.tls_cert.empty() ? "" : "s", server.address());
   }
+  for (const std::string& address : later_addresses(server)) {
+    fmt::print("Also listening on {}\n", address);
+  }
   const auto services = registry.catalog()->services();
   for (const auto& service : std::span(services).first(std::min(services.size(), most_shown))) {
     std::vector<std::string_view> names;
@@ -85,6 +107,17 @@ void print_banner(const Registry& registry, const Server& server, const Options&
     fmt::print("  {}: {}\n", service->name(), fmt::join(names, ", "));
   }
   if (services.size() > most_shown) fmt::print("  and {} more\n", services.size() - most_shown);
+}
+
+/// Returning from `main` would wait for the method, or destroy its object under it.
+[[noreturn]] void exit_under_a_method() {
+  detail::log(detail::Severity::warning, "exiting while a method is still running");
+  detail::logger().flush();
+  // The method may be blocked in printing to a full pipe, which would block the flush too.
+  std::signal(SIGALRM, [](int) { std::_Exit(0); });
+  alarm(1);
+  std::fflush(nullptr);
+  std::_Exit(0);
 }
 
 }  // namespace
@@ -118,11 +151,8 @@ int serve(Registry& registry, const Options& options,
   std::fflush(stdout);
   reload_until_stopped(server);
   detail::log(detail::Severity::info, "draining");
-  if (server.stop()) return 0;
-  // Returning would wait for the method, or destroy its object under it.
-  detail::log(detail::Severity::warning, "exiting while a method is still running");
-  std::fflush(nullptr);
-  std::_Exit(0);
+  if (!server.stop()) exit_under_a_method();
+  return 0;
 }
 
 }  // namespace byname

@@ -20,21 +20,24 @@ class Server::Running {
       : credentials_(std::make_shared<detail::Credentials>(options)),
         pipeline_(std::move(catalog), options,
                   credentials_->identifies() ? credentials_ : nullptr) {
-    if (credentials_->tls()) site_.tls = credentials_.get();
+    if (credentials_->tls()) sites_.tls = credentials_.get();
     std::vector<Loop*> loops;
     for (std::size_t i = 0; i < pipeline_.options().io_threads; ++i) {
       loops.push_back(loops_.emplace_back(std::make_unique<Loop>(pipeline_)).get());
     }
-    listener_.emplace("--listen", options.listen, site_, std::move(loops));
-    if (!site_.loopback) credentials_->check_public_listener();
-    address = listener_->address();
+    listener_.emplace("--listen", options.listen, sites_, loops);
+    for (const detail::Listener::Bound& bound : listener_->bound()) {
+      if (!bound.loopback) credentials_->check_public_listener(bound.asked);
+      addresses.push_back(bound.address);
+    }
     if (!options.admin_listen.empty()) {
-      // A thread of its own: a scrape holds up no call, and no call holds up a probe.
-      admin_site_.admin = true;
+      // Threads of their own: a scrape holds up no call, and nothing holds up a probe.
       admin_loop_.emplace(pipeline_);
-      admin_listener_.emplace("--admin-listen", options.admin_listen, admin_site_,
+      admin_sites_.admin = true;
+      admin_sites_.scraper = &scraper_.emplace(1, 1);
+      admin_listener_.emplace("--admin-listen", options.admin_listen, admin_sites_,
                               std::vector{&*admin_loop_});
-      admin_address = admin_listener_->address();
+      admin_address = admin_listener_->bound().front().address;
       admin_listener_->start();
     }
     listener_->start();
@@ -54,7 +57,7 @@ class Server::Running {
     return shutdown_.run([this](Clock::time_point end) { drain(end); });
   }
 
-  std::string address;
+  std::vector<std::string> addresses;
   std::string admin_address;
 
  private:
@@ -79,16 +82,17 @@ class Server::Running {
   }
 
   bool quiet_by(Clock::time_point end) const {
-    return shutdown_.quiet_by(end, [this] { return site_.connections > 0; });
+    return shutdown_.quiet_by(end, [this] { return sites_.connections() > 0; });
   }
 
   // Each is destroyed before what it uses.
   std::shared_ptr<detail::Credentials> credentials_;
   detail::Pipeline pipeline_;
-  detail::Site site_;
-  detail::Site admin_site_;
+  detail::Sites sites_;
+  detail::Sites admin_sites_;
   std::vector<std::unique_ptr<Loop>> loops_;
   std::optional<Loop> admin_loop_;
+  std::optional<detail::Workers> scraper_;
   std::optional<detail::Listener> listener_;
   std::optional<detail::Listener> admin_listener_;
   detail::Shutdown shutdown_{pipeline_};
@@ -115,7 +119,11 @@ void Server::reload() {
 }
 
 const std::string& Server::address() const {
-  return running_ ? running_->address : options_.listen;
+  return running_ ? running_->addresses.front() : options_.listen;
+}
+
+std::vector<std::string> Server::addresses() const {
+  return running_ ? running_->addresses : std::vector<std::string>();
 }
 
 const std::string& Server::admin_address() const {

@@ -77,6 +77,19 @@ def test_health_and_pipes_hear_of_the_drain_and_their_calls_are_still_served(sta
     assert server.process.wait(5) == 0
 
 
+def test_a_health_watch_stays_open_through_the_drain_delay(start):
+    server = start("--drain-delay", "1s", "--grace", "60s")
+    health = HealthStub(server.channel)
+    watch = health.Watch(HealthCheckRequest())
+    assert next(watch).status == HealthCheckResponse.SERVING
+    began = time.monotonic()
+    server.process.send_signal(signal.SIGTERM)
+    assert [reply.status for reply in watch] == [HealthCheckResponse.NOT_SERVING]
+    assert time.monotonic() - began >= 1
+    server.channel.close()
+    assert server.process.wait(20) == 0
+
+
 @pytest.mark.parametrize("method", ["stop", "stop_inline"])
 def test_a_method_can_stop_its_own_server(start, method):
     server = start()

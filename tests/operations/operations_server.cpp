@@ -6,6 +6,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <thread>
 
+#include "process_service.hpp"
+
 namespace {
 
 namespace asio = boost::asio;
@@ -77,5 +79,6 @@ int main(int argc, char** argv) {
                   Methods().def("nap", &nap, millis, padding));
   registry.expose("ops.Parallel", std::make_shared<Plain>(),
                   Methods().def("nap", &nap, millis, padding, concurrent));
+  expose_process(registry);
   return byname::serve(registry, argc, argv);
 }

@@ -1,9 +1,15 @@
 """Log formats, the access log, and callers' text staying text."""
 
 import json
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
 
+import pytest
 from operated import ALICE
-from wire import Wire
+from server_process import ServerProcess, program, wait_until
+from wire import Wire, post
 
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 TRACEPARENT = ("traceparent", f"00-{TRACE}-00f067aa0ba902b7-01")
@@ -52,3 +58,40 @@ def test_calls_are_logged_only_on_request_and_the_level_filters_the_rest(start, 
     assert "incident" in text and "draining" not in text and "method=" not in text
     text = "\n".join(exercise(start("--tokens", tokens, "--log-level", "off", "--access-log")))
     assert "incident" not in text and "method=" in text
+
+
+@pytest.fixture
+def piped() -> Iterator[tuple[ServerProcess, int]]:
+    """A server with an access log, and the end of the pipe that is its standard error."""
+    reader, writer = os.pipe()
+    server = ServerProcess("/bin/bash", "-c", f'exec "$0" --access-log 2>&{writer}',
+                           program("operations_server"), pass_fds=[writer])
+    os.close(writer)
+    yield server, reader
+    server.process.kill()
+    os.close(reader)
+
+
+def call_many_times(server: ServerProcess, count: int, method: str, **arguments: object) -> None:
+    call = {"jsonrpc": "2.0", "id": 1, "method": method, "params": arguments}
+    assert len(json.loads(post(server.address, "/rpc", [call] * count)[1])) == count
+
+
+def test_a_log_that_nobody_reads_stops_neither_calls_nor_sigterm(piped) -> None:
+    server, _ = piped
+    for _ in range(3):
+        call_many_times(server, 20, "ops.Desk.crash", text="x" * 100_000)
+    wait_until(lambda: server.metric("byname_log_lines_dropped_total") > 0)
+    assert Wire(server.address).call("ops.Desk.add", a=2, b=3).result == 5
+    assert server.stop() == 0
+
+
+def test_a_reader_that_is_behind_at_the_exit_gets_every_line(piped) -> None:
+    server, reader = piped
+    for _ in range(4):
+        call_many_times(server, 500, "ops.Desk.add", a=2, b=3)
+    assert server.metric("byname_log_lines_dropped_total") == 0
+    server.process.send_signal(signal.SIGTERM)
+    lines = subprocess.run(["cat"], stdin=reader, capture_output=True, timeout=20).stdout
+    assert lines.count(b'method="ops.Desk.add"') == 2000 and lines.endswith(b"draining\n")
+    assert server.process.wait(20) == 0

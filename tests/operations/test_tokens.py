@@ -47,6 +47,12 @@ def test_anonymous_callers_can_be_let_in_but_get_no_roles(start, tokens):
     assert whoami(server, ALICE + "x").code == "UNAUTHENTICATED"
 
 
+def test_a_server_with_no_token_file_ignores_tokens(start):
+    server = start()
+    assert whoami(server, ALICE).result == "nobody"
+    assert Wire(server.address, ALICE).call("ops.Vault.unlock").code == "UNIMPLEMENTED"
+
+
 def test_a_public_listener_must_be_told_who_may_call(start, tokens):
     for address in ("0.0.0.0:0", ":0"):
         message = refusal_to_start("--listen", address)

@@ -18,7 +18,7 @@ std::unique_ptr<Exchange> route_request(const Request& request, Responder& respo
   if (const Status refusal = check_host(request); !refusal.ok()) {
     return refuse_request(request, responder, 403, refusal), nullptr;
   }
-  if (request.site.admin) return serve_admin(request, responder), nullptr;
+  if (request.site.admin) return serve_admin(request, responder);
   if (is_json_call(request)) return open_json_exchange(request, responder);
   if (serve_explorer(request, responder)) return nullptr;
   respond_with_text(responder, 404, "not found; calls go to POST /rpc or POST /rpc/<name>");

@@ -4,6 +4,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include <byname/dispatch/log.hpp>
 #include <cmath>
 
 #include "metrics/process.hpp"
@@ -85,22 +86,25 @@ void add_dispatch(Families& out, const Snapshot& now) {
   out.gauge("byname_layouts", "Distinct frame layouts.").add(Layout::count());
 }
 
-void add_methods(Families& out, const Snapshot& now) {
-  out.counter("byname_calls_total", "Finished calls by method and gRPC code.");
-  for (const auto& [name, method] : now.methods) {
-    for (std::size_t code = 0; code < code_count; ++code) {
-      if (code != 0 && method.calls[code] == 0) continue;
-      out.add(method.calls[code],
-              {{"method", name}, {"code", std::string(code_name(static_cast<Code>(code)))}});
-    }
+void add_calls(Families& out, const std::string& method, const MethodTotals& totals) {
+  for (std::size_t code = 0; code < code_count; ++code) {
+    if (code != 0 && totals.calls[code] == 0) continue;
+    out.add(totals.calls[code],
+            {{"method", method}, {"code", std::string(code_name(static_cast<Code>(code)))}});
   }
+}
+
+void add_methods(Families& out, MethodReadings now) {
+  if (now.other.call_time.total_nanos > 0) now.named.emplace(MethodSeries::other_name, now.other);
+  out.counter("byname_calls_total", "Finished calls by method and gRPC code.");
+  for (const auto& [name, method] : now.named) add_calls(out, name, method);
   out.histogram("byname_call_seconds", "From the request read to the reply encoded.");
-  for (const auto& [name, method] : now.methods) {
-    out.add(method.call_time, call_buckets, {{"method", name}});
+  for (const auto& [name, method] : now.named) {
+    if (method.own_histograms) out.add(method.call_time, call_buckets, {{"method", name}});
   }
   out.histogram("byname_invoke_seconds", "The thunk and the method itself, sampled.");
-  for (const auto& [name, method] : now.methods) {
-    out.add(method.invoke_time, invoke_buckets, {{"method", name}});
+  for (const auto& [name, method] : now.named) {
+    if (method.own_histograms) out.add(method.invoke_time, invoke_buckets, {{"method", name}});
   }
 }
 
@@ -132,6 +136,8 @@ void add_process(Families& out) {
   out.gauge("process_max_fds", "The limit on file descriptors.").add(process.max_descriptors);
   out.gauge("process_start_time_seconds", "When the process started, since the Unix epoch.")
       .add(process.start_time_seconds);
+  out.counter("byname_log_lines_dropped_total", "Log lines that standard error had no room for.")
+      .add(dropped_log_lines());
   out.gauge("byname_build_info", "Always 1; the labels say what was built.")
       .add(1, {{"version", BYNAME_VERSION}, {"compiler", __VERSION__}});
 }
@@ -144,7 +150,7 @@ class Collector final : public prometheus::Collectable {
     const Snapshot now(pipeline_);
     Families out;
     add_dispatch(out, now);
-    add_methods(out, now);
+    add_methods(out, now.methods);
     add_load(out, now, pipeline_);
     add_process(out);
     return std::move(out.all);

@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <byname/dispatch/files.hpp>
 #include <chrono>
 #include <filesystem>
-#include <fstream>
 #include <sstream>
 #include <vector>
 
@@ -17,8 +17,7 @@ const auto process_started = std::chrono::system_clock::now();
 }  // namespace
 
 ProcessFigures ProcessFigures::read() {
-  std::string stat;
-  std::getline(std::ifstream("/proc/self/stat"), stat);
+  const std::string stat = read_file("/proc/self/stat").value_or("");
   // Indexed as proc(5) numbers them. The first three are no numbers, and the name may hold spaces.
   std::vector<double> field(4);
   std::istringstream numbers(stat.substr(std::min(stat.rfind(')') + 4, stat.size())));

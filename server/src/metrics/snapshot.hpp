@@ -1,23 +1,9 @@
 #pragma once
 
+#include "metrics/method_series.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace byname::detail {
-
-/// A histogram's counts, summed over threads.
-struct HistogramTotals {
-  std::array<std::int64_t, Histogram::bucket_count> buckets{};
-  std::int64_t total_nanos = 0;
-
-  void add(const Histogram& histogram);
-  std::int64_t count() const;
-};
-
-struct MethodTotals {
-  std::array<std::int64_t, code_count> calls{};
-  HistogramTotals call_time;
-  HistogramTotals invoke_time;
-};
 
 /// Every thread's counters, summed. Those of dispatch and the pools cover the whole process.
 struct Snapshot {
@@ -31,8 +17,7 @@ struct Snapshot {
   std::array<std::int64_t, 2> blocks_allocated{};
   std::int64_t spare_bytes = 0;
 
-  /// Methods that are exposed and have been called.
-  std::map<std::string, MethodTotals> methods;
+  MethodReadings methods;
   std::int64_t calls_in_flight = 0;
   std::int64_t queued_calls = 0;
   HistogramTotals queue_time;

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <boost/algorithm/string.hpp>
 #include <byname/dispatch/log.hpp>
 #include <byname/reflection/names.hpp>
-#include <charconv>
 #include <future>
 
 #include "net/address.hpp"
+#include "net/listen_address.hpp"
 
 namespace byname::detail {
 namespace {
@@ -16,25 +17,6 @@ namespace {
 using boost::asio::ip::tcp;
 
 constexpr std::chrono::milliseconds accept_retry(10);
-
-/// An empty host is every interface. A name that has both kinds of address is taken as IPv4.
-tcp::endpoint parse_address(boost::asio::io_context& context, std::string_view address) {
-  const std::size_t colon = address.rfind(':');
-  std::uint16_t port = 0;
-  const char* end = address.data() + address.size();
-  const auto parsed = std::from_chars(address.data() + colon + 1, end, port);
-  if (colon == std::string_view::npos || parsed.ec != std::errc() || parsed.ptr != end) {
-    throw std::runtime_error("expected HOST:PORT, such as 127.0.0.1:50051");
-  }
-  std::string_view host = address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (host.empty()) return {tcp::v4(), port};
-  const auto found = tcp::resolver(context).resolve(host, "", tcp::resolver::flags());
-  const auto v4 = std::find_if(found.begin(), found.end(), [](const auto& entry) {
-    return entry.endpoint().address().is_v4();
-  });
-  return {(v4 != found.end() ? v4 : found.begin())->endpoint().address(), port};
-}
 
 /// Callers never get the last descriptors: probes, refusals and the program itself need some.
 void set_connection_limits(Site& site, std::size_t max_connections) {
@@ -49,19 +31,34 @@ void set_connection_limits(Site& site, std::size_t max_connections) {
 
 }  // namespace
 
+std::size_t Sites::connections() const {
+  std::size_t count = 0;
+  for (const Site& site : all) count += site.connections;
+  return count;
+}
+
+std::size_t Sites::surplus() const {
+  std::size_t count = 0;
+  for (const Site& site : all) count += site.surplus;
+  return count;
+}
+
 class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
  public:
-  Acceptor(const std::string& address, Site& site, std::vector<Loop*> loops)
-      : site_(site),
+  Acceptor(tcp::acceptor socket, Sites& sites, std::vector<Loop*> loops)
+      : sites_(sites),
+        site_(sites.all.emplace_back()),
         loops_(std::move(loops)),
-        socket_(home().context(), parse_address(home().context(), address)),
+        socket_(std::move(socket)),
         retry_(home().context()) {
-    socket_.non_blocking(true);
-    set_connection_limits(site, home().lane().options().max_connections);
+    site_.admin = sites.admin;
+    site_.scraper = sites.scraper;
+    site_.tls = sites.tls;
+    site_.loopback = socket_.local_endpoint().address().is_loopback();
+    set_connection_limits(site_, home().lane().options().max_connections);
   }
 
   Loop& home() const { return *loops_.front(); }
-  tcp::endpoint endpoint() const { return socket_.local_endpoint(); }
 
   void accept() {
     if (!socket_.is_open()) return;
@@ -85,7 +82,7 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
   bool take_waiting() {
     for (int taken = 0; taken < SOMAXCONN; ++taken) {
       // The loop has yet to close those that made way.
-      if (site_.admin && site_.connections > 2 * site_.max_served) return false;
+      if (site_.admin && sites_.connections() > 2 * site_.max_served) return false;
       const int socket = ::accept4(socket_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
       if (socket >= 0) {
         deal(socket);
@@ -107,11 +104,12 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
   }
 
   void deal(int socket) {
-    const bool surplus = !site_.admin && site_.connections >= site_.max_served + site_.surplus;
+    const bool surplus =
+        !site_.admin && sites_.connections() >= site_.max_served + sites_.surplus();
     if (surplus) {
       home().lane().stats().refused(Refusal::connections);
       warn("refusing connections: " + too_many_connections(site_));
-      if (site_.surplus >= site_.max_surplus) return void(::close(socket));
+      if (sites_.surplus() >= site_.max_surplus) return void(::close(socket));
       ++site_.surplus;
     }
     Loop* loop = loops_[dealt_++ % loops_.size()];
@@ -119,6 +117,7 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
     loop->post([loop, socket, surplus, &site = site_] { loop->adopt(socket, site, surplus); });
   }
 
+  const Sites& sites_;
   Site& site_;
   std::vector<Loop*> loops_;
   tcp::acceptor socket_;
@@ -127,33 +126,37 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
   Clock::time_point next_warning_;
 };
 
-Listener::Listener(std::string_view flag, const std::string& address, Site& site,
-                   std::vector<Loop*> loops) {
-  const auto refuse = [&](std::string_view reason) {
-    throw std::runtime_error(
-        fmt::format("cannot listen on {} ({}): {}", quoted(address), flag, reason));
-  };
-  try {
-    acceptor_ = std::make_shared<Acceptor>(address, site, std::move(loops));
-  } catch (const boost::system::system_error& error) {
-    refuse(error.code().message());
-  } catch (const std::runtime_error& error) {
-    refuse(error.what());
+Listener::Listener(std::string_view flag, const std::string& addresses, Sites& sites,
+                   const std::vector<Loop*>& loops)
+    : home_(*loops.front()) {
+  std::vector<std::string> list;
+  for (std::string& asked : boost::split(list, addresses, boost::is_any_of(","))) {
+    boost::trim(asked);
+    if (!asked.ends_with(":0") && std::ranges::count(bound_, asked, &Bound::asked) > 0) continue;
+    try {
+      std::vector<tcp::acceptor> sockets = listen_on(home_.context(), asked);
+      const tcp::endpoint first = sockets.front().local_endpoint();
+      bound_.push_back({asked, address_text(first), first.address().is_loopback()});
+      for (tcp::acceptor& socket : sockets) {
+        acceptors_.push_back(std::make_shared<Acceptor>(std::move(socket), sites, loops));
+      }
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(
+          fmt::format("cannot listen on {} ({}): {}", quoted(asked), flag, error.what()));
+    }
   }
-  address_ = address_text(acceptor_->endpoint());
-  site.loopback = acceptor_->endpoint().address().is_loopback();
 }
 
 Listener::~Listener() { close(); }
 
 void Listener::start() {
-  acceptor_->home().post([acceptor = acceptor_] { acceptor->accept(); });
+  for (const auto& acceptor : acceptors_) home_.post([acceptor] { acceptor->accept(); });
 }
 
 void Listener::close() {
   const auto closed = std::make_shared<std::promise<void>>();
-  acceptor_->home().post([acceptor = acceptor_, closed] {
-    acceptor->close();
+  home_.post([acceptors = acceptors_, closed] {
+    for (const auto& acceptor : acceptors) acceptor->close();
     closed->set_value();
   });
   closed->get_future().wait();

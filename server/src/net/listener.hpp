@@ -1,18 +1,43 @@
 #pragma once
 
+#include <deque>
+
 #include "net/loop.hpp"
 
 namespace byname::detail {
 
-/// A listening socket that deals its connections out to loops in turn. It runs on the first loop,
-/// which must outlive it.
+/// A site for each socket of one listener. They share its limit on connections.
+struct Sites {
+  /// Given to each site.
+  bool admin = false;
+  Workers* scraper = nullptr;
+  const Credentials* tls = nullptr;
+
+  std::deque<Site> all;
+
+  std::size_t connections() const;
+  std::size_t surplus() const;
+};
+
+/// The listening sockets of one flag, which deal their connections out to loops in turn. They run
+/// on the first loop, which must outlive this.
 class Listener {
  public:
-  /// Binds `host:port`, or throws `std::runtime_error` with the reason. `flag` names the option.
-  Listener(std::string_view flag, const std::string& address, Site& site, std::vector<Loop*> loops);
+  struct Bound {
+    /// As the flag gave it.
+    std::string asked;
+    /// The `host:port` really bound; of two families, IPv4's.
+    std::string address;
+    bool loopback = false;
+  };
+
+  /// Binds each `host:port` of a list joined by commas, or throws `std::runtime_error` with the
+  /// reason. It fills `sites`, which must outlive the loops.
+  Listener(std::string_view flag, const std::string& addresses, Sites& sites,
+           const std::vector<Loop*>& loops);
   ~Listener();
 
-  const std::string& address() const { return address_; }
+  const std::vector<Bound>& bound() const { return bound_; }
   void start();
   /// Takes the connections that are already waiting, stops listening, and returns when it has.
   void close();
@@ -20,8 +45,9 @@ class Listener {
  private:
   class Acceptor;
 
-  std::string address_;
-  std::shared_ptr<Acceptor> acceptor_;
+  Loop& home_;
+  std::vector<Bound> bound_;
+  std::vector<std::shared_ptr<Acceptor>> acceptors_;
 };
 
 }  // namespace byname::detail

@@ -10,6 +10,7 @@ namespace byname::detail {
 
 class Connection;
 class Credentials;
+class Workers;
 
 /// A peer that is being waited for must move this much in each `--stall-timeout`, or finish.
 inline constexpr std::size_t least_progress = std::size_t{16} << 10U;
@@ -44,6 +45,8 @@ class Protocol {
 struct Site {
   /// Serves only metrics and probes.
   bool admin = false;
+  /// For an admin site: where metrics are made, so that no probe waits for them.
+  Workers* scraper = nullptr;
   bool loopback = false;
   /// Set if the listener speaks TLS.
   const Credentials* tls = nullptr;

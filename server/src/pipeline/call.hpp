@@ -149,6 +149,7 @@ class Call final : public Context, private Task, private Timer, private Revocabl
   void send_to_workers();
   void count_away(int change);
   void run() override;
+  bool abandoned() const override { return (state_ & (started | cancelled)) == cancelled; }
   /// Returns false if a coroutine has taken over, and will return the call to the lane itself.
   bool invoke();
   std::size_t calls_waiting() const;

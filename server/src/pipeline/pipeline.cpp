@@ -4,11 +4,13 @@
 #include <set>
 
 #include "logging/access_log.hpp"
+#include "metrics/method_series.hpp"
 #include "pipeline/gate.hpp"
 #include "pipeline/inbox.hpp"
 #include "pipeline/strand.hpp"
 #include "pipeline/usable_cpus.hpp"
 #include "services/built_ins.hpp"
+#include "services/schema_index.hpp"
 
 namespace byname::detail {
 namespace {
@@ -61,8 +63,9 @@ Pipeline::Pipeline(std::shared_ptr<Catalog> catalog, Options options,
                                          &Inbox::wake_waiting_lanes)),
       built_ins_(std::make_unique<Registry>()),
       watchers_(std::make_shared<Watchers>()),
-      catalog_subscription_(
-          catalog_->on_change([watchers = watchers_] { watchers->raise_all(); })) {
+      catalog_subscription_(catalog_->on_change([watchers = watchers_] { watchers->raise_all(); })),
+      method_series_(std::make_unique<MethodSeries>(*catalog_)),
+      schema_index_(std::make_unique<SchemaIndex>(*catalog_, *built_ins_->catalog())) {
   expose_built_ins(*built_ins_, *this);
 }
 
@@ -93,8 +96,12 @@ std::shared_ptr<const Binding> Pipeline::find(std::uint64_t id) const {
   return own ? own : built_ins_->catalog()->find(id);
 }
 
+bool Pipeline::is_built_in(const Binding& binding) const {
+  return built_ins_->catalog()->find(binding.id).get() == &binding;
+}
+
 Status Pipeline::unknown(std::string_view name, const Caller* caller) const {
-  return unknown_method(name, visible_to(caller).owners,
+  return unknown_method(name, {catalog_.get(), built_ins_->catalog().get()},
                         [caller](const Binding& binding) { return binding.allows(caller); });
 }
 
@@ -106,27 +113,22 @@ bool Pipeline::shows(std::string_view name, const Caller* caller) const {
          });
 }
 
-Visible Pipeline::visible_to(const Caller* caller) const {
+Visible Pipeline::visible_to(const Caller* caller, std::string_view prefix) const {
   Visible visible;
-  for (auto& service : catalog_->services()) add_visible(visible, std::move(service), caller);
+  for (auto& service : catalog_->services(prefix)) add_visible(visible, std::move(service), caller);
   visible.first_built_in = visible.services.size();
-  for (auto& service : built_ins_->catalog()->services()) {
+  for (auto& service : built_ins_->catalog()->services(prefix)) {
     if (!catalog_->find_service(service->name())) add_visible(visible, std::move(service), caller);
   }
   return visible;
 }
 
-std::shared_ptr<const Descriptors> Pipeline::descriptors_for(const Caller* caller) const {
-  constexpr std::size_t most_kept = 16;
-  const std::lock_guard lock(descriptors_mutex_);
-  const std::uint64_t generation = catalog_->generation();
-  if (std::exchange(descriptors_generation_, generation) != generation ||
-      descriptors_.size() > most_kept) {
-    descriptors_.clear();
+Descriptors Pipeline::descriptors_for(std::string_view name, const Caller* caller) const {
+  Visible visible;
+  for (auto& service : schema_index_->services_for(name, caller)) {
+    add_visible(visible, std::move(service), caller);
   }
-  auto& kept = descriptors_[caller != nullptr ? caller->roles : std::vector<std::string>()];
-  if (!kept) kept = std::make_shared<const Descriptors>(visible_to(caller).services);
-  return kept;
+  return Descriptors(visible.services);
 }
 
 void Pipeline::set_not_ready() {

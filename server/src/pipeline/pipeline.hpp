@@ -16,6 +16,8 @@ namespace byname::detail {
 
 class AccessLog;
 class Gate;
+class MethodSeries;
+class SchemaIndex;
 class Signal;
 
 /// What one caller may see, in name order: the program's services, then the built-in ones.
@@ -49,14 +51,16 @@ class Pipeline {
   /// Among the program's methods, then the built-in ones, whoever may call it. Null if none.
   std::shared_ptr<const Binding> find(std::string_view name) const;
   std::shared_ptr<const Binding> find(std::uint64_t id) const;
+  bool is_built_in(const Binding& binding) const;
   /// The refusal of a name, which suggests only what the caller may see.
   Status unknown(std::string_view name, const Caller* caller) const;
 
   /// Whether the service exists, and has a method that the caller may use.
   bool shows(std::string_view service, const Caller* caller) const;
-  Visible visible_to(const Caller* caller) const;
-  /// Of `visible_to(caller)`. The last few are kept until the registry changes.
-  std::shared_ptr<const Descriptors> descriptors_for(const Caller* caller) const;
+  /// Leaves out the services none of whose methods' names could begin with `prefix`.
+  Visible visible_to(const Caller* caller, std::string_view prefix = {}) const;
+  /// Enough of what the caller may see to give the files of one symbol, or of one file's name.
+  Descriptors descriptors_for(std::string_view name, const Caller* caller) const;
 
   /// False once the server has begun to drain.
   bool ready() const { return ready_; }
@@ -67,6 +71,7 @@ class Pipeline {
   /// Counters for a new lane, which stay readable for the pipeline's life.
   LaneStats& add_lane_stats();
   void for_each_lane_stats(FunctionRef<void(LaneStats&)> visit) const;
+  MethodSeries& method_series() const { return *method_series_; }
 
   /// Kept by `Lane::total_held_bytes`.
   std::atomic<std::int64_t> held_bytes = 0;
@@ -91,10 +96,8 @@ class Pipeline {
 
   mutable std::mutex stats_mutex_;
   std::vector<std::unique_ptr<LaneStats>> lane_stats_;
-
-  mutable std::mutex descriptors_mutex_;
-  mutable std::uint64_t descriptors_generation_ = 0;
-  mutable std::map<std::vector<std::string>, std::shared_ptr<const Descriptors>> descriptors_;
+  std::unique_ptr<MethodSeries> method_series_;
+  std::unique_ptr<SchemaIndex> schema_index_;
 };
 
 }  // namespace byname::detail

@@ -15,8 +15,11 @@ class Router {
   /// By id if it is not 0. Null if there is no such method. Valid until the next call.
   const std::shared_ptr<Route>& find(std::string_view name, std::uint64_t id,
                                      DispatchMeter& meter) {
-    if (kept_.is_current(pipeline_.catalog())) [[likely]] {
-      if (const auto* route = id != 0 ? kept_.find(id) : kept_.find(name)) return *route;
+    if (pipeline_.catalog().generation() != generation_) [[unlikely]] {
+      catch_up();
+    }
+    if (const auto* route = id != 0 ? kept_.find(id) : kept_.find(name)) [[likely]] {
+      return *route;
     }
     meter.take(Path::lookup);
     return look_up(name, id);
@@ -27,12 +30,14 @@ class Router {
 
  private:
   const std::shared_ptr<Route>& look_up(std::string_view name, std::uint64_t id);
-  std::shared_ptr<MethodStats> stats_for(const std::string& name);
+  void catch_up();
 
   const Pipeline& pipeline_;
   LaneStats& stats_;
   HandleCache<Route> kept_;
-  std::size_t series_after_pruning_ = 0;
+  std::uint64_t generation_ = 0;
+  /// A program may take these names over without anything being withdrawn.
+  std::set<std::string> kept_built_ins_;
 };
 
 }  // namespace byname::detail

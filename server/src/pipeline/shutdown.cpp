@@ -1,8 +1,24 @@
 #include "pipeline/shutdown.hpp"
 
 #include <byname/dispatch/thread_state.hpp>
+#include <byname/dispatch/turn_queue.hpp>
 
 namespace byname::detail {
+
+Shutdown::~Shutdown() {
+  if (drained_.valid()) drained_.wait();
+  // Every call has been cancelled, but a coroutine has still to unwind.
+  while (calls_in_flight() > 0) {
+    take_over_from_loops(false);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+void Shutdown::take_over_from_loops(bool only_abandoned) const {
+  run_tasks_left_on_loops([this, only_abandoned](const Task& task) {
+    return task.workers == pipeline_.workers().get() && (!only_abandoned || task.abandoned());
+  });
+}
 
 bool Shutdown::run(std::function<void(Clock::time_point end)> drain) {
   std::call_once(begun_, [&] {
@@ -14,7 +30,7 @@ bool Shutdown::run(std::function<void(Clock::time_point end)> drain) {
       drain(end);
     });
   });
-  if (thread_state().serves_io || pipeline_.workers()->owns_this_thread()) return false;
+  if (thread_state().serves_io || pipeline_.workers()->has_task_here()) return false;
   std::shared_future(drained_).wait();
   return calls_in_flight() == 0;
 }
@@ -22,6 +38,7 @@ bool Shutdown::run(std::function<void(Clock::time_point end)> drain) {
 bool Shutdown::quiet_by(Clock::time_point end, const std::function<bool()>& busy) const {
   while ((busy && busy()) || calls_in_flight() > 0) {
     if (Clock::now() >= end) return false;
+    take_over_from_loops(true);
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return true;

@@ -2,8 +2,6 @@
 
 #include <byname/dispatch/counters.hpp>
 #include <byname/reflection/status.hpp>
-#include <map>
-#include <mutex>
 
 namespace byname::detail {
 
@@ -43,10 +41,6 @@ struct LaneStats {
   Histogram queue_time;
 
   void refused(Refusal cause) { refusals[static_cast<std::size_t>(cause)].add(); }
-
-  /// Guards the map, not the figures. It holds methods that are exposed and have been called.
-  std::mutex methods_mutex;
-  std::map<std::string, std::shared_ptr<MethodStats>, std::less<>> methods;
 };
 
 }  // namespace byname::detail

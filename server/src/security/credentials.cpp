@@ -55,9 +55,9 @@ void Credentials::reload() {
   generation_ = ++last_credentials_generation;
 }
 
-void Credentials::check_public_listener() const {
+void Credentials::check_public_listener(const std::string& address) const {
   if (!identifies() && !options_.allow_anonymous) {
-    throw std::runtime_error("--listen " + options_.listen +
+    throw std::runtime_error("--listen " + address +
                              " lets other machines call every method. Say who may with --tokens "
                              "FILE or --tls-client-ca FILE, or pass --allow-anonymous");
   }

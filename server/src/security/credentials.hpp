@@ -22,7 +22,7 @@ class Credentials final : public Authenticator {
   /// Whether callers can show who they are.
   bool identifies() const { return !options_.tokens.empty() || !options_.tls_client_ca.empty(); }
   /// For a listener that other machines can reach: throws if it would serve just anyone unasked.
-  void check_public_listener() const;
+  void check_public_listener(const std::string& address) const;
   /// Null without TLS.
   std::shared_ptr<const TlsContext> tls() const;
 

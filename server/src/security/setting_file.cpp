@@ -1,20 +1,18 @@
 #include "security/setting_file.hpp"
 
-#include <array>
+#include <byname/dispatch/files.hpp>
 #include <byname/reflection/names.hpp>
-#include <fstream>
+#include <system_error>
 
 namespace byname::detail {
 
 SettingFile::SettingFile(std::string_view flag, const std::string& path)
     : label_(std::string(flag) + ' ' + quoted(path)) {
   constexpr std::size_t largest = std::size_t{64} << 20U;
-  std::ifstream file(path, std::ios::binary);
-  for (std::array<char, 4096> part; file && text_.size() <= largest;) {
-    text_.append(part.data(), file.read(part.data(), part.size()).gcount());
-  }
-  if (text_.size() > largest) refuse("the file is over 64 MiB");
-  if (!file.eof()) refuse(std::generic_category().message(errno));
+  std::optional<std::string> text = read_file(path, largest);
+  if (!text) refuse(std::generic_category().message(errno));
+  if (text->size() > largest) refuse("the file is over 64 MiB");
+  text_ = std::move(*text);
 }
 
 void SettingFile::refuse(std::string_view fault) const {

@@ -24,7 +24,7 @@ class Dispatcher {
   explicit Dispatcher(const Pipeline& pipeline) : pipeline_(pipeline) {}
 
   v1::ListReply list(std::string_view prefix, bool with_types, Context& context) const {
-    const Visible visible = pipeline_.visible_to(context.caller());
+    const Visible visible = pipeline_.visible_to(context.caller(), prefix);
     v1::ListReply reply;
     for (std::size_t i = 0; i < visible.services.size(); ++i) {
       const ServiceSchema& schema = visible.services[i];
@@ -47,7 +47,7 @@ class Dispatcher {
     if (!binding || !binding->allows(caller)) return pipeline_.unknown(name, caller);
     v1::ResolveReply reply{v1::describe_method(binding->signature), {}};
     if (with_descriptors) {
-      reply.descriptors = pipeline_.descriptors_for(caller)->files_for_symbol(name);
+      reply.descriptors = pipeline_.descriptors_for(name, caller).files_for_symbol(name);
     }
     return reply;
   }

@@ -1,7 +1,7 @@
 #include <byname/dispatch/registry.hpp>
 #include <byname/reflection/names.hpp>
 
-#include "pipeline/pipeline.hpp"
+#include "pipeline/call.hpp"
 #include "pipeline/strand_executor.hpp"
 #include "services/built_ins.hpp"
 
@@ -28,6 +28,21 @@ struct Describe<HealthCheckResponse> {
 namespace detail {
 namespace {
 
+/// Raises a signal when a call's connection is told to go away.
+class DrainAlarm final : public Task {
+ public:
+  DrainAlarm(Call& call, Signal& signal) : call_(call), signal_(signal) { call.on_drain = this; }
+  DrainAlarm(const DrainAlarm&) = delete;
+  DrainAlarm& operator=(const DrainAlarm&) = delete;
+  ~DrainAlarm() { call_.on_drain = nullptr; }
+
+ private:
+  void run() override { signal_.raise(); }
+
+  Call& call_;
+  Signal& signal_;
+};
+
 class Health {
  public:
   explicit Health(Pipeline& pipeline) : pipeline_(pipeline) {}
@@ -38,20 +53,27 @@ class Health {
     return Status(Code::not_found, "unknown service " + quoted(service));
   }
 
-  /// Ends once the server drains, so that it does not hold the server for the grace period.
+  /// Ends when a stopping server sends GOAWAY. A client would call again at once if it ended
+  /// sooner, and it would hold the server for the grace period if it went on. It runs on the lane.
   boost::asio::awaitable<void> watch(std::string service, Context& context,
                                      Sink<HealthCheckResponse> out) const {
+    auto& call = static_cast<Call&>(context);
     Signal changed;
     const auto subscription = pipeline_.watch(changed);
+    const DrainAlarm alarm(call, changed);
     HealthCheckResponse last;
     const std::function<bool()> has_news = [&] {
-      return status_of(service, context.caller()) != last.status || !pipeline_.ready();
+      return status_of(service, call.caller()) != last.status ||
+             (call.draining() && !pipeline_.ready());
     };
-    for (bool ready = true; ready;) {
+    while (true) {
       co_await wait_until(changed, has_news);
-      ready = pipeline_.ready();
-      last.status = status_of(service, context.caller());
-      co_await out.write(last);
+      const ServingStatus status = status_of(service, call.caller());
+      if (std::exchange(last.status, status) != status) {
+        co_await out.write(last);
+      } else if (call.draining()) {
+        co_return;
+      }
     }
   }
 

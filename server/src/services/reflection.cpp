@@ -42,9 +42,9 @@ class ServerReflection {
       auto& list = response.list_services_response.emplace().service;
       for (auto& service : pipeline_.visible_to(caller).services) list.push_back({service.name});
     } else if (const auto& symbol = request.file_containing_symbol) {
-      send(pipeline_.descriptors_for(caller)->files_for_symbol(*symbol), *symbol);
+      send(pipeline_.descriptors_for(*symbol, caller).files_for_symbol(*symbol), *symbol);
     } else if (const auto& file = request.file_by_filename) {
-      send(pipeline_.descriptors_for(caller)->files_for_name(*file), *file);
+      send(pipeline_.descriptors_for(*file, caller).files_for_name(*file), *file);
     } else if (const auto& type = request.all_extension_numbers_of_type) {
       response.all_extension_numbers_response = {*type, {}};
     } else if (request.file_containing_extension) {

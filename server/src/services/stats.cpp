@@ -55,6 +55,12 @@ v1::PathFigures path_figures(const Snapshot& snapshot, Path path) {
   return {snapshot.dispatches[index], timings_of(snapshot.dispatch_time[index])};
 }
 
+v1::MethodFigures method_figures(std::string_view name, const MethodTotals& totals) {
+  const std::int64_t calls = std::reduce(totals.calls.begin(), totals.calls.end());
+  const std::int64_t errors = calls - totals.calls[static_cast<std::size_t>(Code::ok)];
+  return {std::string(name), calls, errors, timings_of(totals.call_time)};
+}
+
 class Stats {
  public:
   explicit Stats(const Pipeline& pipeline) : pipeline_(pipeline) {}
@@ -69,14 +75,14 @@ class Stats {
                              snapshot.blocks_reused[frames],
                              snapshot.blocks_allocated[frames],
                              {}};
-    for (const auto& [name, totals] : snapshot.methods) {
+    for (const auto& [name, totals] : snapshot.methods.named) {
       // Built-in methods are left out: they carry other calls, which would count twice.
       const auto binding = pipeline_.catalog().find(name);
       if (!binding || !binding->allows(context.caller())) continue;
-      const std::int64_t calls = std::reduce(totals.calls.begin(), totals.calls.end());
-      const std::int64_t errors = calls - totals.calls[static_cast<std::size_t>(Code::ok)];
-      reading.methods.push_back({name, calls, errors, timings_of(totals.call_time)});
+      reading.methods.push_back(method_figures(name, totals));
     }
+    auto other = method_figures(MethodSeries::other_name, snapshot.methods.unnamed);
+    if (other.calls > 0) reading.methods.push_back(std::move(other));
     return reading;
   }
 

@@ -59,7 +59,7 @@ def running(image, folder):
 
 def test_the_image_asks_for_tokens(demo):
     run = podman("run", "--rm", "--network", "none", *LOCKED_DOWN, demo, check=False)
-    assert run.returncode == 1 and "0.0.0.0:50051" in run.stderr and "--tokens" in run.stderr
+    assert run.returncode == 1 and "--listen :50051" in run.stderr and "--tokens" in run.stderr
 
 
 def test_the_image_serves_as_an_ordinary_user_on_a_read_only_root(demo, tmp_path):

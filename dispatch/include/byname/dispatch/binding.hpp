@@ -63,7 +63,7 @@ class Binding {
 /// An object, or the way to build one.
 struct Instance {
   std::shared_ptr<void> object;
-  std::function<std::shared_ptr<void>()> factory;
+  std::function<Instance()> factory;
   /// Where the whole object lies, so that all its names can find one turn.
   const void* address = nullptr;
   std::size_t size = 0;
@@ -85,12 +85,26 @@ class Service {
   bool exposed() const { return exposed_.load(std::memory_order_acquire); }
 
   /// These need a call counted against `index()` that began while the service was exposed.
-  TurnQueue& turn() const { return *turn_; }
+  /// Until a factory has run, the turn may be a stand-in that takes only queued tasks.
+  TurnQueue& turn() const { return *turn_.load(std::memory_order_acquire); }
+  /// The turn for a thread to lock. It runs the factory if only the object can tell.
+  TurnQueue& real_turn() {
+    if (&turn() == stand_in_.get()) [[unlikely]] {
+      object();
+    }
+    return turn();
+  }
   void* object();
+
+  // The three steps of its end, of which the last two may be repeated.
 
   /// Lets no new call begin.
   void withdraw();
-  /// Drops the object and all that its methods captured. No call may be in flight.
+  /// Once no call is in flight: lets the object be exposed with another turn. Returns the turn that
+  /// `release` needs, or null if that is done.
+  std::shared_ptr<TurnQueue> vacate();
+  bool vacated() const { return vacated_; }
+  /// Drops the object and all that its methods captured.
   void release();
 
  private:
@@ -103,16 +117,28 @@ class Service {
     bool held = true;
   };
 
+  void build();
+  void build_for_next_task();
+  void take_turn_of(const Instance& instance, std::shared_ptr<TurnQueue> chosen);
   void publish_targets();
 
   std::string name_;
   std::string doc_;
   Index index_;
   std::atomic<bool> exposed_ = true;
+  std::atomic<TurnQueue*> turn_ = nullptr;
+  std::atomic<bool> vacated_ = false;
+  /// For a factory with no chosen turn. Holding it is then the right to build.
+  std::shared_ptr<TurnQueue> stand_in_;
+  /// What the factory threw, for the task that the stand-in runs next.
+  std::exception_ptr failure_;
   std::mutex building_;
-  std::mutex publishing_;
   Instance instance_;
-  std::shared_ptr<TurnQueue> turn_;
+  /// Guards the two pointers after it, and changes of the bindings' targets.
+  std::mutex mutex_;
+  std::shared_ptr<TurnQueue> owned_turn_;
+  /// While it is kept, the object's other names get the same turn.
+  std::shared_ptr<void> claim_on_object_;
   std::vector<std::unique_ptr<Binding>> bindings_;
 };
 

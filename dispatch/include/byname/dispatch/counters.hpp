@@ -24,6 +24,11 @@ class Counter {
   std::atomic<std::int64_t> value_ = 0;
 };
 
+template <std::size_t size>
+void add_each(std::array<std::int64_t, size>& totals, const std::array<Counter, size>& counters) {
+  for (std::size_t i = 0; i < size; ++i) totals[i] += counters[i].get();
+}
+
 /// Durations in buckets that double, with one writer at a time.
 struct Histogram {
   static constexpr std::size_t bucket_count = 38;

@@ -37,31 +37,45 @@ class DispatchMeter {
   Clock::time_point start_;
 };
 
-/// The handles that one thread has resolved, kept until the catalog changes. Only names that exist
-/// are kept, so its size is bounded by the catalog's.
+/// The handles that one thread has resolved, each of which serves until its own object is
+/// withdrawn. Only names that exist are kept, so its size is bounded by the catalog's. `Kept` is a
+/// `Binding`, or has a pointer to one named `binding`.
 template <class Kept>
 class HandleCache {
  public:
-  bool is_current(const Catalog& catalog) const { return catalog.generation() == generation_; }
-
-  /// Forgets everything if `catalog` has changed, and says whether it had.
-  bool refresh(const Catalog& catalog) {
-    if (is_current(catalog)) return false;
-    generation_ = catalog.generation();
-    by_name_.clear();
-    by_id_.clear();
-    return true;
-  }
-
   const std::shared_ptr<Kept>* find(std::string_view name) const { return find_in(by_name_, name); }
   const std::shared_ptr<Kept>* find(std::uint64_t id) const { return find_in(by_id_, id); }
 
-  /// `kept` must keep `binding` alive.
-  const std::shared_ptr<Kept>& keep(const Binding& binding, std::shared_ptr<Kept> kept) {
+  const std::shared_ptr<Kept>& keep(std::shared_ptr<Kept> kept) {
+    const Binding& binding = binding_of(*kept);
     // A key is a view of its binding's name, so an older entry has to go with its key.
-    by_name_.erase(binding.name);
+    forget(binding.name);
     by_id_[binding.id] = kept;
     return by_name_[binding.name] = std::move(kept);
+  }
+
+  void forget(std::string_view name) {
+    const auto found = by_name_.find(name);
+    if (found == by_name_.end()) return;
+    by_id_.erase(binding_of(*found->second).id);
+    by_name_.erase(found);
+  }
+
+  /// Drops the handles of withdrawn objects once they could be a quarter of all, so that each
+  /// withdrawal pays for a few steps. Returns whether it dropped any.
+  bool drop_withdrawn(const Catalog& catalog) {
+    const std::uint64_t withdrawn = catalog.methods_withdrawn();
+    if (withdrawn - withdrawn_at_last_drop_ <= by_name_.size() / 4) return false;
+    withdrawn_at_last_drop_ = withdrawn;
+    const auto is_withdrawn = [](const auto& entry) { return !serves(*entry.second); };
+    erase_if(by_id_, is_withdrawn);
+    if (erase_if(by_name_, is_withdrawn) == 0) return false;
+    // A walk takes as long as the table is large, however little it holds.
+    if (by_name_.size() < by_name_.bucket_count() / 8) {
+      by_name_.rehash(0);
+      by_id_.rehash(0);
+    }
+    return true;
   }
 
  private:
@@ -74,13 +88,22 @@ class HandleCache {
     bool operator()(std::string_view a, std::string_view b) const { return same_name(a, b); }
   };
 
+  static const Binding& binding_of(const Kept& kept) {
+    if constexpr (std::is_same_v<Kept, const Binding>) {
+      return kept;
+    } else {
+      return *kept.binding;
+    }
+  }
+  static bool serves(const Kept& kept) { return binding_of(kept).service.exposed(); }
+
   template <class Map, class Key>
   static const std::shared_ptr<Kept>* find_in(const Map& map, Key key) {
     const auto found = map.find(key);
-    return found == map.end() ? nullptr : &found->second;
+    return found == map.end() || !serves(*found->second) ? nullptr : &found->second;
   }
 
-  std::uint64_t generation_ = 0;
+  std::uint64_t withdrawn_at_last_drop_ = 0;
   boost::unordered_flat_map<std::string_view, std::shared_ptr<Kept>, NameHash, SameName> by_name_;
   boost::unordered_flat_map<std::uint64_t, std::shared_ptr<Kept>> by_id_;
 };

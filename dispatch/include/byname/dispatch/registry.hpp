@@ -12,26 +12,25 @@ class Exposed {
  public:
   template <class Derived>
     requires std::is_convertible_v<Derived*, T*>
-  Exposed(const std::shared_ptr<Derived>& object) {
-    instance.object = erase(object);
-    instance.address = object.get();
-    instance.size = sizeof(Derived);
-    if constexpr (std::is_polymorphic_v<Derived>) {
-      instance.address = dynamic_cast<const void*>(object.get());
-    }
-  }
+  Exposed(const std::shared_ptr<Derived>& object) : instance(locate(object)) {}
   template <class Factory>
     requires std::is_invocable_r_v<std::shared_ptr<T>, Factory&>
   Exposed(Factory factory) {
-    instance.factory = [factory = std::move(factory)]() mutable { return erase(factory()); };
+    instance.factory = [factory = std::move(factory)]() mutable { return locate(factory()); };
   }
 
   detail::Instance instance;
 
  private:
-  static std::shared_ptr<void> erase(const std::shared_ptr<T>& object) {
-    return std::const_pointer_cast<std::remove_const_t<T>>(object);
+  template <class Derived>
+  static detail::Instance locate(const std::shared_ptr<Derived>& object) {
+    const void* whole = object.get();
+    if constexpr (std::is_polymorphic_v<Derived>) whole = dynamic_cast<const void*>(object.get());
+    return {std::const_pointer_cast<std::remove_const_t<T>>(std::shared_ptr<T>(object)), nullptr,
+            whole, sizeof(Derived)};
   }
+  /// For what only converts to a `shared_ptr`, as a `unique_ptr` does.
+  static detail::Instance locate(const std::shared_ptr<T>& object) { return locate<T>(object); }
 };
 
 /// Names for objects. Thread-safe: it may change while servers use it.
@@ -40,7 +39,8 @@ class Registry {
   Registry();
   Registry(const Registry&) = delete;
   Registry& operator=(const Registry&) = delete;
-  /// Withdraws everything.
+  /// Withdraws everything, and waits for the turn to destroy each object that has no call in
+  /// flight. It calls no `Turn::on` executor, whose loop may have gone.
   ~Registry();
 
   /// Serves `object` as `name`, such as "shop.Inventory". Throws `std::invalid_argument`, and
@@ -60,8 +60,8 @@ class Registry {
   }
   void replace(std::string name, const Functions& functions, const std::optional<Turn>& turn = {});
 
-  /// Removes the name, if it is exposed, without waiting. The registry lets go of the object when
-  /// its last call has finished.
+  /// Removes the name, if it is exposed, without waiting for its calls or its turn. The registry
+  /// lets go of the object when its last call has finished, and has the turn as it does so.
   bool withdraw(std::string_view name);
 
   /// Looks up a method, such as "shop.Inventory.find". Throws `Error` if there is none, or if

@@ -12,6 +12,9 @@ class Task {
  public:
   /// May destroy the task. It must not throw.
   virtual void run() = 0;
+  /// Whether running it would only tidy up, and run none of the program's code. Any thread may ask
+  /// while it waits for a turn.
+  virtual bool abandoned() const { return false; }
 
   /// The pool to run on, for a task that waits for a turn.
   Workers* workers = nullptr;
@@ -58,6 +61,14 @@ class TaskList {
     (empty() ? first_ : last_->next_) = std::exchange(other.first_, nullptr);
     last_ = other.last_;
     size_ += std::exchange(other.size_, 0);
+  }
+  /// Moves the tasks of `other` for which `chosen` is true to the end of this.
+  template <class Predicate>
+  void take_if(TaskList& other, const Predicate& chosen) {
+    for (std::size_t left = other.size(); left > 0; --left) {
+      Task& task = *other.pop();
+      (chosen(task) ? *this : other).push_back(task);
+    }
   }
 
  private:

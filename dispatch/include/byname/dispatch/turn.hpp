@@ -21,8 +21,9 @@ class Turn {
   Turn();
   /// Methods, in-process calls and the objects' destructors all run on one thread of its own.
   static Turn pinned();
-  /// Calls from the network run inside the functions given to `executor`, such as a GUI's event
-  /// loop. It is called from any thread, and must run every function later, not inline.
+  /// Calls from the network, and the destructors of withdrawn objects, run inside the functions
+  /// given to `executor`, such as a GUI's event loop. It is called from any thread, and must run
+  /// every function later, not inline. Once the loop has ended, it may keep them or drop them.
   static Turn on(Executor executor);
 
   void lock() const;

@@ -24,6 +24,11 @@ class Workers {
   std::size_t backlog() const;
   std::size_t thread_count() const;
   bool owns_this_thread() const;
+  /// Whether this thread is inside one of its tasks, which a turn may have taken to another thread.
+  bool has_task_here() const { return pool_of_current_task == this; }
+
+  /// The pool that this thread works for at present. A turn sets it for each of its tasks.
+  static inline constinit thread_local const Workers* pool_of_current_task = nullptr;
 
  private:
   class Pool;

@@ -12,10 +12,11 @@ namespace byname {
 struct Options {
   using Duration = std::chrono::milliseconds;
 
-  /// `host:port`. Port 0 picks a free one.
-  std::string listen = "127.0.0.1:50051";
+  /// `host:port`, or several joined by commas. Port 0 picks a free one. `localhost`, and an empty
+  /// host for every interface, mean both IPv4 and IPv6.
+  std::string listen = "localhost:50051";
   /// Empty for no admin listener.
-  std::string admin_listen = "127.0.0.1:9464";
+  std::string admin_listen = "localhost:9464";
 
   /// 0 follows the CPUs that the process may use.
   std::size_t io_threads = 0;

@@ -21,7 +21,8 @@ class Server {
   explicit Server(Registry& registry, Options options = {});
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  /// Stops, then waits for every method that is still running.
+  /// Stops, then waits for every method that is still running. It does not wait for a `Turn::on`
+  /// loop, which may have ended.
   ~Server();
 
   /// Listens, and returns once calls can be served. Throws `std::runtime_error` with a one-line
@@ -37,8 +38,10 @@ class Server {
   /// own methods it only begins this, and returns false at once.
   bool stop();
 
-  /// The `host:port` really bound, once started.
+  /// The `host:port` really bound, once started. For a host with both families, it is IPv4's.
   const std::string& address() const;
+  /// The same for each address in `Options::listen`.
+  std::vector<std::string> addresses() const;
   const std::string& admin_address() const;
 
  private:
