@@ -15,6 +15,7 @@ constexpr const char* logger_name = "byname";
 class StderrSink final : public spdlog::sinks::base_sink<std::mutex> {
  public:
   StderrSink() {
+    process_wide<StderrWriter>().prepare();
     std::atexit([] {
       exiting = true;
       process_wide<StderrWriter>().flush();

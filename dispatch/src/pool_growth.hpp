@@ -39,7 +39,7 @@ class PoolGrowth {
     std::size_t still_looks = 0;
   };
 
-  std::size_t judge_by_cpu_time(std::size_t still_workers);
+  std::size_t judge_by_cpu_time(std::size_t held_up);
 
   std::size_t base_;
   std::unordered_map<pid_t, History> histories_;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::chrono::milliseconds longest_urgent_wait(250);
 constexpr std::chrono::seconds longest_stall_in_flush(1);
+constexpr std::chrono::seconds longest_flush(10);
 
 bool stderr_has_room(int within_millis) {
   pollfd wanted{STDERR_FILENO, POLLOUT, 0};
@@ -34,6 +35,11 @@ std::string_view write_to_stderr(std::string_view text) {
 
 }  // namespace
 
+void StderrWriter::prepare() {
+  const std::lock_guard lock(mutex_);
+  start();
+}
+
 void StderrWriter::write(std::string_view line, bool urgent) {
   std::unique_lock lock(mutex_);
   const bool is_next = backlog_bytes_ == 0;
@@ -53,7 +59,8 @@ void StderrWriter::write(std::string_view line, bool urgent) {
 
 void StderrWriter::flush() {
   std::unique_lock lock(mutex_);
-  while (backlog_bytes_ > 0 && !stalled_) {
+  const auto end = std::chrono::steady_clock::now() + longest_flush;
+  while (backlog_bytes_ > 0 && !stalled_ && std::chrono::steady_clock::now() < end) {
     stalled_ = !written_.wait_for(lock, longest_stall_in_flush, [this, before = chunks_written_] {
       return chunks_written_ != before;
     });

@@ -16,11 +16,14 @@ class StderrWriter {
   /// Lines that would make the backlog larger than this are dropped.
   static constexpr std::size_t most_backlog_bytes = std::size_t{4} << 20U;
 
+  /// Starts the thread now, so that a shortage of threads can be logged later.
+  void prepare();
   /// Queues a line, which ends in a newline. If it is `urgent` and nothing is in its way, it has
   /// been written when this returns: so it survives a crash, and keeps its place among other
   /// output.
   void write(std::string_view line, bool urgent);
-  /// Waits until the backlog is written, or its reader has taken nothing for a second.
+  /// Waits until the backlog is written, or its reader has taken nothing for a second, or ten
+  /// seconds have passed.
   void flush();
 
   std::uint64_t dropped_lines() const { return dropped_lines_; }

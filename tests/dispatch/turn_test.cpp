@@ -138,6 +138,37 @@ TEST(Turn, AnExecutorRunsTheQueueAndItsThreadCanStillLock) {
   EXPECT_EQ(runs, 100);
 }
 
+TEST(Turn, AdmitsOneHolderWhileLazyNamesOfItsObjectComeAndGo) {
+  const auto adder = std::make_shared<Adder>();
+  const auto methods = Class<Adder>().def("bump", bump).def("look", [](Adder&) {}, concurrent);
+  std::atomic<int> bumps = 0;
+  std::atomic<int> attempts = 0;
+  const auto factory = [&] {
+    if (++attempts % 3 == 0) throw Error(Code::unavailable, "not yet");
+    return adder;
+  };
+  {
+    Registry registry;
+    registry.expose("t.Direct", adder, methods);
+    registry.expose("t.Lazy", factory, methods);
+    const auto act_at_random = [&](unsigned seed) {
+      std::mt19937 random(seed);
+      for (int i = 0; i < 500; ++i) {
+        switch (random() % 4) {
+          case 0: registry.replace("t.Lazy", factory, methods); break;
+          case 1: bumps += registry.call("t.Lazy.bump", {}).ok(); break;
+          case 2: bumps += registry.call("t.Direct.bump", {}).ok(); break;
+          default: EXPECT_NE(registry.call("t.Lazy.look", {}).code(), Code::unimplemented);
+        }
+      }
+    };
+    const std::array threads{std::jthread(act_at_random, 1), std::jthread(act_at_random, 2),
+                             std::jthread(act_at_random, 3)};
+  }
+  EXPECT_EQ(adder->bias, bumps);
+  EXPECT_EQ(adder.use_count(), 1);
+}
+
 TEST(Workers, GrowToTheirLimitWhileBlocked) {
   std::latch release(1);
   std::atomic<int> running = 0;
@@ -148,6 +179,20 @@ TEST(Workers, GrowToTheirLimitWhileBlocked) {
   EXPECT_EQ(pool.backlog(), 10);
   release.count_down();
   EXPECT_TRUE(eventually([&] { return running == 30; }));
+}
+
+TEST(Workers, LetAShortTaskPastLongComputations) {
+  std::atomic<bool> short_one_ran = false;
+  Workers pool(1, 20);
+  for (int i = 0; i < 3; ++i) {
+    pool.submit(Job::make(pool, [&] {
+      while (!short_one_ran) {
+      }
+    }));
+  }
+  pool.submit(Job::make(pool, [&] { short_one_ran = true; }));
+  EXPECT_TRUE(eventually([&] { return short_one_ran.load(); }));
+  short_one_ran = true;
 }
 
 TEST(Workers, ABusyObjectHoldsOne) {

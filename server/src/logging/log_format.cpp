@@ -35,12 +35,14 @@ void configure_logs(const Options& options) {
   if (level == spdlog::level::off && options.log_level != "off") {
     throw std::runtime_error("--log-level: expected debug, info, warn, error or off");
   }
-  if (level != spdlog::level::info) logger().set_level(level);
+  // Made now in any case, while its thread can surely be started.
+  spdlog::logger& log = logger();
+  if (level != spdlog::level::info) log.set_level(level);
   if (options.log_format == "text") return;
   if (options.log_format != "json") throw std::runtime_error("--log-format: expected text or json");
   auto json = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
   json->add_flag<JsonMembers>('*').set_pattern(R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l",%*})");
-  logger().set_formatter(std::move(json));
+  log.set_formatter(std::move(json));
 }
 
 }  // namespace byname::detail
