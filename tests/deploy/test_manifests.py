@@ -30,6 +30,18 @@ def test_the_server_starts_with_the_settings_of_the_kubernetes_manifests(folder)
         assert server.metric("byname_ready") == 1
 
 
+@pytest.mark.parametrize("admin", [":0", ""])
+def test_the_images_health_check_works_with_and_without_an_admin_listener(admin: str) -> None:
+    def check() -> int:
+        ports = {"BYNAME_LISTEN": server.address, "BYNAME_ADMIN_LISTEN": server.admin_address or ""}
+        return subprocess.run(["bash", DEPLOY / "healthcheck.sh"], env={**os.environ, **ports},
+                              capture_output=True).returncode
+
+    with ServerProcess("operations_server", env={"BYNAME_ADMIN_LISTEN": admin}) as server:
+        assert check() == 0
+    assert check() != 0
+
+
 def test_compose_mounts_only_files_that_exist():
     services = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"].values()
     sources = [mount.partition(":")[0] for each in services for mount in each.get("volumes", [])]

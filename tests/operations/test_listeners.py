@@ -51,6 +51,14 @@ def test_a_port_that_is_taken_in_one_family_is_refused() -> None:
         assert "in use" in refusal_to_start("--listen", f"localhost:{taken.getsockname()[1]}")
 
 
+@needs_ipv6
+def test_each_family_can_be_given_by_itself_and_repeats_are_harmless(start, tokens) -> None:
+    with socket.create_server(("::", 0), family=socket.AF_INET6, dualstack_ipv6=True) as free:
+        port = free.getsockname()[1]
+    server = start("--listen", f"0.0.0.0:{port},[::]:{port},0.0.0.0:{port}", "--tokens", tokens)
+    assert [status_of(host, server.address) for host in ("127.0.0.1", "::1")] == [200, 200]
+
+
 @pytest.mark.parametrize("flags, env", [
     (["--listen", "127.0.0.1:0", "--listen", "127.0.0.2:0"], {}),
     ([], {"BYNAME_LISTEN": "127.0.0.1:0, 127.0.0.2:0"})])

@@ -48,11 +48,11 @@ ip::tcp::acceptor open_acceptor(boost::asio::io_context& context, const ip::tcp:
 
 std::vector<ip::tcp::acceptor> open_acceptors(boost::asio::io_context& context,
                                               const std::vector<ip::address>& hosts,
-                                              std::uint16_t port) {
+                                              std::uint16_t port, bool port_is_shared) {
   std::vector<ip::tcp::acceptor> opened;
   for (const ip::address& host : hosts) {
     try {
-      opened.push_back(open_acceptor(context, {host, port}, hosts.size() > 1));
+      opened.push_back(open_acceptor(context, {host, port}, port_is_shared || hosts.size() > 1));
       port = opened.back().local_endpoint().port();
     } catch (const boost::system::system_error& error) {
       const int code = error.code().value();
@@ -65,8 +65,8 @@ std::vector<ip::tcp::acceptor> open_acceptors(boost::asio::io_context& context,
 
 }  // namespace
 
-std::vector<ip::tcp::acceptor> listen_on(boost::asio::io_context& context,
-                                         std::string_view address) {
+std::vector<ip::tcp::acceptor> listen_on(boost::asio::io_context& context, std::string_view address,
+                                         bool port_is_shared) {
   const std::size_t colon = address.rfind(':');
   std::uint16_t port = 0;
   const char* end = address.data() + address.size();
@@ -77,7 +77,8 @@ std::vector<ip::tcp::acceptor> listen_on(boost::asio::io_context& context,
   // The port that the system picks for one family may be taken in the other.
   for (int tries_left = port == 0 ? 16 : 1;;) {
     try {
-      return open_acceptors(context, addresses_of(context, address.substr(0, colon)), port);
+      return open_acceptors(context, addresses_of(context, address.substr(0, colon)), port,
+                            port_is_shared);
     } catch (const boost::system::system_error& error) {
       if (--tries_left == 0 || error.code() != boost::asio::error::address_in_use) {
         throw std::runtime_error(error.code().message());

@@ -18,6 +18,22 @@ using boost::asio::ip::tcp;
 
 constexpr std::chrono::milliseconds accept_retry(10);
 
+std::string_view port_of(std::string_view address) {
+  return address.substr(address.rfind(':') + 1);
+}
+
+std::vector<std::string> distinct_addresses(const std::string& joined) {
+  std::vector<std::string> given;
+  std::vector<std::string> distinct;
+  for (std::string& address : boost::split(given, joined, boost::is_any_of(","))) {
+    boost::trim(address);
+    if (port_of(address) == "0" || std::ranges::count(distinct, address) == 0) {
+      distinct.push_back(address);
+    }
+  }
+  return distinct;
+}
+
 /// Callers never get the last descriptors: probes, refusals and the program itself need some.
 void set_connection_limits(Site& site, std::size_t max_connections) {
   rlimit descriptors{};
@@ -129,12 +145,12 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
 Listener::Listener(std::string_view flag, const std::string& addresses, Sites& sites,
                    const std::vector<Loop*>& loops)
     : home_(*loops.front()) {
-  std::vector<std::string> list;
-  for (std::string& asked : boost::split(list, addresses, boost::is_any_of(","))) {
-    boost::trim(asked);
-    if (!asked.ends_with(":0") && std::ranges::count(bound_, asked, &Bound::asked) > 0) continue;
+  const std::vector<std::string> list = distinct_addresses(addresses);
+  for (const std::string& asked : list) {
+    const bool port_is_shared =
+        port_of(asked) != "0" && std::ranges::count(list, port_of(asked), &port_of) > 1;
     try {
-      std::vector<tcp::acceptor> sockets = listen_on(home_.context(), asked);
+      std::vector<tcp::acceptor> sockets = listen_on(home_.context(), asked, port_is_shared);
       const tcp::endpoint first = sockets.front().local_endpoint();
       bound_.push_back({asked, address_text(first), first.address().is_loopback()});
       for (tcp::acceptor& socket : sockets) {
