@@ -15,7 +15,7 @@ constexpr std::size_t few_methods = 128;
 template <class Container, class Take>
 void offer_neighbours(const Container& all, typename Container::const_iterator place,
                       const Take& take) {
-  const auto offer = [&take](auto next, auto end) {
+  const auto offer = [&take](auto next, const auto& end) {
     constexpr int wanted = 2;
     constexpr int most_offered = 64;
     for (int taken = 0, offered = 0; next != end && taken < wanted && offered < most_offered;

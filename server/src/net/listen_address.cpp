@@ -23,8 +23,8 @@ std::vector<ip::address> addresses_of(boost::asio::io_context& context, std::str
        ip::tcp::resolver(context).resolve(host, "", ip::tcp::resolver::flags())) {
     found.push_back(entry.endpoint().address());
   }
-  std::ranges::stable_partition(found, &ip::address::is_v4);
-  const ip::address first = found.front();
+  const auto v4 = std::ranges::find_if(found, &ip::address::is_v4);
+  const ip::address first = v4 != found.end() ? *v4 : found.front();
   // A name for loopback must not bring a public address with it.
   const auto second = std::ranges::find_if(found, [&first](const ip::address& other) {
     return other.is_v4() != first.is_v4() && other.is_loopback() == first.is_loopback();
