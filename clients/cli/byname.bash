@@ -15,8 +15,8 @@ _byname() {
     case ${words[i]} in
       --token | --ca | --cert | --key | --server-name) connection+=("${words[@]:i++:2}") ;;
       --token=* | --ca=* | --cert=* | --key=* | --server-name=* | --tls) connection+=("${words[i]}") ;;
-      -H | --header | --timeout | --wait | -d | --data | --duration | -n | --calls | -c | \
-        --in-flight | --out | --check) ((i++)) ;;
+      -H | --header | --timeout | --wait | --keepalive | -d | --data | --duration | -n | \
+        --calls | -c | --in-flight | --out | --check) ((i++)) ;;
       -*) ;;
       *) positional+=("${words[i]}") ;;
     esac

@@ -62,6 +62,7 @@ struct Flags {
   ClientOptions client;
   std::string timeout;
   std::string wait = "0s";
+  std::string keepalive = "30s";
   std::vector<std::string> headers;
   bool json = false;
   bool readable = false;
@@ -92,7 +93,13 @@ CLI::App& add_command(CLI::App& app, Flags& flags, const char* name, const char*
   command.add_option("-H,--header", flags.headers, "Metadata, as 'key: value'; may be repeated")
       ->allow_extra_args(false);
   command.add_option("--timeout", flags.timeout, "Limit for each call, such as 1.5s");
-  command.add_option("--wait", flags.wait, "How long to wait for a server that is away");
+  command.add_option("--wait", flags.wait,
+                     "How long to wait for a server that is away or overloaded");
+  command
+      .add_option(
+          "--keepalive", flags.keepalive,
+          "Ping a server that is quiet for this long, and give up after as long again; 0 for never")
+      ->capture_default_str();
   command.option_defaults()->group("Options");
   return command;
 }
@@ -167,6 +174,7 @@ Client connect(Flags& flags) {
   CallOptions options;
   if (!flags.timeout.empty()) options.timeout = read_duration(flags.timeout);
   flags.client.wait_for_server = read_duration(flags.wait);
+  flags.client.keepalive = read_duration(flags.keepalive);
   for (const std::string& header : flags.headers) {
     const std::size_t split = header.find_first_of(":=");
     if (split == std::string::npos) {

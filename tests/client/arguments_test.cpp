@@ -90,6 +90,7 @@ TEST_F(Arguments, GoByPositionOrByNameAndDefaultsFillTheRest) {
   EXPECT_EQ(client().call<int>("t.S.sub", 5, std::nullopt), 4);
   EXPECT_EQ(client().call<int>("t.S.sub", 5, arg("b") = 7), -2);
   EXPECT_EQ(client().call<int>("t.S.sub", arg("b") = 5, arg("a") = 7), 2);
+  EXPECT_EQ(client().call<int>("t.S.sub", arg("B") = 5, arg("a_") = 7), 2);
   EXPECT_EQ(client().call<double>("t.S.sub", 5U, std::int8_t{-3}), 8.0);
 }
 
@@ -103,7 +104,7 @@ TEST_F(Arguments, MistakesShowBothSignatures) {
   EXPECT_FAILURE(client().call("t.S.sub"), "\"a\" is missing");
   EXPECT_FAILURE(client().call("t.S.sub", 1, 2, 3), "too many arguments");
   EXPECT_FAILURE(client().call("t.S.sub", 1, arg("a") = 2), "\"a\" is given twice");
-  EXPECT_FAILURE(client().call("t.S.sub", 1, arg("B") = 2), "did you mean \"b\"");
+  EXPECT_FAILURE(client().call("t.S.sub", 1, arg("bb") = 2), "did you mean \"b\"");
   EXPECT_FAILURE(client().call("t.S.sub", arg("a") = 2, 1), "by position follows one by name");
   EXPECT_FAILURE(client().call("t.S.sbu", 1), "UNIMPLEMENTED");
   EXPECT_FAILURE(client().stream<int>("t.S.sub", 1), "does not stream");
@@ -166,6 +167,7 @@ TEST_F(Arguments, MembersTakeTheServersPinnedNumbers) {
 
 TEST_F(Arguments, AnEnumIsAValueOrAName) {
   expose_echo<theirs::Colour>();
+  EXPECT_EQ(client().call<theirs::Colour>("t.S.echo", "BLUE"), theirs::Colour::blue);
   EXPECT_EQ(client().call<theirs::Colour>("t.S.echo", "blue"), theirs::Colour::blue);
   EXPECT_EQ(client().call<std::string>("t.S.echo", theirs::Colour::red), "red");
   EXPECT_FAILURE(client().call("t.S.echo", "bleu"), "did you mean \"blue\"");

@@ -149,6 +149,7 @@ TEST_F(Calls, BadSettingsAreErrorsThatNameTheCause) {
   for (const char* address : {"", "50051", "http://localhost:50051/rpc"}) {
     EXPECT_FAILURE(Client(address), "expected an address");
   }
+  EXPECT_FAILURE(Client(address_, {.keepalive = -1s}), "keepalive is a time");
   EXPECT_FAILURE(Client(address_, {.token = "a\nb"}), "one line");
   EXPECT_FAILURE(Client(address_, {.tls_ca = "/no/such.pem"}), "cannot read \"/no/such.pem\"");
   EXPECT_FAILURE(Client(address_, {.tls_ca = "/dev/null"}), "holds no CERTIFICATE");

@@ -47,6 +47,19 @@ TEST_F(Changes, ArgumentsFollowTheirNamesWhenParametersChangePlaces) {
   EXPECT_EQ(client().resolve<Subtract>("t.S.sub")(5, 3), -2);
 }
 
+TEST_F(Changes, PositionsKeepTheirNamesAfterOtherNamesHavePushedTheMethodOut) {
+  expose(subtraction());
+  EXPECT_EQ(client().call<int>("t.S.sub", 5, 3), 2);
+  replace(Methods().def("sub", &subtract_swapped, arg("b"), arg("a")));
+  Methods many;
+  constexpr int count = 4200;
+  for (int i = 0; i < count; ++i) many.def("m" + std::to_string(i), [i](Stateless&) { return i; });
+  registry_.expose("t.Many", std::make_shared<Stateless>(), many);
+  for (int i = 0; i < count; ++i) ASSERT_EQ(client().call<int>("t.Many.m" + std::to_string(i)), i);
+  EXPECT_EQ(client().call<int>("t.S.sub", 5, 3), 2);
+  EXPECT_EQ(client().call<int>("t.Many.m0"), 0);
+}
+
 TEST_F(Changes, ACallInFlightIsEncodedAgainForNewNumbersAndTypes) {
   expose(subtraction());
   const auto sub = client().resolve<double(int, int)>("t.S.sub");

@@ -48,6 +48,7 @@ void Batcher::wake(std::unique_lock<std::mutex> lock) {
 
 void Batcher::run() {
   is_batcher_thread = true;
+  const std::lock_guard lock(driving_);
   while (take_inbox()) {
     const Deadline now = Deadline::clock::now();
     expire(now);
@@ -55,6 +56,19 @@ void Batcher::run() {
     handle(wait(now));
   }
   shut_down();
+}
+
+void Batcher::stand_in() {
+  const std::unique_lock lock(driving_, std::try_to_lock);
+  if (!lock || pipes_.empty()) return;
+  // The batcher's thread may be amid a pipe's replies, so only the writing side is touched.
+  for (EventQueue::Event event; (event = events_->next(Deadline::min())).stream != nullptr;) {
+    if (!pipe_of(event)->handle_write(event)) put_off_.push_back(event);
+  }
+  for (Pipe& pipe : pipes_) {
+    pipe.reassure();
+    pipe.write(nullptr);
+  }
 }
 
 bool Batcher::take_inbox() {
@@ -87,12 +101,16 @@ void Batcher::expire(Deadline now) {
 
 void Batcher::send(Deadline now) {
   if (!refused_.empty() && now >= resume_) {
-    std::ranges::sort(refused_, {}, [](const auto& call) { return call->tag; });
-    waiting_.insert(waiting_.begin(), refused_.begin(), refused_.end());
+    const auto tag = [](const auto& call) { return call->tag; };
+    std::ranges::sort(refused_, {}, tag);
+    // Only calls that were refused before can be waiting with an earlier tag.
+    const auto later = std::ranges::upper_bound(waiting_, refused_.back()->tag, {}, tag);
+    const auto earlier = later - waiting_.begin();
+    const auto added = waiting_.insert(later, refused_.begin(), refused_.end());
+    std::ranges::inplace_merge(added - earlier, added, added + std::ssize(refused_), {}, tag);
     refused_.clear();
   }
   CallQueue* const ready = refused_.empty() && !waiting_.empty() ? &waiting_ : nullptr;
-  const auto has_open_pipe = [this] { return !pipes_.empty() && pipes_.back().open(); };
   if (has_open_pipe()) {
     Pipe& pipe = pipes_.back();
     if (!pipe.idle() || !waiting_.empty()) last_busy_ = now;
@@ -102,35 +120,55 @@ void Batcher::send(Deadline now) {
       pipe.retire();
     }
   }
-  for (Pipe& pipe : pipes_) pipe.write(ready);
-  if (ready != nullptr && !waiting_.empty() && !has_open_pipe()) {
-    pipes_.emplace_back(*events_, connection_->max_reply_bytes());
+  next_watch_ = no_deadline;
+  for (Pipe& pipe : pipes_) {
+    next_watch_ = std::min(next_watch_, pipe.watch(now));
+    pipe.write(ready);
+  }
+  // Each pipe has its own credit, so very large calls would otherwise all leave at once.
+  if (ready != nullptr && !waiting_.empty() && !has_open_pipe() &&
+      std::ranges::none_of(pipes_,
+                           [](const Pipe& pipe) { return pipe.uploading() || pipe.silent(); })) {
+    next_watch_ = std::min(next_watch_, pipes_.emplace_back(*events_, *connection_).watch(now));
     last_busy_ = now;
   }
 }
 
 EventQueue::Event Batcher::wait(Deadline now) {
-  Deadline until = deadlines_.empty() ? no_deadline : deadlines_.begin()->first.first;
+  Deadline until = next_watch_;
+  if (!deadlines_.empty()) until = std::min(until, deadlines_.begin()->first.first);
   if (!refused_.empty()) until = std::min(until, resume_);
-  if (!pipes_.empty() && pipes_.back().open()) until = std::min(until, last_busy_ + longest_idle);
+  if (has_open_pipe()) until = std::min(until, last_busy_ + longest_idle);
   std::unique_lock lock(mutex_);
   asleep_ = inbox_.calls.empty() && inbox_.cancelled.empty() && !inbox_.stop;
   if (!asleep_) until = now;
   lock.unlock();
-  const EventQueue::Event event = events_->next(until);
+  const EventQueue::Event event = next_event(until);
   lock.lock();
   asleep_ = false;
   return event;
 }
 
+EventQueue::Event Batcher::next_event(Deadline until) {
+  if (put_off_.empty()) return events_->next(until);
+  const EventQueue::Event event = put_off_.front();
+  put_off_.pop_front();
+  return event;
+}
+
+std::list<Pipe>::iterator Batcher::pipe_of(const EventQueue::Event& event) {
+  return std::ranges::find_if(pipes_, [&](Pipe& pipe) { return pipe.owns(event.stream); });
+}
+
 void Batcher::handle(const EventQueue::Event& event) {
-  const auto pipe = std::ranges::find_if(pipes_, [&](Pipe& p) { return p.owns(event.stream); });
+  const auto pipe = pipe_of(event);
   if (pipe == pipes_.end()) return;
   pipe->handle(event, [this](const auto& call, const auto& reply) { answer(call, reply); });
   if (!pipe->ended()) return;
-  if (pipe->unused() && pipe->open()) {
+  if ((pipe->unused() && pipe->open()) || pipe->silent()) {
     // The calls that waited for it count this as an attempt, or they would wait for ever.
-    const Outcome outcome = pipe->outcome();
+    Outcome outcome = pipe->outcome();
+    outcome.not_started = true;
     for (const auto& call : std::exchange(waiting_, {})) {
       if (!call->finished()) retry_or_fail(call, outcome);
     }
@@ -146,7 +184,9 @@ void Batcher::answer(const std::shared_ptr<Call>& call, const v1::CallReply& rep
   if (reply.code == 0) {
     return finish(call, call->binding->decode(reply.json.value_or(reply.protobuf), call->result));
   }
-  retry_or_fail(call, {{to_code(reply.code), std::string(reply.message)}, reply.not_started});
+  retry_or_fail(call, {.status = {to_code(reply.code), std::string(reply.message)},
+                       .not_started = reply.not_started,
+                       .overloaded = reply.overloaded});
 }
 
 void Batcher::retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome) {
@@ -161,7 +201,9 @@ void Batcher::retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome) 
 void Batcher::finish(const std::shared_ptr<Call>& call, Status status) {
   if (call->deadline != no_deadline) deadlines_.erase({call->deadline, call->tag});
   unfinished_.fetch_sub(1, std::memory_order_relaxed);
+  driving_.unlock();
   Call::finish(call, std::move(status));
+  driving_.lock();
 }
 
 void Batcher::shut_down() {
@@ -170,7 +212,7 @@ void Batcher::shut_down() {
     if (!call->finished()) finish(call, client_closed());
   }
   for (Pipe& pipe : pipes_) pipe.abort();
-  while (!pipes_.empty()) handle(events_->next(no_deadline));
+  while (!pipes_.empty()) handle(next_event(no_deadline));
 }
 
 }  // namespace byname::detail::remote

@@ -23,6 +23,8 @@ class Batcher {
   void submit(std::shared_ptr<Call> call);
   void cancel(std::shared_ptr<Call> call);
   void stop();
+  /// While a callback keeps the batcher's thread, shows the server that this end is still alive.
+  void stand_in();
   bool busy() const { return unfinished_.load(std::memory_order_relaxed) > 0; }
 
  private:
@@ -37,7 +39,10 @@ class Batcher {
   bool take_inbox();
   void expire(Deadline now);
   void send(Deadline now);
+  bool has_open_pipe() const { return !pipes_.empty() && pipes_.back().open(); }
   EventQueue::Event wait(Deadline now);
+  EventQueue::Event next_event(Deadline until);
+  std::list<Pipe>::iterator pipe_of(const EventQueue::Event& event);
   void handle(const EventQueue::Event& event);
   void answer(const std::shared_ptr<Call>& call, const v1::CallReply& reply);
   void retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome);
@@ -52,6 +57,10 @@ class Batcher {
   Inbox inbox_;
   bool asleep_ = false;
 
+  /// Guards all below. The batcher's thread holds it, except during a callback.
+  std::mutex driving_;
+  /// Events that came to `stand_in`, and that it left for the batcher's thread.
+  std::deque<EventQueue::Event> put_off_;
   Inbox taken_;
   std::uint64_t last_tag_ = 0;
   CallQueue waiting_;
@@ -62,6 +71,7 @@ class Batcher {
   /// Only the last can be open.
   std::list<Pipe> pipes_;
   Deadline last_busy_;
+  Deadline next_watch_ = no_deadline;
 };
 
 }  // namespace byname::detail::remote

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <byname/client/remote_types.hpp>
+#include <byname/proto/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/value.hpp>
 #include <set>
@@ -132,6 +133,7 @@ void Binding::bind_arguments(const Usage& usage, const std::vector<std::string>&
     }
     const std::string& name = named ? own_name : positions[encoders_.size()];
     const v1::FieldInfo* parameter = v1::find_field(request, name);
+    if (parameter == nullptr && named) parameter = only_one_like(request.fields, name);
     if (parameter == nullptr) {
       throw std::invalid_argument("it has no parameter " + quoted(name) +
                                   v1::suggest_field(request, name));

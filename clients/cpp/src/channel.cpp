@@ -7,6 +7,8 @@
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/sync_stream.h>
 
+#include <algorithm>
+#include <array>
 #include <byname/proto/dispatcher.hpp>
 
 #include "settings.hpp"
@@ -76,25 +78,30 @@ class SliceOutput final : public Output {
 /// gRPC says only in words that it found no connection to put the call on. A method that calls
 /// another server could fail with the same ones, but this channel would then have a connection.
 bool found_no_connection(const grpc::Status& status, grpc::Channel& channel) {
-  return status.error_code() == grpc::UNAVAILABLE &&
-         status.error_message().starts_with("failed to connect to all addresses") &&
+  constexpr std::array openings{"failed to connect to all addresses", "DNS resolution failed",
+                                "errors resolving"};
+  const auto opens = [&](const char* words) { return status.error_message().starts_with(words); };
+  return status.error_code() == grpc::UNAVAILABLE && std::ranges::any_of(openings, opens) &&
          channel.GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
 }
 
 Outcome to_outcome(const grpc::Status& status, const grpc::ClientContext& context,
                    grpc::Channel& channel) {
   if (status.ok()) return {};
-  const grpc::string_ref key(v1::not_started_key.data(), v1::not_started_key.size());
-  return {
-      {to_code(status.error_code()), status.error_message()},
-      context.GetServerTrailingMetadata().contains(key) || found_no_connection(status, channel)};
+  const auto has_trailer = [&](std::string_view key) {
+    return context.GetServerTrailingMetadata().contains({key.data(), key.size()});
+  };
+  return {.status = {to_code(status.error_code()), status.error_message()},
+          .not_started = has_trailer(v1::not_started_key) || found_no_connection(status, channel),
+          .overloaded = has_trailer(v1::overloaded_key)};
 }
 
 }  // namespace
 
 struct Route::Path {
-  Path(const std::string& name, const std::shared_ptr<grpc::Channel>& channel)
-      : text(grpc_path(name)), method(text.c_str(), RpcMethod::BIDI_STREAMING, channel) {}
+  /// It is not registered with the channel, which would keep every name for good.
+  explicit Path(const std::string& name)
+      : text(grpc_path(name)), method(text.c_str(), RpcMethod::BIDI_STREAMING) {}
 
   std::string text;
   RpcMethod method;
@@ -114,6 +121,17 @@ class GrpcChannel final : public Channel {
     arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
     // A retry policy published in DNS could repeat a call that ran.
     arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, settings.is_this_machine ? 0 : 1);
+    if (options.keepalive > 0ns) {
+      const auto keepalive = std::chrono::ceil<std::chrono::milliseconds>(
+          std::min<std::chrono::nanoseconds>(options.keepalive, longest_keepalive));
+      for (const char* key : {GRPC_ARG_KEEPALIVE_TIME_MS, GRPC_ARG_KEEPALIVE_TIMEOUT_MS,
+                              "grpc.http2.ping_timeout_ms"}) {
+        arguments.SetInt(key, static_cast<int>(keepalive.count()));
+      }
+      // By default gRPC stops after two pings on a call that sends nothing.
+      arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+    }
     if (!options.tls_server_name.empty()) {
       arguments.SetSslTargetNameOverride(options.tls_server_name);
     }
@@ -126,7 +144,7 @@ class GrpcChannel final : public Channel {
   }
 
   Route route(const std::string& method) override {
-    return {std::make_shared<const Route::Path>(method, channel_)};
+    return {std::make_shared<const Route::Path>(method)};
   }
 
   Outcome call(const Route& route, const Request& request, std::string& reply) override;
@@ -213,9 +231,11 @@ class GrpcByteStream final : public ByteStream {
 
 class GrpcEventStream final : public EventStream {
  public:
-  GrpcEventStream(GrpcChannel& channel, const std::string& method, grpc::CompletionQueue& queue)
+  GrpcEventStream(GrpcChannel& channel, const std::string& method, const Metadata& metadata,
+                  grpc::CompletionQueue& queue)
       : channel_(channel.channel()) {
     channel.prepare(context_);
+    for (const auto& [key, value] : metadata) context_.AddMetadata(key, value);
     stream_ =
         grpc::GenericStub(channel.channel()).PrepareCall(&context_, grpc_path(method), &queue);
     stream_->StartCall(&started_);
@@ -225,7 +245,10 @@ class GrpcEventStream final : public EventStream {
   void write() override { stream_->Write(outgoing_.take(), &written_); }
   void close() override { stream_->WritesDone(&written_); }
   void read() override { stream_->Read(&buffer_, &read_); }
-  std::string_view message() override { return copy_buffer(buffer_, message_), message_; }
+  std::string_view message() override {
+    copy_buffer(buffer_, message_);
+    return message_;
+  }
   void finish() override { stream_->Finish(&status_, &finished_); }
   Outcome outcome() const override { return to_outcome(status_, context_, *channel_); }
   void cancel() override { context_.TryCancel(); }
@@ -254,8 +277,8 @@ class GrpcEventQueue final : public EventQueue {
     }
   }
 
-  std::unique_ptr<EventStream> open(const std::string& method) override {
-    return std::make_unique<GrpcEventStream>(channel_, method, queue_);
+  std::unique_ptr<EventStream> open(const std::string& method, const Metadata& metadata) override {
+    return std::make_unique<GrpcEventStream>(channel_, method, metadata, queue_);
   }
 
   Event next(Deadline until) override {

@@ -25,6 +25,8 @@ struct Outcome {
   Status status;
   /// The server said that the method never ran, or the request was never sent.
   bool not_started = false;
+  /// The server refused it for being busy.
+  bool overloaded = false;
 };
 
 /// A stream whose operations wait. One thread may write while another reads; any may cancel.
@@ -71,7 +73,8 @@ class EventQueue {
   };
 
   virtual ~EventQueue() = default;
-  virtual std::unique_ptr<EventStream> open(const std::string& method) = 0;
+  virtual std::unique_ptr<EventStream> open(const std::string& method,
+                                            const Metadata& metadata) = 0;
   virtual Event next(Deadline until) = 0;
   /// Makes `next` return. Any thread may call it.
   virtual void wake() = 0;

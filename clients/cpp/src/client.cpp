@@ -63,6 +63,7 @@ std::unique_ptr<ItemStream> Endpoint::stream(std::string_view name, Form form, A
                     : session_->find(name, form, arguments, reply, call);
   call.binding = call.target->binding();
   if (form != Form::writes_stream) call.bytes = call.binding->encode(arguments);
+  session_->answer_pings();
   return open_item_stream(session_, std::move(call));
 }
 

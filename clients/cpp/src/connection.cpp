@@ -2,6 +2,7 @@
 
 #include <byname/client/remote_types.hpp>
 
+#include "settings.hpp"
 #include "target.hpp"
 
 namespace byname::detail::remote {
@@ -12,10 +13,13 @@ constexpr int most_rebinds = 4;
 
 }  // namespace
 
-std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadline deadline) {
+std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadline deadline,
+                                      bool overloaded) {
   const Deadline now = Deadline::clock::now();
   if (failures_ == 0) first_failure_ = now;
-  const Deadline when = now + std::chrono::milliseconds((1 << std::min(failures_, 6)) - 1);
+  // An attempt costs a server that is away nothing, but adds to an overloaded one's work.
+  const int doublings = std::min(failures_, overloaded ? 8 : 6);
+  const Deadline when = now + std::chrono::milliseconds((1 << doublings) - 1);
   // One attempt is free: a server that is draining has sent the client on to another.
   if (when >= deadline || (failures_++ > 0 && when - first_failure_ > patience)) return {};
   return when;
@@ -25,6 +29,7 @@ Connection::Connection(std::string_view address, const ClientOptions& options)
     : channel_(Channel::connect(address, options)),
       patience_(options.wait_for_server),
       max_reply_bytes_(options.max_reply_bytes),
+      keepalive_(std::min<std::chrono::nanoseconds>(options.keepalive, longest_keepalive)),
       list_(channel_->route("byname.v1.Dispatcher.List")),
       resolve_(channel_->route("byname.v1.Dispatcher.Resolve")) {}
 
@@ -83,8 +88,9 @@ Status Connection::exchange(const Route* fixed, Request& request, std::string& r
 
 Result<Deadline> Connection::next_attempt(Request& request, Outcome outcome) const {
   const Code code = outcome.status.code();
-  if (outcome.not_started && code == Code::unavailable) {
-    if (const auto when = request.backoff.next(patience_, request.deadline)) return *when;
+  if (outcome.not_started && (code == Code::unavailable || outcome.overloaded)) {
+    const auto when = request.backoff.next(patience_, request.deadline, outcome.overloaded);
+    if (when) return *when;
   }
   if (outcome.not_started && code == Code::unimplemented && request.target &&
       request.rebinds++ < most_rebinds) {

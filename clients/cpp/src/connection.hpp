@@ -22,6 +22,7 @@ class Connection {
 
   Channel& channel() const { return *channel_; }
   std::size_t max_reply_bytes() const { return max_reply_bytes_; }
+  std::chrono::nanoseconds keepalive() const { return keepalive_; }
 
   /// These take their deadline and metadata from `like`, and throw `Error`.
   v1::ListReply list(const v1::ListRequest& question, const Request& like) const;
@@ -42,6 +43,7 @@ class Connection {
   std::shared_ptr<Channel> channel_;
   std::chrono::nanoseconds patience_;
   std::size_t max_reply_bytes_;
+  std::chrono::nanoseconds keepalive_;
   Route list_;
   Route resolve_;
 };

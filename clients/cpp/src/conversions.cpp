@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <byname/proto/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/scalars.hpp>
 #include <cmath>
@@ -62,14 +63,14 @@ class EnumeratorConversion final : public ConvertAccess {
 
   void to_wire(const void* value, void* wire) const override {
     const std::string_view name = text_.view(value);
-    std::vector<std::string_view> known;
-    for (const v1::EnumeratorInfo& enumerator : enumeration_.enumerators) {
-      if (enumerator.name == name) {
-        as<std::int32_t>(wire) = static_cast<std::int32_t>(enumerator.value);
-        return;
-      }
-      known.push_back(enumerator.name);
+    const auto& all = enumeration_.enumerators;
+    const auto exact = std::ranges::find(all, name, &v1::EnumeratorInfo::name);
+    if (const auto* found = exact != all.end() ? &*exact : only_one_like(all, name)) {
+      as<std::int32_t>(wire) = static_cast<std::int32_t>(found->value);
+      return;
     }
+    std::vector<std::string_view> known;
+    for (const v1::EnumeratorInfo& enumerator : all) known.push_back(enumerator.name);
     throw std::invalid_argument(fmt::format("{} has no value {}{}", enumeration_.name, quoted(name),
                                             suggestion(name, known)));
   }

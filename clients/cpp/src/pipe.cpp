@@ -1,5 +1,7 @@
 #include "pipe.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "binding.hpp"
@@ -7,13 +9,13 @@
 namespace byname::detail::remote {
 namespace {
 
-/// The server holds a caller back past this. Calls wait here instead, where they can be cancelled
-/// and their deadlines count.
-constexpr std::size_t most_in_flight = 4096;
-/// A fraction of the above, so that both ends have a batch to work on at once.
+/// Few enough that both ends have a batch to work on at once.
 constexpr std::size_t most_in_batch = 1024;
 constexpr std::size_t batch_bytes = 64 << 10;
 constexpr std::size_t call_overhead = 48;
+constexpr std::int64_t ticks_to_ping = 4;
+/// In bytes a second. A message that may be crossing is given the time that it would take at this.
+constexpr std::size_t slowest_link = 16 << 10;
 
 /// Returns about how many bytes the message will take.
 std::size_t fill_message(v1::CallRequest& message, const Call& call, Deadline now) {
@@ -41,14 +43,25 @@ std::size_t fill_message(v1::CallRequest& message, const Call& call, Deadline no
 
 }  // namespace
 
+Pipe::Pipe(EventQueue& events, const Connection& connection)
+    : stream_(events.open("byname.v1.Dispatcher.Pipe", {{std::string(v1::paced_key), "1"}})),
+      keepalive_(connection.keepalive()),
+      next_tick_(Deadline::clock::now() + keepalive_ / ticks_to_ping) {
+  batch_.max_reply_bytes = connection.max_reply_bytes();
+}
+
 void Pipe::write(CallQueue* waiting) {
   if (writing_ || closed_) return;
   if (!retired_ && waiting != nullptr) fill_batch(*waiting);
-  if (!batch_.calls.empty() || !batch_.cancel.empty()) {
+  if (!batch_.calls.empty() || !batch_.cancel.empty() || batch_.ping || owes_message_) {
     message_codec<v1::PipeRequest>().encode(&batch_, stream_->outgoing()).check();
+    const std::size_t cost = batch_.calls.empty() ? 0 : stream_->outgoing().size();
+    credit_ -= static_cast<std::int64_t>(cost);
+    largest_sent_ = std::max(largest_sent_, cost);
     stream_->write();
     batch_.calls.clear();
     batch_.cancel.clear();
+    batch_.ping = owes_message_ = false;
     writing_ = true;
   } else if (retired_) {
     stream_->close();
@@ -57,18 +70,19 @@ void Pipe::write(CallQueue* waiting) {
 }
 
 void Pipe::fill_batch(CallQueue& waiting) {
+  // Calls wait here, where they can be cancelled and their deadlines count.
+  if (credit_ <= 0 && !idle()) return;
   const Deadline now = Deadline::clock::now();
   std::size_t bytes = 0;
   for (; !waiting.empty(); waiting.pop_front()) {
     std::shared_ptr<Call>& call = waiting.front();
     if (call->finished()) continue;
-    if (retired_ || batch_.calls.size() == most_in_batch || in_flight_.size() == most_in_flight) {
-      return;
-    }
+    if (retired_ || batch_.calls.size() == most_in_batch) return;
     if (call->bytes.size() > largest_shared_call) {
       // It gets a stream to itself, so that its refusal fails no other call.
       retired_ = true;
       if (!unused_) return;
+      has_large_call_ = batch_.ping = true;
     }
     bytes += fill_message(batch_.calls.emplace_back(), *call, now);
     if (bytes > batch_bytes && batch_.calls.size() > 1) return batch_.calls.pop_back();
@@ -101,6 +115,12 @@ void Pipe::handle(const EventQueue::Event& event, Answer answer) {
   }
 }
 
+bool Pipe::handle_write(const EventQueue::Event& event) {
+  if (event.step != EventStream::Step::written || !event.ok || closed_) return false;
+  writing_ = false;
+  return true;
+}
+
 void Pipe::broke() {
   closed_ = true;
   // With nothing written it stays open to its end, so that the waiting calls learn why it failed.
@@ -109,16 +129,19 @@ void Pipe::broke() {
 
 void Pipe::read_replies(Answer answer) {
   replies_.replies.clear();
-  replies_.draining = false;
+  replies_.draining = replies_.ping = false;
+  replies_.credit = replies_.next_bytes = 0;
   Scratch scratch;
   Decoding decoding{.scratch = scratch, .refuse_unknown = false};
   if (Status status =
           message_codec<v1::PipeReply>().decode(stream_->message(), &replies_, decoding);
       !status.ok()) {
-    malformed_ = std::move(status);
-    return abort();
+    return give_up(std::move(status));
   }
   answered_ = true;
+  quiet_ticks_ = 0;
+  credit_ += static_cast<std::int64_t>(std::min<std::uint64_t>(replies_.credit, UINT32_MAX));
+  if (replies_.ping) reassure();
   if (replies_.draining) retire();
   for (const v1::CallReply& reply : replies_.replies) {
     const auto entry = in_flight_.find(reply.tag);
@@ -127,10 +150,11 @@ void Pipe::read_replies(Answer answer) {
     in_flight_.erase(entry);
     answer(call, reply);
   }
+  if (idle()) largest_sent_ = 0;
 }
 
 Outcome Pipe::outcome() const {
-  if (!malformed_.ok()) return {malformed_, unused_};
+  if (!cause_.ok()) return {cause_, unused_};
   Outcome outcome = stream_->outcome();
   if (outcome.status.ok()) outcome.status = {Code::unavailable, "the server ended the stream"};
   outcome.not_started = unused_ || (outcome.not_started && !answered_);
@@ -143,7 +167,28 @@ void Pipe::fail_in_flight(Answer answer) {
   reply.code = static_cast<std::int32_t>(failure.status.code());
   reply.message = failure.status.message();
   reply.not_started = failure.not_started;
+  reply.overloaded = failure.overloaded;
   for (const auto& [tag, call] : std::exchange(in_flight_, {})) answer(call, reply);
+}
+
+Deadline Pipe::watch(Deadline now) {
+  if (closed_ || keepalive_.count() == 0) return no_deadline;
+  if (now < next_tick_) return next_tick_;
+  const std::chrono::nanoseconds tick = keepalive_ / ticks_to_ping;
+  if (++quiet_ticks_ == ticks_to_ping) batch_.ping = true;
+  const std::chrono::duration<double> overdue = (quiet_ticks_ - 2 * ticks_to_ping) * tick;
+  const std::uint64_t crossing_seconds = (largest_sent_ + replies_.next_bytes) / slowest_link;
+  if (overdue.count() >= static_cast<double>(crossing_seconds)) {
+    silent_ = true;
+    give_up({Code::unavailable, fmt::format("the server did not answer a keepalive ping in {:g} s",
+                                            std::chrono::duration<double>(keepalive_).count())});
+  }
+  return next_tick_ = now + tick;
+}
+
+void Pipe::give_up(Status cause) {
+  cause_ = std::move(cause);
+  abort();
 }
 
 void Pipe::cancel(std::uint64_t tag) {

@@ -18,10 +18,7 @@ class Pipe {
   /// Past this, a call may exceed the server's limit on a message, which would end its stream.
   static constexpr std::size_t largest_shared_call = (4U << 20U) - (64U << 10U);
 
-  Pipe(EventQueue& events, std::size_t max_reply_bytes)
-      : stream_(events.open("byname.v1.Dispatcher.Pipe")) {
-    batch_.max_reply_bytes = max_reply_bytes;
-  }
+  Pipe(EventQueue& events, const Connection& connection);
 
   bool owns(const EventStream* stream) const { return stream_.get() == stream; }
   /// Whether it will take more calls.
@@ -29,16 +26,27 @@ class Pipe {
   /// Whether it has yet to write a call.
   bool unused() const { return unused_; }
   bool answered() const { return answered_; }
+  /// Whether it holds a very large call that the server has yet to show that it has.
+  bool uploading() const { return has_large_call_ && !answered_; }
+  /// Whether it was given up because the server had stopped answering.
+  bool silent() const { return silent_; }
   bool idle() const { return in_flight_.empty(); }
   /// Whether every call has been answered, and no operation is under way.
   bool ended() const { return finished_ && !writing_; }
   /// Why it ended.
   Outcome outcome() const;
 
-  /// Writes any cancellations and, if there is room, a batch from the front of `waiting`, which
-  /// may be null.
+  /// Writes any cancellations and pings and, if there is credit, a batch from the front of
+  /// `waiting`, which may be null.
   void write(CallQueue* waiting);
   void handle(const EventQueue::Event& event, Answer answer);
+  /// Handles the event only if all that it does is to allow the next write.
+  bool handle_write(const EventQueue::Event& event);
+
+  /// Shows the server that this end is alive, with the next write.
+  void reassure() { owes_message_ = true; }
+  /// Pings a quiet server, or gives it up, if it is time to. Returns when to call this again.
+  Deadline watch(Deadline now);
 
   /// Tells the server, if the call is in flight here.
   void cancel(std::uint64_t tag);
@@ -50,6 +58,7 @@ class Pipe {
  private:
   void fill_batch(CallQueue& waiting);
   void broke();
+  void give_up(Status cause);
   void read_replies(Answer answer);
   void fail_in_flight(Answer answer);
 
@@ -57,10 +66,23 @@ class Pipe {
   boost::unordered_flat_map<std::uint64_t, std::shared_ptr<Call>> in_flight_;
   v1::PipeRequest batch_;
   v1::PipeReply replies_;
-  Status malformed_;
+  /// Why this end gave it up, if it did.
+  Status cause_;
+  std::int64_t credit_ = v1::first_pipe_credit;
+
+  const std::chrono::nanoseconds keepalive_;
+  /// Silence is counted in ticks, so time for which this thread was stopped counts as one at most.
+  Deadline next_tick_;
+  std::int64_t quiet_ticks_ = 0;
+  /// The largest message that may still be on its way to the server.
+  std::size_t largest_sent_ = 0;
+  bool owes_message_ = false;
+  bool silent_ = false;
+
   /// Starting the stream counts as a write.
   bool writing_ = true;
   bool unused_ = true;
+  bool has_large_call_ = false;
   bool answered_ = false;
   bool retired_ = false;
   bool closed_ = false;

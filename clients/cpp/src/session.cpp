@@ -3,8 +3,14 @@
 #include <algorithm>
 #include <byname/client/remote_types.hpp>
 
+#include "keeper.hpp"
+
 namespace byname::detail::remote {
 namespace {
+
+/// How many names a client keeps resolved, and for how many more it remembers what positions meant.
+constexpr std::size_t most_resolved = 4096;
+constexpr std::size_t most_lapsed = 65'536;
 
 /// Whether the arguments that go by position can still go to the parameters in `positions`.
 bool still_has(const v1::MethodInfo& method, const Usage& usage,
@@ -64,14 +70,39 @@ std::shared_ptr<Target> Session::find(std::string_view name, Form form, Argument
 
   // `f(1, 2)` and `f(1L, 2L)` reach the same parameters, even if these have since changed places.
   Usage usage(form, arguments, reply);
-  Known& known = known_[std::string(name)];
-  if (known.targets.empty() || !still_has(method, usage, known.positions)) {
-    known.positions = parameter_names(method);
-  }
+  const auto known = known_.find(name);
+  std::vector<std::string> positions =
+      known != known_.end() && still_has(method, usage, known->second.positions)
+          ? known->second.positions
+          : parameter_names(method);
   // JSON names its own arguments, and the server checks them.
   const bool by_id = !usage.in_json();
-  return known.targets.emplace_back(std::make_shared<Target>(
-      *connection_, std::move(method), std::move(usage), known.positions, by_id));
+  auto target =
+      std::make_shared<Target>(*connection_, std::move(method), std::move(usage), positions, by_id);
+  keep(name, std::move(positions), target);
+  return target;
+}
+
+void Session::keep(std::string_view name, std::vector<std::string> positions,
+                   std::shared_ptr<Target> target) {
+  const auto [entry, is_new] = known_.try_emplace(std::string(name));
+  Known& known = entry->second;
+  if (!is_new) (known.targets.empty() ? lapsed_ : resolved_).erase(known.place);
+  known.place = resolved_.emplace(resolved_.end(), entry->first);
+  known.positions = std::move(positions);
+  known.targets.push_back(std::move(target));
+  if (resolved_.size() > most_resolved) {
+    known_.find(resolved_.front())->second.targets.clear();
+    lapsed_.splice(lapsed_.end(), resolved_, resolved_.begin());
+  }
+  if (lapsed_.size() > most_lapsed) {
+    known_.erase(known_.find(lapsed_.front()));
+    lapsed_.pop_front();
+  }
+}
+
+void Session::answer_pings() {
+  std::call_once(keeper_started_, [this] { keeper_ = start_keeper(*connection_, *batcher_); });
 }
 
 void Session::send(const std::shared_ptr<Call>& call, bool blocking) {
@@ -83,7 +114,10 @@ void Session::send(const std::shared_ptr<Call>& call, bool blocking) {
     calling_directly_ = false;
     return Call::finish(call, std::move(status));
   }
-  std::call_once(thread_started_, [this] { thread_ = std::thread(&Batcher::run, batcher_); });
+  std::call_once(thread_started_, [this] {
+    answer_pings();
+    thread_ = std::thread(&Batcher::run, batcher_);
+  });
   batcher_->submit(call);
 }
 

@@ -1,5 +1,6 @@
 #include "settings.hpp"
 
+#include <arpa/inet.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,6 +26,32 @@ bool is_printable(std::string_view text) {
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+/// A target's host in lower case, after any scheme that names hosts.
+std::string host_of(std::string_view target) {
+  if (target.starts_with("dns:") || target.starts_with("ipv4:") || target.starts_with("ipv6:")) {
+    target.remove_prefix(target.find(':') + 1);
+    target.remove_prefix(target.rfind('/') + 1);
+  }
+  std::string host(target.starts_with('[') ? target.substr(1, target.find(']') - 1)
+                                           : target.substr(0, target.find(':')));
+  if (host.ends_with('.')) host.pop_back();
+  std::ranges::transform(host, host.begin(), lower);
+  return host;
+}
+
+bool names_this_machine(const std::string& host) {
+  in6_addr address{};
+  if (inet_pton(AF_INET6, host.c_str(), &address) != 1 &&
+      inet_pton(AF_INET6, ("::ffff:" + host).c_str(), &address) != 1) {
+    return host == "localhost" || host.ends_with(".localhost") || host == "unix-abstract";
+  }
+  if (!IN6_IS_ADDR_V4MAPPED(&address)) {
+    return IN6_IS_ADDR_LOOPBACK(&address) || IN6_IS_ADDR_UNSPECIFIED(&address);
+  }
+  // The networks 127 and 0.
+  return address.s6_addr[12] == IN_LOOPBACKNET || address.s6_addr[12] == 0;
 }
 
 std::string read_pem(const std::string& path, std::string_view label) {
@@ -60,6 +87,8 @@ ConnectionSettings::ConnectionSettings(std::string_view address, const ClientOpt
     refuse("expected an address such as localhost:50051, got " + quoted(address));
   }
   target = fmt::format("{}{}", address.starts_with(':') ? "localhost" : "", address);
+  is_this_machine = names_this_machine(host_of(target));
+  if (options.keepalive.count() < 0) refuse("keepalive is a time, or 0 for none; it is negative");
 
   std::string_view token = options.token;
   if (token.starts_with(byte_order_mark)) token.remove_prefix(byte_order_mark.size());
@@ -70,7 +99,7 @@ ConnectionSettings::ConnectionSettings(std::string_view address, const ClientOpt
 
 void normalize_metadata(Metadata& metadata) {
   for (auto& [key, value] : metadata) {
-    for (char& c : key) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    std::ranges::transform(key, key.begin(), lower);
     if (key.empty() ||
         key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != std::string::npos) {
       refuse("the metadata key " + quoted(key) + " is not letters, digits, '-', '_' and '.'");

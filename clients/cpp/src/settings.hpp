@@ -8,10 +8,15 @@
 
 namespace byname::detail::remote {
 
+/// gRPC counts it in milliseconds, in 32 bits.
+inline constexpr std::chrono::hours longest_keepalive{500};
+
 struct ConnectionSettings {
   ConnectionSettings(std::string_view address, const ClientOptions& options);
 
   std::string target;
+  /// A proxy would take such a target for its own machine.
+  bool is_this_machine;
   /// The header's value, or empty.
   std::string authorization;
   bool tls;

@@ -23,7 +23,8 @@ enum class Form : std::uint8_t { unary, reads_stream, writes_stream };
 class Backoff {
  public:
   /// When to try again; nothing once that would be past the patience or the deadline.
-  std::optional<Deadline> next(std::chrono::nanoseconds patience, Deadline deadline);
+  std::optional<Deadline> next(std::chrono::nanoseconds patience, Deadline deadline,
+                               bool overloaded);
 
  private:
   Deadline first_failure_;

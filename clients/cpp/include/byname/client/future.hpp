@@ -23,10 +23,16 @@ class [[nodiscard]] Future {
   }
 
   /// Waits, and gives the outcome without throwing it.
-  const Status& status() const { return call_->wait(), call_->status; }
+  const Status& status() const {
+    call_->wait();
+    return call_->status;
+  }
 
   /// Waits, and gives the headers and trailers that the method added.
-  const Metadata& metadata() const { return call_->wait(), call_->reply_metadata; }
+  const Metadata& metadata() const {
+    call_->wait();
+    return call_->reply_metadata;
+  }
 
   /// Runs `done(Future<R>)` on the client's thread when the call ends, or here if it has ended.
   /// A call has at most one. It may start calls, must not throw, and holds up other replies.

@@ -23,10 +23,13 @@ struct ClientOptions {
   std::string tls_key = {};
   /// The name that the server's certificate must bear, if not the address's host.
   std::string tls_server_name = {};
-  /// How long a call that has not started waits for a server that is away or is stopping.
+  /// How long a call that has not started waits for a server that is away, stopping or overloaded.
   std::chrono::nanoseconds wait_for_server = std::chrono::seconds(5);
   /// A larger reply is RESOURCE_EXHAUSTED.
   int max_reply_bytes = 256 << 20;
+  /// A server that has been quiet for this long while calls are open is pinged, and they fail as
+  /// UNAVAILABLE after as long again. 0 for never.
+  std::chrono::nanoseconds keepalive = std::chrono::seconds(30);
 };
 
 struct CallOptions {
