@@ -1,10 +1,12 @@
 // What the Python client's tests and the JSON-RPC tests call.
 
+#include <boost/asio/steady_timer.hpp>
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
 #include <complex>
 #include <deque>
 #include <map>
+#include <mutex>
 #include <set>
 #include <thread>
 
@@ -37,6 +39,21 @@ struct Route {
   bool lambda = true;
 };
 BOOST_DESCRIBE_STRUCT(Route, (), (from, lambda))
+
+enum class Power { mW = 1, MW = 2, kW = 3 };
+BOOST_DESCRIBE_ENUM(Power, mW, MW, kW)
+
+/// Names that protobuf, or Python, would take for each other.
+struct Alike {
+  int m = 0;
+  int M = 0;
+  int user_id = 0;
+  int userid = 0;
+  int from = 0;
+  int from_ = 0;
+  Power power = Power::kW;
+};
+BOOST_DESCRIBE_STRUCT(Alike, (), (m, M, user_id, userid, from, from_, power))
 
 enum class Colour { red = -1, green = 3, None = 4 };
 BOOST_DESCRIBE_ENUM(Colour, red, green, None)
@@ -89,6 +106,7 @@ byname::Functions echoes() {
   const auto value = arg("value");
   return byname::Functions()
       .def("bool", echo<bool>, value)
+      .def("char", echo<char>, value)
       .def("int8", echo<std::int8_t>, value)
       .def("int64", echo<std::int64_t>, value)
       .def("uint64", echo<std::uint64_t>, value)
@@ -109,6 +127,7 @@ byname::Functions echoes() {
       .def("tree", echo<Tree>, value)
       .def("route", echo<Route>, value)
       .def("routes", echo<vector<Route>>, value)
+      .def("alikes", echo<vector<Alike>>, value)
       .def("nested", echo<Nested>, value)
       .def("close_times", [] {
         using Instant = std::chrono::sys_time<std::chrono::nanoseconds>;
@@ -204,6 +223,43 @@ awaitable<void> mirror(byname::Source<Item> in, byname::Sink<Item> out) {
   while (const optional<Item> item = co_await in.read()) co_await out.write(*item);
 }
 
+/// Calls of any size, to each kind of method. It notes the order in which they start.
+class Load {
+ public:
+  byname::Bytes answer(int number, const byname::Bytes& /*padding*/, std::size_t size) {
+    const std::lock_guard lock(mutex_);
+    started_.push_back(number);
+    return byname::Bytes(size, static_cast<std::byte>(number));
+  }
+
+  awaitable<byname::Bytes> answer_later(int number, byname::Bytes padding, std::size_t size) {
+    boost::asio::steady_timer timer(co_await boost::asio::this_coro::executor,
+                                    std::chrono::milliseconds(2));
+    co_await timer.async_wait(boost::asio::use_awaitable);
+    co_return answer(number, padding, size);
+  }
+
+  vector<int> take_started() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(started_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  vector<int> started_;
+};
+
+byname::Class<Load> loads() {
+  const auto number = arg("number");
+  const auto padding = arg("padding");
+  const auto size = arg("size");
+  return byname::Class<Load>()
+      .def("plain", &Load::answer, number, padding, size)
+      .def("concurrent", &Load::answer, number, padding, size, concurrent)
+      .def("coroutine", &Load::answer_later, number, padding, size, concurrent)
+      .def("take_started", &Load::take_started);
+}
+
 /// In the second version the parameters have changed places, and there is one more.
 byname::Functions changing(bool second) {
   const auto minus = [](int a, int b) { return ++runs, a - b; };
@@ -237,10 +293,16 @@ int main(int argc, char** argv) {
                       .def("label", label_stream, arg("then_fail") = false)
                       .def("sum", sum)
                       .def("mirror", mirror));
+  registry.expose("test.Load", std::make_shared<Load>(), loads());
   registry.expose("test.Changing", changing(false));
   const auto change = [&registry](bool second) {
     registry.replace("test.Changing", changing(second));
   };
-  registry.expose("batch", byname::Functions().def("_change", change, arg("second")));
+  const auto add_service = [&registry](const string& name) {
+    registry.expose(name, changing(false));
+  };
+  registry.expose("batch", byname::Functions()
+                               .def("_change", change, arg("second"))
+                               .def("_add_service", add_service, arg("name")));
   return byname::serve(registry, argc, argv);
 }

@@ -1,3 +1,4 @@
+import tracemalloc
 import types
 
 import byname
@@ -108,3 +109,26 @@ def test_a_reply_past_the_limit_fails_only_its_own_call(server):
     with pytest.raises(byname.ResourceExhausted, match=r"over max_reply_bytes \(1000\)"):
         calls[0].result()
     assert [call.result() for call in calls[1:]] == [bytes(900)] * 50
+
+
+def test_a_new_parameter_can_be_used_at_once_in_a_batch(client, change):
+    client.test.Changing.minus(5, 3)
+    change()
+    with client.batch(raise_errors=False) as batch:
+        new, unknown = (batch.test.Changing.minus(5, 3, **{name: 10}) for name in ["extra", "odd"])
+    assert new.result() == 12
+    assert "unknown argument 'odd'" in unknown.exception().message
+
+
+def test_a_batch_is_encoded_only_as_it_is_sent(client):
+    blob = bytes(1 << 20)
+    tracemalloc.start()
+    try:
+        with client.batch() as batch:
+            for number in range(100):
+                batch.test.Load.plain(number, blob, 0)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert client.test.Load.take_started() == list(range(100))
+    assert peak < 30 << 20

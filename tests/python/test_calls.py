@@ -1,5 +1,7 @@
+import gc
 import pickle
 import pydoc
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -86,6 +88,7 @@ def test_metadata_reaches_the_method(client):
     ({"metadata": {"byname-id": "1"}}, "is reserved"),
     ({"metadata": {"a": "b\r\nc: d"}}, "end its key in -bin"),
     ({"token": "sec\nret"}, "^a token is one line of printable ASCII$"),
+    ({"keepalive": -1}, "keepalive is a time"),
     ({"tls_cert": __file__}, "go together"),
     ({"tls_ca": __file__}, "holds no CERTIFICATE"),
 ])
@@ -164,3 +167,24 @@ def test_a_server_that_is_away_fails_quickly_unless_the_caller_waits(start):
                 client.with_options(wait_for_ready=True, timeout=20).test.Calls.run)
             start("--listen", gone.address)
             assert waiting.result() == 1
+
+
+def test_short_lived_names_take_bounded_memory(start, monkeypatch):
+    monkeypatch.setattr(byname._calls, "_KEPT_METHODS", 50)
+    monkeypatch.setattr(byname._calls, "_KEPT_POSITIONS", 100)
+    monkeypatch.setattr(byname._transport, "_KEPT_STUBS", 50)
+    with byname.connect(start().address, timeout=60) as client:
+        with client.batch() as batch:
+            for number in range(900):
+                batch["batch._add_service"](f"jobs.J{number}")
+
+        def blocks_after(numbers):
+            for number in numbers:
+                assert getattr(client.jobs, f"J{number}").minus(number, 1) == number - 1
+            gc.collect()
+            return sys.getallocatedblocks()
+
+        # Python itself keeps some attribute names, in a cache of its own.
+        before = blocks_after(range(300))
+        assert blocks_after(range(300, 900)) - before < 900
+        assert client.jobs.J0.minus(5, 3) == 2

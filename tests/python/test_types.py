@@ -7,6 +7,7 @@ import random
 from datetime import datetime, timedelta, timezone
 
 import byname
+import numpy as np
 import pytest
 from byname import Some, Variant
 
@@ -68,6 +69,19 @@ def test_nan_and_negative_zero_survive(echo):
     ("choice", None, ("none", None)),
     ("choice", (1, 2), ("list", [1, 2])),
     ("widths", 2 ** 40, ("int64", 2 ** 40)),
+    ("bool", np.True_, True),
+    ("choice", np.False_, ("bool", False)),
+    ("choice", np.int64(5), ("int64", 5)),
+    ("choice", np.float32(5), ("double", 5.0)),
+    ("choice", np.str_("a"), ("string", "a")),
+    ("colour", np.int8(3), 3),
+    ("complex", np.complex64(1 + 2j), (1.0, 2.0)),
+    ("bytes", np.arange(6, dtype=np.uint8)[::2], b"\0\2\4"),
+    ("bytes", array.array("B", b"ab"), b"ab"),
+    ("colour", "GREEN", 3),
+    ("colour", enum.Enum("Own", ["GREEN"]).GREEN, 3),
+    ("mode", ["Read", "WRITE"], 3),
+    ("choice", Variant("INT64", 1), ("int64", 1)),
 ])
 def test_natural_stand_ins_are_accepted(echo, method, given, back):
     assert echo[method](given) == back
@@ -101,6 +115,31 @@ def test_flags_combine(echo):
     assert echo.mode(mode) == mode and echo.mode(0) == 0
     own = enum.Flag("Own", ["write", "read"])
     assert echo.mode(own.write) == 2
+
+
+def test_none_stands_for_absent_where_the_type_cannot_hold_it(client, echo):
+    assert echo.ints(None) == []
+    assert client.test.Calls.del_("a", None, self=None) == ("a", 5, 6, True)
+    for count in [1, 40]:
+        assert [item.count for item in echo.items([{"count": None}] * count)] == [7] * count
+    with pytest.raises(byname.InvalidArgument, match='missing argument "value"'):
+        echo.string(None)
+
+
+def test_fields_and_arguments_may_be_spelled_loosely(echo):
+    assert echo.nested(Value={"maybeList": [1]}).maybe_list == [1]
+    assert [item.sku for item in echo.items([{"SKU": "a"}] * 40)] == ["a"] * 40
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_names_that_differ_only_in_case_or_underscores_stay_apart(echo, count):
+    numbers = {"m": 1, "M": 2, "user_id": 3, "userid": 4, "from": 5, "from_": 6}
+    back = echo.alikes([{**numbers, "power": "MW"}] * count)
+    assert vars(back[-1]) == {"m": 1, "M": 2, "user_id": 3, "userid": 4, "from__": 5, "from_": 6,
+                              "power": 2}
+    assert echo.alikes(back) == back
+    powers = [one.power for one in echo.alikes([{"power": "mW"}, {"power": "KW"}])]
+    assert [power.name for power in powers] == ["mW", "kW"]
 
 
 def test_recursive_structs_nest(echo):
@@ -204,7 +243,16 @@ def test_many_dicts_mean_what_one_does_and_are_left_unchanged(client, key):
     ("items", [{"count": 1}] * 30 + [{"count": ""}], "value[30].count: expected int64, got ''"),
     ("items", [{"cuont": 1}] * 30, "value[0]: unknown field 'cuont'"),
     ("items", [None], "value[0]: expected fixture::Item (a dict or a dataclass), got None"),
-    ("items", [{"sku": None}], "value[0].sku: expected string, got None"),
+    ("ints", [None], "value[0]: expected int32, got None"),
+    ("route", {"from": "a", "FROM": "b"}, "value: the field 'FROM' is given twice"),
+    ("alikes", [{"userId": 1}], "value[0]: unknown field 'userId'"),
+    ("alikes", [{"power": "mw"}], "value[0].power: expected fixture::Power (mW, MW, kW)"),
+    ("int8", np.True_, "value: expected int8, got "),
+    ("bytes", np.array([1], np.int32), "value: expected bytes"),
+    ("bytes", array.array("b", [-1]), "value: expected bytes"),
+    ("bytes", np.uint8(5), "value: expected bytes"),
+    ("ints", np.array(5), "value: expected list<int32>"),
+    ("choice", np.datetime64(5, "ns"), "value: expected variant"),
     ("route", {"from": "a", "from_": "b"}, "value: the field 'from_' is given twice"),
     ("int8", 128, "value: expected int8, got 128"),
     ("int8", 2.5, "value: expected int8, got 2.5"),
@@ -227,7 +275,7 @@ def test_many_dicts_mean_what_one_does_and_are_left_unchanged(client, key):
     ("complex", (1, 2, 3), "value: expected tuple<double, double>, got (1, 2, 3)"),
     ("widths", 1, "value: 1 fits int32 and int64; choose one with byname.Variant(name, value)"),
     ("widths", "1", "value: expected variant<int32, int64>, got '1'"),
-    ("choice", Variant("item"), "value: unknown alternative 'item'; did you mean 'Item'?"),
+    ("choice", Variant("Iten"), "value: unknown alternative 'Iten'; did you mean 'Item'?"),
     ("choice", {"sku": 1}, "value.Item.sku: expected string, got 1"),
     ("nested", {"fixed": []}, "value.fixed: expected 2 elements, got 0"),
     ("nested", {"shelves": {"a": [{"note": 1}]}}, "value.shelves['a'][0].note: expected string"),

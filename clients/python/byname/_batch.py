@@ -1,19 +1,16 @@
 """Sends many calls over one Pipe stream, and moves to a new stream when the server drains."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+import collections
+from collections.abc import Sequence
 from typing import Any
 
-from . import _protocol
-from ._calls import Attempts, Caller, Request
+from ._calls import Attempts, Caller, Known, Request
 from ._errors import Error, InvalidArgument, Unavailable, error_for
 from ._method import Method
 from ._options import CallOptions, Entry
+from ._pipe import Pipe
 from ._snapshot import IMMUTABLE, snapshot
 
-# Well inside the server's limits on one message.
-_CALLS_A_MESSAGE = 500
-_BYTES_A_MESSAGE = 256 * 1024
 #: Past this, a call may exceed the server's limit on a message, which would end its stream.
 _LARGEST_SHARED_CALL = (4 << 20) - (64 << 10)
 
@@ -47,58 +44,6 @@ class Pending:
         return self._outcome
 
 
-#: A call with its method and its encoded arguments.
-_Ready = tuple[Pending, Method, bytes]
-
-
-class _Pipe:
-    """One stream's worth of calls. A call's tag is its place in the list."""
-
-    def __init__(self, calls: Sequence[_Ready]) -> None:
-        self._calls = calls
-        self._sent = 0
-        self._stop = False
-
-    async def run(self, caller: Caller, attempts: Attempts) -> None:
-        """Gives every call an outcome."""
-        unanswered = dict(enumerate(self._calls))
-        failure: Error = Unavailable("the server ended the stream before it answered")
-        messages = self._messages(caller.transport.endpoint.max_reply_bytes)
-        stream = caller.transport.exchange(
-            _protocol.PIPE, messages, lambda message, _: bytes(message), attempts.terms())
-        try:
-            while (received := await stream.read()) is not None:
-                message = _protocol.messages["PipeReply"].FromString(received)
-                self._stop |= message.draining
-                for reply in message.replies:
-                    call, method, _ = unanswered.pop(reply.tag)
-                    call._outcome = _outcome_of(reply, method)
-                    if reply.metadata:
-                        call.metadata = _metadata_of(reply)
-        except Error as error:
-            failure = error
-        finally:
-            self._stop = True
-            stream.cancel()
-        for tag, (call, _, _) in unanswered.items():
-            call._outcome = type(failure)(failure.message, failure.not_started or tag >= self._sent)
-
-    def _messages(self, max_reply_bytes: int) -> Iterator[bytes]:
-        while self._sent < len(self._calls) and not self._stop:
-            # To gRPC, -1 is no limit.
-            message = _protocol.messages["PipeRequest"](max_reply_bytes=max(max_reply_bytes, 0))
-            size = 0
-            add = message.calls.add
-            for tag in range(self._sent, min(self._sent + _CALLS_A_MESSAGE, len(self._calls))):
-                _, method, encoded = self._calls[tag]
-                if size > 0 and size + len(encoded) > _BYTES_A_MESSAGE:
-                    break
-                size += len(encoded)
-                add(tag=tag, id=method.id, protobuf=encoded)
-            self._sent += len(message.calls)
-            yield message.SerializeToString()
-
-
 def _metadata_of(reply: Any) -> list[Entry]:
     return [(entry.key, entry.value if entry.key.endswith("-bin") else entry.value.decode())
             for entry in reply.metadata]
@@ -106,59 +51,134 @@ def _metadata_of(reply: Any) -> list[Entry]:
 
 def _outcome_of(reply: Any, method: Method) -> Any:
     if reply.code != 0:
-        return error_for(reply.code, reply.message, reply.not_started)
+        return error_for(reply.code, reply.message, reply.not_started, reply.overloaded)
     try:
         return method.decode(reply.protobuf)
     except Error as error:
         return error
 
 
-async def _prepare(caller: Caller, calls: Sequence[Pending], attempts: Attempts) -> list[_Ready]:
-    """The calls that can be sent. The others get their errors."""
-    ready = []
-    unresolved: dict[str, Error] = {}
-    for call in calls:
-        name = call._request.name
-        if name in unresolved:
-            call._outcome = unresolved[name]
-            continue
+class _Sending:
+    """Gives every call of a batch its outcome, over as many pipes as that takes. A call is encoded
+    only when there is credit for it, so the batch is never held twice."""
+
+    def __init__(self, caller: Caller, calls: Sequence[Pending], options: CallOptions) -> None:
+        self._caller = caller
+        self._attempts = Attempts(options)
+        self._waiting = collections.deque(calls)
+        self._known: dict[str, Known] = {}
+        #: Names that were resolved for this batch, and so are not out of date.
+        self._fresh: set[str] = set()
+        #: The calls that were taken for the current pipe, and those of them that it holds, by tag.
+        self._taken: list[Pending] = []
+        self._unanswered: dict[int, Pending] = {}
+        #: The first waiting call's arguments, if they have been encoded.
+        self._encoded: bytes | None = None
+
+    async def run(self) -> None:
+        while await self._resolve():
+            self._taken, self._encoded = [], None
+            pipe = Pipe(self._caller.transport)
+            await self._exchange(pipe)
+            if pipe.silent:
+                return
+            refused = [call for call in self._taken
+                       if isinstance(call._outcome, Error) and self._may_repeat(call)]
+            if len(refused) < len(self._taken):
+                self._attempts.start_over()
+            overloaded = any(call._outcome.overloaded for call in refused)
+            if refused and await self._attempts.another(self._caller.transport, overloaded):
+                self._waiting.extendleft(reversed(refused))
+
+    async def _resolve(self) -> bool:
+        """Finds the methods, and says whether any call can be sent. It comes before the pipe,
+        since the server may answer nothing else while the pipe's replies are unread."""
+        self._known = {}
+        failures: dict[str, Error] = {}
+        for name in dict.fromkeys([call._request.name for call in self._waiting]):
+            try:
+                if (known := self._caller.kept(name)) is None:
+                    known = await self._caller.resolve(name, self._attempts)
+                    self._fresh.add(name)
+                if known.method.client_streams or known.method.server_streams:
+                    raise known.method.refusal("a method that streams cannot be in a batch")
+                self._known[name] = known
+            except Error as error:
+                failures[name] = error
+        if failures:
+            for call in self._waiting:
+                call._outcome = failures.get(call._request.name, call._outcome)
+            self._waiting = collections.deque(
+                call for call in self._waiting if call._request.name in self._known)
+        return bool(self._waiting)
+
+    async def _exchange(self, pipe: Pipe) -> None:
+        failure: Error = Unavailable("the server ended the stream before it answered")
         try:
-            method, encoded = await caller.prepare(call._request, attempts)
-            if method.client_streams or method.server_streams:
-                raise method.refusal("a method that streams cannot be in a batch")
-            ready.append((call, method, encoded))
+            self._fill(pipe)
+            if pipe.added > 0:
+                pipe.start(self._attempts.terms())
+            while (replies := await pipe.read()) is not None:
+                for reply in replies:
+                    self._answer(reply, pipe)
+                self._fill(pipe)
         except Error as error:
-            call._outcome = error
-            if not isinstance(error, InvalidArgument):
-                unresolved[name] = error
-    return ready
+            failure = error
+        finally:
+            pipe.close()
+        if pipe.open or pipe.silent:
+            self._unanswered.update(enumerate(self._waiting, pipe.added))
+            self._taken += self._waiting
+            self._waiting.clear()
+        for tag, call in self._unanswered.items():
+            not_started = failure.not_started or tag >= pipe.first_unsent
+            call._outcome = type(failure)(failure.message, not_started, failure.overloaded)
+        self._unanswered.clear()
 
+    def _fill(self, pipe: Pipe) -> None:
+        waiting = self._waiting
+        while waiting and pipe.open:
+            call = waiting[0]
+            known = self._known[call._request.name]
+            try:
+                encoded = self._encoded or known.encode(call._request)
+            except Error as error:
+                call._outcome = error
+                self._taken.append(waiting.popleft())
+                continue
+            # A very large call gets a stream to itself, so that its refusal fails no other call.
+            large, tag = len(encoded) > _LARGEST_SHARED_CALL, pipe.added
+            if large and tag > 0:
+                break
+            if not pipe.add(known.method.id, encoded):
+                self._encoded = encoded
+                return
+            self._encoded = None
+            self._unanswered[tag] = call
+            self._taken.append(waiting.popleft())
+            if large:
+                break
+        pipe.finish_writing()
 
-def _by_stream(ready: Sequence[_Ready]) -> Iterator[Sequence[_Ready]]:
-    """A very large call gets a stream to itself, so that its refusal fails no other call."""
-    for large, calls in itertools.groupby(ready, lambda call: len(call[2]) > _LARGEST_SHARED_CALL):
-        if large:
-            yield from ([call] for call in calls)
-        else:
-            yield list(calls)
+    def _answer(self, reply: Any, pipe: Pipe) -> None:
+        call = self._unanswered.pop(reply.tag)
+        call._outcome = _outcome_of(reply, self._known[call._request.name].method)
+        if reply.metadata:
+            call.metadata = _metadata_of(reply)
+        if reply.code != 0 and reply.overloaded:
+            # Later calls would overtake this one, and add to the load.
+            pipe.finish_writing()
 
-
-async def _send(caller: Caller, ready: Sequence[_Ready], attempts: Attempts) -> None:
-    """Sends the calls, and then again those that never started."""
-    while ready:
-        await _Pipe(ready).run(caller, attempts)
-        refused = [call for call, _, _ in ready if isinstance(call._outcome, Error)
-                   and caller.may_repeat(call._request.name, call._outcome)]
-        if len(refused) < len(ready):
-            attempts.start_over()
-        if not refused or not await attempts.another(caller.transport):
-            return
-        ready = await _prepare(caller, refused, attempts)
+    def _may_repeat(self, call: Pending) -> bool:
+        name, error = call._request.name, call._outcome
+        if isinstance(error, InvalidArgument) and error.not_started and name not in self._fresh:
+            # The arguments may suit a newer signature.
+            self._caller.forget(name)
+            return True
+        return self._caller.may_repeat(name, error)
 
 
 async def send_batch(caller: Caller, calls: Sequence[Pending], options: CallOptions) -> None:
-    attempts = Attempts(options)
-    for ready in _by_stream(await _prepare(caller, calls, attempts)):
-        await _send(caller, ready, attempts)
+    await _Sending(caller, calls, options).run()
     if options.reply_metadata is not None:
         options.reply_metadata.extend(entry for call in calls for entry in call.metadata)

@@ -1,23 +1,37 @@
 """Resolves names, makes calls, and repeats only those that the server says never started."""
 
+import collections
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _protocol
 from ._errors import Code, Error, Internal, InvalidArgument, Unavailable
-from ._method import Method, method_from
+from ._method import Method
 from ._options import CallOptions
 from ._transport import Stream, Terms, Transport
 
 #: The pause before each repeat. A stopping server's GOAWAY needs a moment to arrive.
 _PAUSES = (0, 0.01, 0.03, 0.1, 0.3, 1, 1, 1)
+#: How many names a client keeps resolved, and for how many it remembers what positions meant.
+_KEPT_METHODS = 4096
+_KEPT_POSITIONS = 65_536
 
 
 class Request(NamedTuple):
     name: str
     args: Sequence[Any]
     kwargs: Mapping[str, Any]
+
+
+class Known(NamedTuple):
+    method: Method
+    #: The parameters that positional arguments go to.
+    positions: Sequence[str]
+
+    def encode(self, request: Request) -> bytes:
+        return self.method.encode_arguments(self.positions, request.args, request.kwargs)
 
 
 class Attempts:
@@ -41,11 +55,11 @@ class Attempts:
         """Progress was made, so earlier repeats no longer count. The deadline stays."""
         self._repeats = 0
 
-    async def another(self, transport: Transport) -> bool:
+    async def another(self, transport: Transport, overloaded: bool) -> bool:
         """Pauses before a repeat, or says that there is to be none."""
-        if self._repeats == len(_PAUSES):
+        if self._repeats >= len(_PAUSES) and not (overloaded and self.options.wait_for_ready):
             return False
-        pause, left = _PAUSES[self._repeats], self.terms()[0]
+        pause, left = _PAUSES[min(self._repeats, len(_PAUSES) - 1)], self.terms()[0]
         if left is not None and left <= pause:
             return False
         self._repeats += 1
@@ -53,13 +67,22 @@ class Attempts:
         return True
 
 
+def _keep(kept: collections.OrderedDict[str, Any], name: str, value: Any, most: int) -> None:
+    """Stores the value as the newest, and drops the oldest if there are too many."""
+    kept[name] = value
+    kept.move_to_end(name)
+    if len(kept) > most:
+        kept.popitem(last=False)
+
+
 class Caller:
     """One connection's calls, and the methods that it has resolved."""
 
     def __init__(self, transport: Transport) -> None:
         self.transport = transport
-        self._methods: dict[str, Method] = {}
-        self._positions: dict[str, Sequence[str]] = {}
+        self._known = collections.OrderedDict[str, Known]()
+        self._positions = collections.OrderedDict[str, Sequence[str]]()
+        self._changing = threading.Lock()
         self._last_used = 0.0
 
     async def ask(self, path: str, request: Any, attempts: Attempts) -> bytes:
@@ -72,43 +95,53 @@ class Caller:
             except Error as error:
                 again = isinstance(error, Unavailable) and (error.not_started or not reconnected)
                 reconnected = True
-                if not (again and await attempts.another(self.transport)):
+                if not ((again or error.overloaded)
+                        and await attempts.another(self.transport, error.overloaded)):
                     error.not_started = True
                     raise
 
-    async def resolve(self, name: str, attempts: Attempts) -> Method:
+    async def resolve(self, name: str, attempts: Attempts) -> Known:
         request = _protocol.messages["ResolveRequest"](name=name)
-        method = method_from(await self.ask(_protocol.RESOLVE, request, attempts))
-        self._positions[name] = method.positions_after(self._positions.get(name, ()))
-        self._methods[name] = method
+        reply = await self.ask(_protocol.RESOLVE, request, attempts)
+        method = Method(_protocol.messages["ResolveReply"].FromString(reply).method)
+        with self._changing:
+            known = Known(method, method.positions_after(self._positions.get(name, ())))
+            _keep(self._positions, name, known.positions, _KEPT_POSITIONS)
+            _keep(self._known, name, known, _KEPT_METHODS)
         self._last_used = time.monotonic()
-        return method
+        return known
+
+    def kept(self, name: str) -> Known | None:
+        """Resolving can be repeated, so it goes first wherever a call would be at risk: on a
+        connection that may have closed, and before a stream, whose items cannot be sent twice."""
+        known = self._known.get(name)
+        now = time.monotonic()
+        if (known is None or known.method.client_streams
+                or now - self._last_used >= self.transport.trusted_idle_seconds):
+            return None
+        self._last_used = now
+        return known
+
+    def forget(self, name: str) -> None:
+        with self._changing:
+            self._known.pop(name, None)
 
     async def prepare(self, request: Request, attempts: Attempts) -> tuple[Method, bytes]:
         """The method and its encoded arguments, which are empty if it reads a stream."""
-        name, args, kwargs = request
-        method = self._methods.get(name)
-        now = time.monotonic()
-        # Resolving can be repeated, so it goes first wherever a call would be at risk: on a
-        # connection that may have closed, and before a stream, whose items cannot be sent twice.
-        if (method is not None and not method.client_streams
-                and now - self._last_used < self.transport.trusted_idle_seconds):
-            self._last_used = now
+        if (known := self.kept(request.name)) is not None:
             try:
-                return method, method.encode_arguments(self._positions[name], args, kwargs)
+                return known.method, known.encode(request)
             except InvalidArgument:
                 pass  # The arguments may suit a newer signature.
-        method = await self.resolve(name, attempts)
-        if method.client_streams:
-            return method, b""
-        return method, method.encode_arguments(self._positions[name], args, kwargs)
+        known = await self.resolve(request.name, attempts)
+        return known.method, b"" if known.method.client_streams else known.encode(request)
 
     def may_repeat(self, name: str, error: Error) -> bool:
-        """Whether the call never ran, and could run on a new connection or with a new id."""
+        """Whether the call never ran, and could run later, on a new connection or with a new id."""
         if error.not_started and error.code == Code.UNIMPLEMENTED:
-            self._methods.pop(name, None)
+            self.forget(name)
             return True
-        return error.not_started and error.code == Code.UNAVAILABLE
+        return error.overloaded or (error.not_started and error.code == Code.UNAVAILABLE)
 
     async def call(self, request: Request, options: CallOptions) -> Any:
         """The result, or a `ReplyStream`."""
@@ -123,7 +156,7 @@ class Caller:
                     method.path, encoded, attempts.terms(method)))
             except Error as error:
                 if not (self.may_repeat(request.name, error)
-                        and await attempts.another(self.transport)):
+                        and await attempts.another(self.transport, error.overloaded)):
                     raise
 
 
@@ -159,7 +192,7 @@ class ReplyStream:
                     break
                 self.close()
                 if not (self._repeatable and self._caller.may_repeat(self._request.name, error)
-                        and await self._attempts.another(self._caller.transport)):
+                        and await self._attempts.another(self._caller.transport, error.overloaded)):
                     raise
                 self._open(*await self._caller.prepare(self._request, self._attempts))
                 continue

@@ -64,9 +64,10 @@ class _Connection(Scope):
                  tls_ca: File | None = None, tls_cert: File | None = None,
                  tls_key: File | None = None, tls_server_name: str | None = None,
                  timeout: Seconds | None = None, metadata: Metadata = (),
-                 wait_for_ready: bool = False, max_reply_bytes: int = 256 << 20) -> None:
+                 wait_for_ready: bool = False, max_reply_bytes: int = 256 << 20,
+                 keepalive: Seconds = 30) -> None:
         endpoint = Endpoint(address, tls, tls_ca, tls_cert, tls_key, tls_server_name,
-                            max_reply_bytes)
+                            max_reply_bytes, keepalive)
         options = CallOptions().changed(timeout, metadata, wait_for_ready).with_token(token)
         self._caller = Caller(self._transport(endpoint))
         super().__init__(Link(endpoint, options, functools.partial(self._call, self._caller)))
@@ -124,7 +125,8 @@ class AsyncClient(_Connection):
 
     async def close(self) -> None:
         """Cancels the calls in flight."""
-        await self._caller.transport.close()
+        if (closing := self._caller.transport.close()) is not None:
+            await closing
 
     async def __aenter__(self) -> Self:
         return self

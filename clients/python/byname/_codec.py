@@ -33,6 +33,12 @@ def show(value: Any) -> str:
     return reprlib.repr(value)
 
 
+def unboxed(value: Any) -> Any:
+    """Python's own number, bool or text for one of NumPy's; any other value as it is."""
+    is_scalar = type(value).__module__ == "numpy" and getattr(value, "shape", None) == ()
+    return value.item() if is_scalar and value.dtype.kind in "biufcSU" else value
+
+
 class Codec(abc.ABC):
     """`lower` checks a value and gives what a message's constructor takes; `lift` goes back."""
 
@@ -40,6 +46,8 @@ class Codec(abc.ABC):
     native: tuple[type, ...] = ()
     #: Whether lifted values can be a dict's keys.
     hashable = True
+    #: Whether None is one of its values. If not, None stands for a field that is left out.
+    holds_none = False
     repeated = False
     #: A list, map or optional is a property of a field, so only a field of its own can hold it.
     needs_field = False

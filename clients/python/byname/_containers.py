@@ -5,7 +5,7 @@ import struct
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from ._codec import Codec, Mismatch, Reader, show
+from ._codec import Codec, Mismatch, Reader, show, unboxed
 from ._errors import DataLoss
 from ._scalars import Void
 from ._schema import Schema
@@ -21,6 +21,7 @@ class Wrapper(Codec):
         super().__init__(inner.name, schema.add([inner.field(1)]))
         self.inner = inner
         self.native, self.hashable = inner.native, inner.hashable
+        self.holds_none = inner.holds_none
         self._read = inner.reader("f1")
 
     def lower(self, value: Any) -> dict[str, Any]:
@@ -49,7 +50,8 @@ class List(Codec):
     def lower(self, value: Any) -> Collection[Any]:
         if type(value) is not list:
             octets = isinstance(value, (bytes, bytearray)) and self._element.name == "uint8"
-            if not octets and (isinstance(value, _NOT_LISTS) or not isinstance(value, Collection)):
+            is_list = isinstance(value, Collection) and getattr(value, "ndim", 1) > 0
+            if not octets and (isinstance(value, _NOT_LISTS) or not is_list):
                 raise self.mismatch(value)
             # An array's own tolist is quick, and gives Python's numbers in place of NumPy's.
             value = value.tolist() if hasattr(value, "tolist") else list(value)
@@ -91,6 +93,7 @@ class Tuple(Codec):
         self._readers = [part.reader(key) for key, part in self._parts]
 
     def lower(self, value: Any) -> dict[str, Any]:
+        value = unboxed(value)
         items = (value.real, value.imag) if isinstance(value, complex) else value
         if not isinstance(items, (tuple, list)) or len(items) != len(self._parts):
             raise self.mismatch(value)
@@ -150,12 +153,12 @@ class Map(Codec):
 
 
 class Optional(Codec):
-    needs_field = True
+    holds_none = needs_field = True
 
     def __init__(self, name: str, element: Codec, schema: Schema) -> None:
         self._element = as_element(element, schema)
         super().__init__(name, self._element.wire_type)
-        self._holds_none = isinstance(element, (Optional, Void))
+        self._wraps = isinstance(element, (Optional, Void))
         self.native, self.hashable = (type(None), Some, *element.native), element.hashable
 
     def lower(self, value: Any) -> Any:
@@ -165,8 +168,8 @@ class Optional(Codec):
 
     def lift(self, wire: Any) -> Any:
         value = self._element.lift(wire)
-        return Some(value) if self._holds_none and (value is None or type(value) is Some) else value
+        return Some(value) if self._wraps and (value is None or type(value) is Some) else value
 
     def reader(self, key: str) -> Reader:
-        lift = self.lift if self._holds_none else self._element.lift
+        lift = self.lift if self._wraps else self._element.lift
         return lambda message: lift(getattr(message, key)) if message.HasField(key) else None

@@ -6,9 +6,9 @@ from typing import Any
 
 from . import _protocol
 from ._calls import Attempts, Caller
+from ._names import python_name, python_names
 from ._options import CallOptions, Endpoint
 from ._transport import BlockingTransport, finish
-from ._values import python_name
 
 #: An editor that completes names must not hang on a server that is away.
 _TIMEOUT = 5
@@ -54,11 +54,15 @@ def _indent(text: str) -> str:
     return textwrap.indent(text, "    ")
 
 
+def _named(parts: Any) -> Iterator[tuple[str, Any]]:
+    return zip(python_names([part.name for part in parts]), parts)
+
+
 def _summary(method: Any) -> str:
     lines = [method.doc]
     if not method.client_streaming:
-        lines += [f"{python_name(field.name)}: {field.doc}"
-                  for field in method.types[method.request_type].fields if field.doc]
+        lines += [f"{name}: {field.doc}"
+                  for name, field in _named(method.types[method.request_type].fields) if field.doc]
     return "\n".join([method.signature, *map(_indent, filter(None, lines))])
 
 
@@ -68,7 +72,7 @@ def _types(method: Any) -> Iterator[str]:
                         or index == method.reply_type and method.has_outputs)
         if in_signature or info.kind not in ("struct", "variant", "enum", "flags"):
             continue
-        lines = [info.doc, ", ".join(python_name(value.name) for value in info.enumerators)]
-        lines += [f"{python_name(field.name)}: {method.types[field.type].name}  {field.doc}".strip()
-                  for field in info.fields]
+        lines = [info.doc, ", ".join(name for name, _ in _named(info.enumerators))]
+        lines += [f"{name}: {method.types[field.type].name}  {field.doc}".strip()
+                  for name, field in _named(info.fields)]
         yield "\n".join([info.name, *map(_indent, filter(None, lines))])

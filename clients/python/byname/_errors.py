@@ -24,14 +24,16 @@ class Code(enum.IntEnum):
 
 
 class Error(Exception):
-    """`not_started` is true only if the method certainly never ran, so repeating it is safe."""
+    """`not_started` is true only if the method certainly never ran, so repeating it is safe.
+    `overloaded` is true if that was because the server was busy."""
 
     code = Code.UNKNOWN
 
-    def __init__(self, message: str, not_started: bool = False) -> None:
+    def __init__(self, message: str, not_started: bool = False, overloaded: bool = False) -> None:
         super().__init__(message)
         self.message = message
         self.not_started = not_started
+        self.overloaded = overloaded
 
 
 class Cancelled(Error):
@@ -101,5 +103,5 @@ class Unauthenticated(Error):
 _BY_CODE = {int(kind.code): kind for kind in Error.__subclasses__()}
 
 
-def error_for(code: int, message: str, not_started: bool) -> Error:
-    return _BY_CODE.get(code, Unknown)(message, not_started)
+def error_for(code: int, message: str, not_started: bool, overloaded: bool) -> Error:
+    return _BY_CODE.get(code, Unknown)(message, not_started, not_started and overloaded)

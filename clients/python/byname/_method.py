@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
@@ -11,9 +11,10 @@ from . import _protocol, _scalars
 from ._codec import Codec, Mismatch
 from ._containers import FloatList, List, Map, Optional, Tuple, Wrapper, as_element
 from ._errors import Internal, InvalidArgument, Unimplemented
+from ._names import python_names
 from ._records import Choice, Member, Struct
 from ._schema import Schema
-from ._values import python_name, record_class
+from ._values import record_class
 
 
 class _Codecs:
@@ -44,6 +45,8 @@ class _Codecs:
                 return _scalars.Void(name, schema.add())
             case "bool":
                 return _scalars.Bool(info.kind)
+            case "int8" if name == "char":
+                return _scalars.Character(name)
             case "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64":
                 return _scalars.Integer(info.kind)
             case "float" | "double":
@@ -74,15 +77,15 @@ class _Codecs:
                                      for part in info.fields], schema)
             case "struct":
                 return self._make_struct(index, info)
-        raise Unimplemented(f"{self._info.name} uses {info.kind!r}, a kind of type that this "
-                            "client does not know", not_started=True)
+        raise Unimplemented(f"this client does not know {info.kind!r}, the kind of {name}",
+                            not_started=True)
 
     def _make_struct(self, index: int, info: Any) -> Codec:
         method = self._info
         is_arguments = index == method.request_type and not method.client_streaming
         is_outputs = index == method.reply_type and method.has_outputs
-        fields = tuple((python_name(field.name), method.types[field.type].name)
-                       for field in info.fields)
+        fields = tuple(zip(_field_names(info),
+                           (method.types[field.type].name for field in info.fields)))
         class_name = "Outputs" if is_outputs else _class_name(info.name)
         record = record_class(class_name, info.doc, fields, is_outputs)
         struct = Struct(info.name, record, self.schema, "argument" if is_arguments else "field")
@@ -92,9 +95,46 @@ class _Codecs:
         return struct
 
 
+def _field_names(info: Any) -> list[str]:
+    return python_names([field.name for field in info.fields])
+
+
 def _class_name(type_name: str) -> str:
     """`shop::Page<shop::Item>` is a `Page`."""
     return type_name.partition("<")[0].rpartition(":")[2]
+
+
+class _Signature(NamedTuple):
+    """What methods that take and give the same types share."""
+
+    parameters: Sequence[str]
+    request: Codec
+    reply: Codec
+    request_class: Any
+    parse_reply: Any
+
+
+# Two threads must not each make their own class for one struct.
+_compiling = threading.Lock()
+
+
+@functools.lru_cache(maxsize=1024)
+def _compile(nameless_info: bytes) -> _Signature:
+    info = _protocol.messages["MethodInfo"].FromString(nameless_info)
+    codecs = _Codecs(info)
+    request, reply = codecs.message(info.request_type), codecs.message(info.reply_type)
+    classes = codecs.schema.build()
+    parameters = () if info.client_streaming else _field_names(info.types[info.request_type])
+    return _Signature(tuple(parameters), request, reply, classes[request.wire_type],
+                      classes[reply.wire_type].FromString)
+
+
+def _signature_of(info: Any) -> _Signature:
+    nameless = _protocol.messages["MethodInfo"](
+        client_streaming=info.client_streaming, has_outputs=info.has_outputs, types=info.types,
+        request_type=info.request_type, reply_type=info.reply_type)
+    with _compiling:
+        return _compile(nameless.SerializeToString())
 
 
 class Method:
@@ -105,20 +145,14 @@ class Method:
         self.metadata = ((_protocol.ID_KEY, str(self.id)),)
         self.client_streams: bool = info.client_streaming
         self.server_streams: bool = info.server_streaming
-        self.parameters: Sequence[str] = () if self.client_streams else tuple(
-            python_name(field.name) for field in info.types[info.request_type].fields)
-        codecs = _Codecs(info)
-        self._request = codecs.message(info.request_type)
-        self._reply = codecs.message(info.reply_type)
-        classes = codecs.schema.build()
-        self._request_class = classes[self._request.wire_type]
-        self._parse_reply = classes[self._reply.wire_type].FromString
+        (self.parameters, self._request, self._reply, self._request_class,
+         self._parse_reply) = _signature_of(info)
 
     def positions_after(self, earlier: Sequence[str]) -> Sequence[str]:
         """What positional arguments mean to a caller who knew an earlier signature: what they did
         then, so that parameters which change places never get each other's values."""
-        if not isinstance(self._request, Struct):
-            return earlier
+        if not earlier or not isinstance(self._request, Struct):
+            return earlier or self.parameters
         key_of = self._request.key_of
         taken = set(map(key_of, earlier))
         return (*earlier, *(name for name in self.parameters if key_of(name) not in taken))
@@ -154,17 +188,3 @@ class Method:
 
     def refusal(self, reason: str) -> InvalidArgument:
         return InvalidArgument(f"{self.name}: {reason}", not_started=True)
-
-
-# Two threads must not each make their own class for one struct.
-_compiling = threading.Lock()
-
-
-def method_from(resolve_reply: bytes) -> Method:
-    with _compiling:
-        return _compile(resolve_reply)
-
-
-@functools.lru_cache(maxsize=1024)
-def _compile(resolve_reply: bytes) -> Method:
-    return Method(_protocol.messages["ResolveReply"].FromString(resolve_reply).method)

@@ -1,6 +1,8 @@
 """What a caller may say about a connection and about its calls, checked before it is used."""
 
 import dataclasses
+import ipaddress
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -20,6 +22,14 @@ _RESERVED_KEY = re.compile(r"(grpc|byname)-.*|content-type|te|host")
 _PRINTABLE = re.compile(r"[ -~]*")
 #: gRPC takes a longer timeout, such as infinity, for one that has already passed.
 _LONGEST_TIMEOUT = 1e8
+#: gRPC counts it in milliseconds, in 32 bits.
+_LONGEST_KEEPALIVE = 2e6
+#: A target's host, after any scheme that names hosts.
+_HOST = re.compile(r"(?:dns:(?://[^/]*/)?|ipv[46]:/*)?(?:\[([^]]*)]|([^:]*))")
+
+
+def _in_seconds(time: Seconds) -> float:
+    return time.total_seconds() if isinstance(time, timedelta) else time
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,13 +42,11 @@ class CallOptions:
 
     def changed(self, timeout: Seconds | None, metadata: Metadata,
                 wait_for_ready: bool | None) -> "CallOptions":
-        if isinstance(timeout, timedelta):
-            timeout = timeout.total_seconds()
+        timeout = self.timeout if timeout is None else min(_in_seconds(timeout), _LONGEST_TIMEOUT)
         entries = metadata.items() if isinstance(metadata, Mapping) else metadata
         added = tuple(_checked(key.lower(), value) for key, value in entries)
         kept = tuple(entry for entry in self.metadata if entry[0] not in dict(added))
-        return CallOptions(self.timeout if timeout is None else min(timeout, _LONGEST_TIMEOUT),
-                           kept + added,
+        return CallOptions(timeout, kept + added,
                            self.wait_for_ready if wait_for_ready is None else wait_for_ready,
                            self.reply_metadata)
 
@@ -75,7 +83,8 @@ class Endpoint:
     """Where a server is, and how to be sure of it."""
 
     def __init__(self, address: str, tls: bool, ca: File | None, cert: File | None,
-                 key: File | None, server_name: str | None, max_reply_bytes: int) -> None:
+                 key: File | None, server_name: str | None, max_reply_bytes: int,
+                 keepalive: Seconds) -> None:
         address = address.strip()
         self.target = re.sub(r"^https?://|/$", "", address)
         # gRPC would take a bare port for an IPv4 address, and a URL's path for part of its port.
@@ -85,6 +94,9 @@ class Endpoint:
             self.target = "localhost" + self.target
         if (cert is None) != (key is None):
             raise ValueError("tls_cert and tls_key go together")
+        if not _in_seconds(keepalive) >= 0:
+            raise ValueError(f"keepalive is a time, or 0 for none, not {keepalive!r}")
+        self.keepalive = min(_in_seconds(keepalive), _LONGEST_KEEPALIVE)
         self.max_reply_bytes = max_reply_bytes
         self._credentials = None
         if tls or address.startswith("https://") or (ca, cert, server_name) != (None, None, None):
@@ -95,9 +107,18 @@ class Endpoint:
             ("grpc.max_receive_message_length", max_reply_bytes),
             # By default gRPC finds a restarted server only after up to two minutes.
             ("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 2000),
+            ("grpc.dns_min_time_between_resolutions_ms", 1000),
+            ("grpc.enable_http_proxy", int(not _is_this_machine(self.target))),
             ("grpc.use_local_subchannel_pool", 1),
             # A retry policy published in DNS could repeat a call that ran.
             ("grpc.service_config_disable_resolution", 1)]
+        if milliseconds := math.ceil(self.keepalive * 1000):
+            self._settings += [
+                ("grpc.keepalive_time_ms", milliseconds),
+                ("grpc.keepalive_timeout_ms", milliseconds),
+                ("grpc.http2.ping_timeout_ms", milliseconds),
+                # By default gRPC stops after two pings on a call that sends nothing.
+                ("grpc.http2.max_pings_without_data", 0)]
         if server_name is not None:
             self._settings.append(("grpc.ssl_target_name_override", server_name))
 
@@ -106,6 +127,17 @@ class Endpoint:
         if self._credentials is None:
             return library.insecure_channel(self.target, self._settings)
         return library.secure_channel(self.target, self._credentials, self._settings)
+
+
+def _is_this_machine(target: str) -> bool:
+    """A proxy would take such an address for its own."""
+    found = _HOST.match(target)
+    host = (found[1] or found[2] or "").lower().removesuffix(".") if found else ""
+    try:
+        address = ipaddress.ip_address(host.removeprefix("::ffff:"))
+    except ValueError:
+        return host in ("localhost", "unix-abstract") or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
 
 
 def _read_pem(path: File | None, label: str) -> bytes | None:

@@ -10,6 +10,11 @@ PIPE = "/byname.v1.Dispatcher/Pipe"
 ID_KEY = "byname-id"
 #: The trailer of a call that never ran.
 NOT_STARTED_KEY = "byname-not-started"
+#: The trailer of a call that never ran because the server was busy.
+OVERLOADED_KEY = "byname-overloaded"
+#: Metadata of a pipe whose caller answers pings and keeps within its credit, which is in bytes.
+PACED_KEY = "byname-paced"
+FIRST_PIPE_CREDIT = 1 << 20
 
 FIELDS: dict[str, list[WireField]] = {
     "ListRequest": [WireField("prefix", 1, "string"), WireField("with_types", 2, "bool")],
@@ -43,10 +48,15 @@ FIELDS: dict[str, list[WireField]] = {
     "CallReply": [
         WireField("tag", 1, "uint64"), WireField("code", 2, "int32"),
         WireField("message", 3, "string"), WireField("not_started", 4, "bool"),
-        WireField("protobuf", 5, "bytes"), WireField("metadata", 7, "MetadataEntry", True)],
+        WireField("protobuf", 5, "bytes"), WireField("metadata", 7, "MetadataEntry", True),
+        WireField("overloaded", 8, "bool")],
     "PipeRequest": [
-        WireField("calls", 1, "CallRequest", True), WireField("max_reply_bytes", 3, "uint64")],
-    "PipeReply": [WireField("replies", 1, "CallReply", True), WireField("draining", 2, "bool")],
+        WireField("calls", 1, "CallRequest", True), WireField("max_reply_bytes", 3, "uint64"),
+        WireField("ping", 4, "bool")],
+    "PipeReply": [
+        WireField("replies", 1, "CallReply", True), WireField("draining", 2, "bool"),
+        WireField("credit", 3, "uint64"), WireField("ping", 4, "bool"),
+        WireField("next_bytes", 5, "uint64")],
 }
 
 _schema = Schema()

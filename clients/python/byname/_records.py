@@ -1,21 +1,23 @@
 """Codecs of the types whose parts have names: structs and variants."""
 
+import collections
 import dataclasses
 import difflib
 import operator
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ._codec import Codec, Mismatch, Reader, show
+from ._codec import Codec, Mismatch, Reader, show, unboxed
+from ._names import Spellings, folded, python_name, python_names
 from ._schema import Schema, WireField
-from ._values import Variant, python_name
+from ._values import Variant
 
 
 #: From this many structs on, a list is quicker to convert a member at a time.
 _MANY = 16
 #: A name that a message's field can have, and that hides none of the message's own attributes.
-_FIELD_NAME = re.compile(r"(?!self$|f[0-9]+$)[a-z][a-z0-9_]*")
+_FIELD_NAME = re.compile(r"(?!self$)[a-z][a-z0-9_]*")
 
 
 class Member(NamedTuple):
@@ -25,10 +27,14 @@ class Member(NamedTuple):
     codec: Codec
 
 
-def _field_of(member: Member) -> WireField:
-    """It has the member's name where it can, so that the caller's dicts need no new keys."""
-    field, name = member.codec.field(member.number), python_name(member.name)
-    return field._replace(name=name) if _FIELD_NAME.fullmatch(name) else field
+def _fields_of(members: Sequence[Member], names: Sequence[str]) -> Iterator[WireField]:
+    """Each has its member's name where it can, so that the caller's dicts need no new keys.
+    Protobuf takes names that differ only in their underscores for the same."""
+    fields = [member.codec.field(member.number) for member in members]
+    uses = collections.Counter(map(folded, (*names, *(field.name for field in fields))))
+    for field, name in zip(fields, names):
+        usable = _FIELD_NAME.fullmatch(name) and uses[folded(name)] == 1
+        yield field._replace(name=name) if usable else field
 
 
 def _unknown(what: str, name: Any, known: Iterable[str]) -> Mismatch:
@@ -49,30 +55,35 @@ class Struct(Codec):
         self._part_noun = part_noun
         self._names: list[str] = []
         self._readers: list[Reader] = []
-        self._by_name: dict[str, tuple[str, Codec]] = {}
+        self._by_name: Spellings[tuple[str, Codec]] = Spellings()
 
     def define(self, members: Sequence[Member], schema: Schema) -> None:
         """Apart from the constructor, because a member's type may hold this one."""
-        fields = list(map(_field_of, members))
+        self._names = python_names([member.name for member in members])
+        fields = list(_fields_of(members, self._names))
         schema.define(self.wire_type, fields)
-        for member, field in zip(members, fields):
-            self._names.append(python_name(member.name))
-            self._readers.append(member.codec.reader(field.name))
-            for name in (member.name, *member.former_names):
-                for spelling in (name, python_name(name)):
-                    self._by_name[spelling] = field.name, member.codec
+        parts = [(field.name, member.codec) for member, field in zip(members, fields)]
+        self._readers = [codec.reader(key) for key, codec in parts]
+        former = [(spelling, part) for member, part in zip(members, parts)
+                  for name in member.former_names for spelling in (name, python_name(name))]
+        # Where two share a spelling, the later wins.
+        self._by_name = Spellings([*former, *zip(self._names, parts),
+                                   *zip((member.name for member in members), parts)])
 
     def key_of(self, name: str) -> str:
         """The same for every spelling of one member, former names too."""
-        return self._by_name[name][0] if name in self._by_name else name
+        return self._by_name.get(name, (name,))[0]
 
     def lower(self, value: Any) -> dict[str, Any]:
         members = value if type(value) is dict else self._members_of(value)
         lowered: dict[str, Any] = {}
         for name, item in members.items():
-            if name not in self._by_name:
-                raise _unknown(self._part_noun, name, self._names)
-            key, codec = self._by_name[name]
+            try:
+                key, codec = self._by_name[name]
+            except KeyError:
+                raise _unknown(self._part_noun, name, self._names) from None
+            if item is None and not codec.holds_none:
+                continue
             if key in lowered:
                 raise Mismatch(f"the {self._part_noun} {name!r} is given twice")
             try:
@@ -96,9 +107,8 @@ class Struct(Codec):
             column = list(map(operator.itemgetter(name), rows))
             try:
                 columns.append(self._by_name[name][1].lower_all(column))
-            except Mismatch as mismatch:
-                mismatch.path = mismatch.path.replace("]", f"].{name}", 1)
-                raise
+            except Mismatch:
+                return super().lower_all(values)
             as_given = as_given and columns[-1] is column
         return rows if as_given else [dict(zip(keys, row)) for row in zip(*columns)]
 
@@ -133,15 +143,15 @@ class Choice(Codec):
         fields = [choice.codec.field(choice.number) for choice in alternatives]
         super().__init__(name, schema.add(fields))
         self.hashable = all(choice.codec.hashable for choice in alternatives)
+        self.holds_none = any(choice.codec.holds_none for choice in alternatives)
         self._by_number = {choice.number: choice for choice in alternatives}
-        self._by_name = {choice.name: (field.name, choice.codec)
-                         for choice, field in zip(alternatives, fields)}
+        self._by_name = Spellings((choice.name, (field.name, choice.codec))
+                                  for choice, field in zip(alternatives, fields))
 
     def lower(self, value: Any) -> dict[str, Any]:
         if isinstance(value, Variant):
-            if value.name not in self._by_name:
-                raise _unknown("alternative", value.name, self._by_name)
             return self._lower_as(value.name, value.value)
+        value = unboxed(value)
         # 5 is an integer before it is a double; the caller's own Circle is the server's Circle.
         names = [name for name, (_, codec) in self._by_name.items() if type(value) in codec.native]
         if not names and type(value).__name__ in self._by_name:
@@ -168,7 +178,10 @@ class Choice(Codec):
         return None
 
     def _lower_as(self, name: str, value: Any) -> dict[str, Any]:
-        key, codec = self._by_name[name]
+        try:
+            key, codec = self._by_name[name]
+        except KeyError:
+            raise _unknown("alternative", name, self._by_name) from None
         try:
             return {key: codec.lower(value)}
         except Mismatch as mismatch:

@@ -9,6 +9,9 @@ from ._calls import Request
 from ._errors import Error
 from ._options import CallOptions, Endpoint
 
+#: Of one scope. Names past these are made again each time, as they may be short-lived.
+_KEPT_ATTRIBUTES = 256
+
 
 class Link(NamedTuple):
     """What every name reached from one client or batch shares."""
@@ -53,7 +56,9 @@ class Scope:
         if name.startswith("_"):
             raise AttributeError(f"{name!r}; for a server's name like this, index: x[{name!r}]")
         stem = name.removesuffix("_")
-        child = self.__dict__[name] = self[stem if keyword.iskeyword(stem) else name]
+        child = self[stem if keyword.iskeyword(stem) else name]
+        if len(self.__dict__) < _KEPT_ATTRIBUTES:
+            self.__dict__[name] = child
         return child
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -1,6 +1,7 @@
 """Codecs of the types that hold no others: numbers, text, enumerations, times and void."""
 
 import abc
+import contextlib
 import enum
 import functools
 import math
@@ -10,9 +11,10 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
-from ._codec import Codec, Reader
+from ._codec import Codec, Reader, unboxed
+from ._names import Spellings, python_names
 from ._schema import Schema, WireField
-from ._values import enum_class, python_name
+from ._values import enum_class
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _MICROSECOND = timedelta(microseconds=1)
@@ -49,7 +51,7 @@ class Bool(Plain):
     native = (bool,)
 
     def lower(self, value: Any) -> bool:
-        if isinstance(value, bool):
+        if isinstance(value, bool) or isinstance(value := unboxed(value), bool):
             return value
         raise self.mismatch(value)
 
@@ -75,6 +77,24 @@ class Integer(Plain):
 
     def all_fit(self, values: Collection[Any]) -> bool:
         return bool(self._least <= min(values) and max(values) <= self._most)
+
+
+class Character(Codec):
+    """A C++ `char`: one byte, shown as the character from U+0000 to U+00FF with that number."""
+
+    native = (str,)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "int64")
+
+    def lower(self, value: Any) -> int:
+        code = ord(value) if isinstance(value, (str, bytes)) and len(value) == 1 else unboxed(value)
+        if type(code) is not int or not -0x80 <= code <= 0xFF:
+            raise self.mismatch(value, " (one character, up to U+00FF)")
+        return code - 0x100 if code > 0x7F else code
+
+    def lift(self, wire: int) -> str:
+        return chr(wire & 0xFF)
 
 
 class Float(Plain):
@@ -120,6 +140,10 @@ class Bytes(Plain):
     def lower(self, value: Any) -> bytes:
         if isinstance(value, (bytes, bytearray, memoryview)):
             return bytes(value)
+        # Such as an `array`, or one of NumPy's.
+        with contextlib.suppress(TypeError, ValueError), memoryview(value) as view:
+            if view.format.lstrip("@=<>!") == "B" and view.ndim > 0:
+                return view.tobytes()
         raise self.mismatch(value)
 
 
@@ -129,12 +153,11 @@ class Enumeration(Codec):
     def __init__(self, name: str, class_name: str, values: dict[str, int], flags: bool) -> None:
         super().__init__(name, "uint64" if flags else "int64")
         self._flags = flags
-        self._numbers = {key: number % 2 ** 64 if flags else number
-                         for key, number in values.items()}
-        members = tuple((python_name(key), number) for key, number in self._numbers.items())
+        codes = [number % 2 ** 64 if flags else number for number in values.values()]
+        members = tuple(zip(python_names(list(values)), codes))
         self._class = enum_class(class_name, members, flags)
         self._members = {number: self._class(number) for _, number in members}
-        self._numbers.update(members)
+        self._numbers = Spellings([*members, *zip(values, codes)])
         self._all_bits = functools.reduce(operator.or_, self._members)
         self._hint = f" ({', '.join(values)})"
         self.native = (self._class,)
@@ -144,14 +167,17 @@ class Enumeration(Codec):
             return int(value)
         if self._flags and isinstance(value, (list, tuple, set, frozenset)):
             return functools.reduce(operator.or_, map(self.lower, value), 0)
-        key = value
+        key = unboxed(value)
         if isinstance(value, enum.Enum) and not isinstance(value, self._class):
             # The caller's own enumeration may number its members differently.
             if self._flags and isinstance(value, enum.Flag):
                 return self.lower([member.name for member in type(value) if member in value])
             key = value.name
-        if isinstance(key, str) and key in self._numbers:
-            return self._numbers[key]
+        if isinstance(key, str):
+            try:
+                return self._numbers[key]
+            except KeyError:
+                pass
         if isinstance(key, int) and not isinstance(key, bool):
             if int(key) & ~self._all_bits == 0 if self._flags else key in self._members:
                 return int(key)
@@ -194,6 +220,7 @@ class Timestamp(Duration):
 
 class Void(Codec):
     native = (type(None),)
+    holds_none = True
 
     def lower(self, value: Any) -> dict[str, Any]:
         if value is not None:

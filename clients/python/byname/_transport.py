@@ -6,8 +6,8 @@ blocking one never suspends, and `finish` runs that logic with no event loop.
 
 import abc
 import asyncio
-import functools
 import math
+import queue
 import threading
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Iterator
@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import grpc
 
-from . import _protocol
+from . import _forks, _protocol
 from ._errors import Cancelled, Error, error_for
 from ._options import Endpoint, Entry
 
@@ -24,6 +24,10 @@ T = TypeVar("T")
 Encoder = Callable[[Any, int], bytes]
 #: A timeout, metadata, whether to wait for a server that is away, and where reply metadata goes.
 Terms = tuple[float | None, tuple[Entry, ...], bool, list[Entry] | None]
+#: A function that adds an item, or None for the end, and the items as `exchange` takes them.
+Outbox = tuple[Callable[[Any], None], Any]
+
+_KEPT_STUBS = 1024
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:
@@ -36,14 +40,14 @@ def finish(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _error_from(failure: Any) -> Error:
-    not_started = any(key == _protocol.NOT_STARTED_KEY
-                      for key, _ in failure.trailing_metadata() or ())
-    return error_for(failure.code().value[0], failure.details() or "", not_started)
+    trailers = {key for key, _ in failure.trailing_metadata() or ()}
+    return error_for(failure.code().value[0], failure.details() or "",
+                     _protocol.NOT_STARTED_KEY in trailers, _protocol.OVERLOADED_KEY in trailers)
 
 
 def _note(noted: list[Entry], headers: Any, trailers: Any) -> None:
     noted += [(key, value) for key, value in (*(headers or ()), *(trailers or ()))
-              if key != _protocol.NOT_STARTED_KEY]
+              if key not in (_protocol.NOT_STARTED_KEY, _protocol.OVERLOADED_KEY)]
 
 
 def _note_metadata(noted: list[Entry] | None, ended: Any) -> None:
@@ -63,10 +67,11 @@ class Stream(abc.ABC):
     def __init__(self, terms: Terms) -> None:
         self._call: Any = None
         self._noted = terms[3]
-        self._items_error: BaseException | None = None
+        self._own_error: BaseException | None = None
 
     def attach(self, call: Any) -> "Stream":
         self._call = call
+        _forks.track(self)
         return self
 
     @abc.abstractmethod
@@ -74,27 +79,48 @@ class Stream(abc.ABC):
         """The next reply, or None after the last."""
 
     def cancel(self) -> None:
-        self._call.cancel()
+        if not _forks.inherited:
+            self._call.cancel()
+
+    def fail(self, error: BaseException) -> None:
+        """Cancels the call, and makes `read` raise the error."""
+        self._own_error = error
+        self.cancel()
 
 
 class Transport(abc.ABC):
     #: After this many idle seconds, the connection may have closed unnoticed.
     trusted_idle_seconds = math.inf
-    _channel: Any
+    #: `grpc` or `grpc.aio`.
+    _library: Any
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._closed = False
+        self._channel: Any = None
+        self._opening = threading.Lock()
         self._stubs: dict[tuple[str, str], Any] = {}
 
     def start(self, shape: str, path: str, request: Any, terms: Terms,
               with_call: bool = False) -> Any:
-        if self._closed:
-            raise Cancelled("the client is closed", not_started=True)
-        if (stub := self._stubs.get((shape, path))) is None:
-            stub = self._stubs[shape, path] = getattr(self._channel, shape)(path)
+        if _forks.inherited:
+            raise _forks.refusal(not_started=True)
+        stub = self._stubs.get((shape, path)) or self._new_stub(shape, path)
         return (stub.with_call if with_call else stub)(
             request, timeout=terms[0], metadata=terms[1], wait_for_ready=terms[2])
+
+    def _new_stub(self, shape: str, path: str) -> Any:
+        with self._opening:
+            if self._closed:
+                raise Cancelled("the client is closed", not_started=True)
+            # Only now, as it belongs to the process, and to any event loop, that first calls.
+            if self._channel is None:
+                _forks.track(self)
+                self._channel = self.endpoint.channel(self._library)
+            if len(self._stubs) == _KEPT_STUBS:
+                self._stubs.clear()
+            stub = self._stubs[shape, path] = getattr(self._channel, shape)(path)
+            return stub
 
     @abc.abstractmethod
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
@@ -116,9 +142,22 @@ class Transport(abc.ABC):
     async def sleep(self, seconds: float) -> None:
         ...
 
+    @abc.abstractmethod
+    def outbox(self) -> Outbox:
+        ...
+
+    @abc.abstractmethod
+    def every(self, seconds: float, action: Callable[[], None]) -> Callable[[], object]:
+        """Runs the action after each such pause, until the function that it gives is called."""
+
     def close(self) -> Any:
-        self._closed = True
-        return self._channel.close()
+        """Gives what the channel's own `close` does, or None if there is nothing to close."""
+        if _forks.inherited:
+            return None
+        with self._opening:
+            self._closed = True
+            self._stubs.clear()
+        return self._channel and self._channel.close()
 
 
 class _BlockingStream(Stream):
@@ -137,16 +176,17 @@ class _BlockingStream(Stream):
             for number, item in enumerate(items):
                 yield encode(item, number)
         except (Exception, SystemExit, KeyboardInterrupt) as error:
-            self._items_error = error
             self._attached.wait()
-            self.cancel()
+            self.fail(error)
 
     async def read(self) -> bytes | None:
+        if _forks.inherited:
+            raise _forks.refusal(not_started=False)
         try:
             reply: bytes | None = next(self._call, None)
         except grpc.RpcError as failure:
             _note_metadata(self._noted, failure)
-            raise self._items_error or _error_from(failure) from None
+            raise self._own_error or _error_from(failure) from None
         if reply is None:
             _note_metadata(self._noted, self._call)
         return reply
@@ -155,10 +195,7 @@ class _BlockingStream(Stream):
 class BlockingTransport(Transport):
     # A blocking channel reads its socket during calls, and otherwise only every five seconds.
     trusted_idle_seconds = 0.5
-
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint)
-        self._channel = endpoint.channel(grpc)
+    _library = grpc
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
         reply: bytes
@@ -187,6 +224,20 @@ class BlockingTransport(Transport):
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
+    def outbox(self) -> Outbox:
+        items = queue.SimpleQueue[Any]()
+        return items.put, iter(items.get, None)
+
+    def every(self, seconds: float, action: Callable[[], None]) -> Callable[[], object]:
+        stopped = threading.Event()
+
+        def repeat() -> None:
+            while not stopped.wait(seconds):
+                action()
+
+        threading.Thread(target=repeat, name="byname keepalive", daemon=True).start()
+        return stopped.set
+
 
 class _AsyncStream(Stream):
     _server_failure: Exception | None = None
@@ -207,15 +258,17 @@ class _AsyncStream(Stream):
                 yield encode(item, number)
                 number += 1
         except Exception as error:
-            self._items_error = error
+            self._own_error = error
             # gRPC cancels the call.
             raise
 
     async def read(self) -> bytes | None:
+        if _forks.inherited:
+            raise _forks.refusal(not_started=False)
         try:
             reply = await self._next_reply()
         except (grpc.RpcError, asyncio.CancelledError) as failure:
-            raise self._items_error or _async_error_from(failure, self._noted) from None
+            raise self._own_error or _async_error_from(failure, self._noted) from None
         if isinstance(reply, bytes):
             return reply
         await _note_async_metadata(self._noted, self._call)
@@ -256,10 +309,7 @@ def _async_error_from(failure: Any, noted: list[Entry] | None) -> BaseException:
 
 
 class AsyncTransport(Transport):
-    @functools.cached_property
-    def _channel(self) -> Any:
-        """Made on first use, as it belongs to the event loop that is running then."""
-        return self.endpoint.channel(grpc.aio)
+    _library = grpc.aio
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
         call = self.start("unary_unary", path, request, terms)
@@ -283,3 +333,20 @@ class AsyncTransport(Transport):
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
+
+    def outbox(self) -> Outbox:
+        items = asyncio.Queue[Any]()
+
+        async def take() -> AsyncIterator[Any]:
+            while (item := await items.get()) is not None:
+                yield item
+
+        return items.put_nowait, take()
+
+    def every(self, seconds: float, action: Callable[[], None]) -> Callable[[], object]:
+        async def repeat() -> None:
+            while True:
+                await asyncio.sleep(seconds)
+                action()
+
+        return asyncio.create_task(repeat()).cancel

@@ -3,7 +3,6 @@
 import dataclasses
 import enum
 import functools
-import keyword
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -20,12 +19,6 @@ class Some:
     """An optional that holds something, for where that thing is itself None."""
 
     value: Any
-
-
-def python_name(name: str) -> str:
-    """A name that Python reserves gets a trailing underscore, as in `from_`."""
-    reserved = name == "mro" or (name.startswith("_") and name.endswith("_"))
-    return name + "_" if reserved or keyword.iskeyword(name) else name
 
 
 def _restore(maker: Any, recipe: tuple[Any, ...], *values: Any) -> Any:

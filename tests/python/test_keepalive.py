@@ -1,0 +1,84 @@
+"""A client gives up a server that has gone silent, and only such a server."""
+
+import contextlib
+import queue
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import byname
+import pytest
+from callers import EVERY_CALLER, batch, blocking, command, command_on_a_pipe, in_asyncio
+from middlemen import Proxy, Relay
+from server_process import wait_until
+
+#: A live server has this long to answer, even on a busy machine.
+KEEPALIVE = 1.5
+
+
+@contextlib.contextmanager
+def stopped(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
+
+
+@contextlib.contextmanager
+def under_way(server, callers, address, milliseconds=600_000):
+    """Starts a call that waits through each caller, and gives their futures once they all run."""
+    with ThreadPoolExecutor(len(callers)) as pool, byname.connect(server.address) as control:
+        calls = [pool.submit(call, address, "test.Calls.wait", milliseconds, keepalive=KEEPALIVE)
+                 for call in callers]
+        wait_until(lambda: control.test.Calls.runs() >= len(callers), 60)
+        yield calls
+
+
+def assert_given_up(calls, cause="keepalive"):
+    for call in calls:
+        with pytest.raises(byname.Unavailable, match=cause):
+            call.result()
+
+
+def test_a_frozen_server_is_given_up(start):
+    server = start()
+    with under_way(server, EVERY_CALLER, server.address) as calls, stopped(server.process):
+        assert_given_up(calls)
+
+
+def test_a_link_that_goes_silent_under_a_quiet_stream_is_given_up(start):
+    server = start()
+    with Relay(server.address) as relay:
+        with under_way(server, [in_asyncio, command], relay.address) as calls, \
+                byname.connect(relay.address, timeout=60, keepalive=KEEPALIVE) as client:
+            outbox = queue.SimpleQueue()
+            replies = client.test.Streams.mirror(iter(outbox.get, None))
+            outbox.put({})
+            next(replies)
+            relay.silent = True
+            with pytest.raises(byname.Unavailable, match="keepalive"):
+                next(replies)
+            outbox.put(None)
+            assert_given_up(calls)
+
+
+def test_a_pipe_gives_up_a_frozen_server_behind_a_proxy(start):
+    server = start()
+    with Proxy(server.address) as proxy:
+        with under_way(server, [command_on_a_pipe], proxy.address) as calls, \
+                byname.connect(proxy.address, timeout=60, keepalive=KEEPALIVE) as client:
+            client.test.Echo.bytes(b"")
+            with stopped(server.process), pytest.MonkeyPatch.context() as patch:
+                patch.setattr(byname._transport.BlockingTransport, "trusted_idle_seconds", 600)
+                patch.setattr(byname._pipe, "_SLOWEST_LINK", 1 << 20)
+                with client.batch(raise_errors=False) as many:
+                    echoes = [many.test.Echo.bytes(bytes(10_000)) for _ in range(500)]
+                assert_given_up(calls + echoes, "did not answer a keepalive ping in 1.5 s")
+    assert not echoes[0].exception().not_started and echoes[-1].exception().not_started
+
+
+def test_a_live_server_is_waited_for(start):
+    server = start()
+    callers = [blocking, batch, in_asyncio, command]
+    with under_way(server, callers, server.address, int(KEEPALIVE * 3000)) as calls:
+        assert [call.exception() for call in calls] == [None] * len(callers)
