@@ -1,7 +1,7 @@
+#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 #include <byname/dispatch/binding.hpp>
 #include <byname/dispatch/log.hpp>
 #include <byname/reflection/names.hpp>
@@ -22,6 +22,22 @@ Status incident(std::string_view method, std::string_view thrown) {
   return {Code::unknown, fmt::format("{} failed; see incident {} in the server's log", method, id)};
 }
 
+/// For what no translation claimed, and for what a translation threw itself.
+Status untranslated_status(std::string_view method, const std::exception_ptr& thrown) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    return {error.code(), error.what()};
+  } catch (const std::invalid_argument& error) {
+    return {Code::invalid_argument, error.what()};
+  } catch (const std::exception& error) {
+    return incident(method, readable_name(typeid(error)) + ": " + error.what());
+  } catch (...) {
+    return incident(method, readable_name(*abi::__cxa_current_exception_type()) +
+                                ", which is not a std::exception");
+  }
+}
+
 }  // namespace
 
 Binding::Binding(Service& owner, Method definition)
@@ -37,6 +53,9 @@ Binding::Binding(Service& owner, Method definition)
   if (!is_identifier(method.name)) refuse("a method's name must be an identifier");
   if (!method.mistake.empty()) refuse(method.mistake);
   make_signature();
+  if (const Status status = check_receivable(signature.request); !status.ok()) {
+    refuse(status.message());
+  }
   for (const Type type : {signature.request, signature.reply}) {
     if (const Status status = check_wire_type(type); !status.ok()) refuse(status.message());
   }
@@ -118,22 +137,21 @@ Status Binding::status_for_current_exception() const {
   const std::exception_ptr thrown = std::current_exception();
   try {
     std::rethrow_exception(thrown);
+  } catch (const RefusedArgument& refused) {
+    return {Code::invalid_argument,
+            method.parameters[refused.position].field.name + ": " + refused.reason};
   } catch (const Error& error) {
     return {error.code(), error.what()};
   } catch (...) {
-    for (const auto& [translator, code] : method.translators) {
-      if (Status status = translator(thrown, code); !status.ok()) return status;
+    for (const Translator& translator : method.translators) {
+      try {
+        if (Status status = translator(thrown); !status.ok()) return status;
+      } catch (...) {
+        return untranslated_status(name, std::current_exception());
+      }
     }
   }
-  try {
-    std::rethrow_exception(thrown);
-  } catch (const std::invalid_argument& error) {
-    return {Code::invalid_argument, error.what()};
-  } catch (const std::exception& error) {
-    return incident(name, boost::core::demangle(typeid(error).name()) + ": " + error.what());
-  } catch (...) {
-    return incident(name, "something that is not a std::exception");
-  }
+  return untranslated_status(name, thrown);
 }
 
 }  // namespace byname::detail

@@ -22,7 +22,8 @@ bool is_set(Type type) {
 }  // namespace
 
 Type float_keys_of(Type container) {
-  const Type key = is_set(container) ? container.element() : container.key();
+  Type key = is_set(container) ? container.element() : container.key();
+  if (container.data().multimap_key) key = container.data().multimap_key;
   std::set<const TypeData*> seen;
   return reaches_float(key, seen) ? key : Type();
 }

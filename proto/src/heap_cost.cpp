@@ -58,7 +58,8 @@ std::size_t heap_per_element(Type list) {
 }  // namespace
 
 std::size_t initial_heap(Type type) {
-  return type.data().trivial ? 0 : heap_of(type, Box(type).address());
+  if (type.data().trivial || type.kind() == Kind::converted) return 0;
+  return heap_of(type, Box(type).address());
 }
 
 std::size_t heap_per_part(Type container) {

@@ -101,8 +101,8 @@ int compare_values(Type type, const void* left, const void* right) {
     case Kind::list: return compare_lists(type, left, right);
     case Kind::map: return compare_containers(type, left, right);
     case Kind::optional: {
-      const void* a = type.access<OptionalAccess>().get(left);
-      const void* b = type.access<OptionalAccess>().get(right);
+      const void* a = type.access<OptionalAccess>().peek(left);
+      const void* b = type.access<OptionalAccess>().peek(right);
       if (a == nullptr || b == nullptr) return order(a != nullptr, b != nullptr);
       return compare_values(type.element(), a, b);
     }

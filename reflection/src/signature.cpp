@@ -2,6 +2,8 @@
 #include <byname/reflection/signature.hpp>
 #include <map>
 
+#include "type_walk.hpp"
+
 namespace byname {
 namespace {
 
@@ -99,6 +101,17 @@ std::uint64_t handle_id(const Signature& signature) {
     hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
   }
   return hash;
+}
+
+Status check_receivable(Type type) {
+  Status status;
+  detail::any_within(type, [&status](Type part) {
+    if (const char* reason = part.data().send_only) {
+      status = Status(Code::invalid_argument, part.name() + " can only be a result: " + reason);
+    }
+    return !status.ok();
+  });
+  return status;
 }
 
 }  // namespace byname

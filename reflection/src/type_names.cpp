@@ -43,6 +43,10 @@ void name_parts(TypeData& data) {
 
 void name_type(TypeData& data) {
   if (!data.name.empty()) return;
+  if (data.kind == Kind::converted) {
+    data.name = name_of(data.element);
+    return;
+  }
   std::vector<std::string> parts;
   if (data.key) parts.push_back(name_of(data.key));
   if (data.kind == Kind::list || data.kind == Kind::map || data.kind == Kind::optional) {

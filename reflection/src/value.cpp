@@ -34,6 +34,8 @@ Status check_copy(std::string_view asked, Value owner, Type expected, Value give
   detail::any_within(expected, [&](Type part) {
     if (part.data().construct == nullptr) {
       status = refusal(asked, owner, part.name() + " has no default constructor");
+    } else if (part.data().send_only != nullptr && !part.data().trivial) {
+      status = refusal(asked, owner, part.name() + ": " + part.data().send_only);
     } else if (detail::is_opaque(part)) {
       status = refusal(asked, owner, part.name() + " describes no members");
     }

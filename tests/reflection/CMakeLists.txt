@@ -2,4 +2,3 @@ byname_test(reflection_test byname::reflection)
 target_include_directories(reflection_test PRIVATE "${PROJECT_SOURCE_DIR}/server/examples")
 
 byname_pytest(compile_fail_test compile_fail_test.py)
-set_property(TEST compile_fail_test APPEND PROPERTY ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")

@@ -129,14 +129,13 @@ TEST(Class, ResultHookGivesAValueOrAStatus) {
 }
 
 TEST(Class, TranslatorClaimsOnlyItsOwnException) {
-  const auto [translator, code] = byname::Functions()
-                                      .def("f", [] {})
-                                      .translate<std::range_error>(Code::aborted)
-                                      .methods()[0]
-                                      .translators[0];
-  EXPECT_EQ(text_of(translator(std::make_exception_ptr(std::range_error("far")), code)),
-            "ABORTED: far");
-  EXPECT_TRUE(translator(std::make_exception_ptr(42), code).ok());
+  const byname::Translator translator = byname::Functions()
+                                            .def("f", [] {})
+                                            .translate<std::range_error>(Code::aborted)
+                                            .methods()[0]
+                                            .translators[0];
+  EXPECT_EQ(text_of(translator(std::make_exception_ptr(std::range_error("far")))), "ABORTED: far");
+  EXPECT_TRUE(translator(std::make_exception_ptr(42)).ok());
 }
 
 TEST(Class, MistakesThatOnlyRunningShowsAreKeptForExpose) {

@@ -3,6 +3,8 @@
 #include <byname/reflection/type_of.hpp>
 #include <complex>
 #include <deque>
+#include <forward_list>
+#include <list>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -174,7 +176,8 @@ inline std::vector<byname::Type> all_types() {
                   std::complex<double>, chrono::system_clock::time_point, chrono::sys_seconds,
                   chrono::milliseconds, chrono::duration<double>, Strong<int>, Strong<Item>,
                   Strong<vector<int>>, Strong<optional<int>>, vector<Strong<int>>,
-                  map<Strong<string>, Strong<vector<int>>>>();
+                  map<Strong<string>, Strong<vector<int>>>, std::list<Item>, std::forward_list<int>,
+                  std::multiset<bool>, std::multimap<bool, string>, std::pmr::string>();
 }
 
 }  // namespace zoo

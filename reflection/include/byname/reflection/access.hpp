@@ -6,7 +6,8 @@
 
 // How compiled-once code reaches into values whose C++ type it does not know. Every `void*` is the
 // address of a live value of the type that the accessor belongs to. Accessors are stateless or
-// immutable, and live as long as their type.
+// immutable, and live as long as their type. Those of a type that is `send_only` throw `Error` when
+// they are asked to write.
 
 namespace byname {
 
@@ -31,7 +32,8 @@ class ContainerAccess : public Access {
   virtual std::size_t size(const void* container) const = 0;
   /// Leaves an array as it is.
   virtual void clear(void* container) const = 0;
-  /// How many keys of a hash table adding `key` would be compared with; 0 for other containers.
+  /// What adding `key`, or a list's element, would cost beyond the usual, in comparisons: the keys
+  /// that share its bucket in a hash table, or the moving of those after it in a flat container.
   virtual std::size_t collisions(const void* /*container*/, const void* /*key*/) const { return 0; }
 };
 
@@ -42,7 +44,7 @@ class ListAccess : public ContainerAccess {
     vector,     ///< Contiguous; grows by `resize` or `insert`.
     array,      ///< Contiguous; always holds `Type::length()` elements.
     view,       ///< Contiguous; `point`s at elements that something else owns.
-    container,  ///< Grows by `insert` only: deque, set, vector<bool>.
+    container,  ///< Grows by `insert` only: deque, list, set, multimap, vector<bool>.
   };
 
   virtual Style style() const = 0;
@@ -74,8 +76,11 @@ class MapAccess : public ContainerAccess {
 /// Kind `optional`: optional, unique_ptr and shared_ptr.
 class OptionalAccess : public Access {
  public:
-  /// The value held, or null.
+  /// The value held, to be sent or copied, or null. Throws `Error` if a pointer leads to an object
+  /// of a derived class, which would lose its own members.
   virtual const void* get(const void* optional) const = 0;
+  /// The same, for looking at in place: a derived object is seen as its base.
+  virtual const void* peek(const void* optional) const { return get(optional); }
   /// Replaces what is held with an initial value, and returns that.
   virtual void* emplace(void* optional) const = 0;
   virtual void reset(void* optional) const = 0;

@@ -32,6 +32,7 @@ class Sink {
 
   /// Pauses while the caller is behind. Throws `Error` once the call is cancelled.
   boost::asio::awaitable<void> write(const T& item) const {
+    detail::refuse_derived(item);
     return stream_->write(std::addressof(item));
   }
 

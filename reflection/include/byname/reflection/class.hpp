@@ -1,6 +1,7 @@
 #pragma once
 
 #include <byname/reflection/define.hpp>
+#include <byname/reflection/signature.hpp>
 
 namespace byname {
 
@@ -35,25 +36,35 @@ class Class : public ClassInfo {
                   "byname: def needs a function whose parameter types are fixed; a generic lambda "
                   "has none");
     if constexpr (has_signature) {
-      detail::define<T, F, typename Traits::Returned>(
-          add_method(name), std::move(function), without_object<F>(typename Traits::Parameters()),
-          std::index_sequence_for<Extras...>(), extras...);
+      using Returned = typename Traits::Returned;
+      using Parameters = decltype(without_object<F>(typename Traits::Parameters()));
+      using Unserved = decltype(detail::unserved_in_signature<Returned>(Parameters()));
+      if constexpr (detail::is_empty_list<Unserved>) {
+        detail::define<T, F, Returned>(add_method(name), std::move(function), Parameters(),
+                                       std::index_sequence_for<Extras...>(), extras...);
+      } else {
+        detail::explain_unserved<boost::mp11::mp_front<Unserved>>();
+      }
     }
     return *this;
   }
 
-  /// A data member, as `get_<name>` and, unless it is const or holds a view, `set_<name>(value)`.
-  /// Or a getter, and then a setter if there is one. The other extras apply to both.
+  /// A data member, as `get_<name>` and `set_<name>(value)`. It has no setter if it is const, holds
+  /// a view or cannot be received. Or a getter, and then a setter if there is one. The other extras
+  /// apply to both.
   template <class Getter, class... Extras>
   Class& property(std::string_view name, Getter getter, const Extras&... extras) {
     if constexpr (std::is_member_object_pointer_v<Getter>) {
       using M = std::remove_reference_t<std::invoke_result_t<Getter, T&>>;
       const auto get = [getter](const T& object) -> const M& { return object.*getter; };
-      if constexpr (std::is_const_v<M>) {
+      if constexpr (!std::is_move_assignable_v<M> || detail::ConvertedOneWay<M> ||
+                    !detail::is_empty_list<detail::Unserved<M>>) {
         return property(name, get, extras...);
       } else {
         // A view that was set would point into a request that has ended.
-        if (type_of<M>().borrows()) return property(name, get, extras...);
+        if (type_of<M>().borrows() || !check_receivable(type_of<M>()).ok()) {
+          return property(name, get, extras...);
+        }
         const auto set = [getter](T& object, M value) { object.*getter = std::move(value); };
         return property(name, get, set, extras...);
       }
@@ -82,7 +93,28 @@ class Class : public ClassInfo {
   /// Callers get `code`, and the exception's `what()` if it has one, when a method throws an `E`.
   template <class E>
   Class& translate(Code code) {
-    translators_.emplace_back(&translator<E>, code == Code::ok ? Code::unknown : code);
+    return translate<E>([code](const E& error) {
+      if constexpr (requires { error.what(); }) {
+        return Error(code, error.what());
+      } else {
+        return Error(code, detail::readable_name(typeid(E)));
+      }
+    });
+  }
+
+  /// Callers get the `Error` that `function` returns for the `E` that a method threw. The first
+  /// translation that fits is used. Several threads may call `function` at once.
+  template <class E, class F>
+  Class& translate(F function) {
+    constexpr bool fits = std::is_invocable_r_v<Error, const F&, const E&>;
+    static_assert(fits,
+                  "byname: translate<E> takes a byname::Code, or a function that takes a const E& "
+                  "and returns a byname::Error");
+    if constexpr (fits) {
+      translators_.emplace_back([function = std::move(function)](const std::exception_ptr& thrown) {
+        return translated<E>(thrown, function);
+      });
+    }
     return *this;
   }
 
@@ -108,13 +140,13 @@ class Class : public ClassInfo {
     }
   }
 
-  template <class E>
-  static Status translator(const std::exception_ptr& thrown, Code code) {
+  template <class E, class F>
+  static Status translated(const std::exception_ptr& thrown, const F& function) {
     try {
       std::rethrow_exception(thrown);
-    } catch (const E& error) {
-      if constexpr (requires { error.what(); }) return {code, error.what()};
-      return {code, detail::readable_name(typeid(E))};
+    } catch (const E& exception) {
+      const Error error = std::invoke(function, exception);
+      return {error.code(), error.what()};
     } catch (...) {
       return {};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <byname/reflection/slicing.hpp>
 #include <byname/reflection/status.hpp>
 #include <chrono>
 #include <optional>
@@ -75,7 +76,10 @@ class Writer {
       : stream_(static_cast<detail::BlockingStream*>(&stream)) {}
 
   /// Waits for room. Returns false once the caller has gone or has stalled past the limit.
-  bool write(const T& item) { return stream_->write_blocking(std::addressof(item)); }
+  bool write(const T& item) {
+    detail::refuse_derived(item);
+    return stream_->write_blocking(std::addressof(item));
+  }
 
  private:
   detail::BlockingStream* stream_;

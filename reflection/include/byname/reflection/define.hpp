@@ -35,12 +35,15 @@ std::shared_ptr<const void> make_default(const Default& source) {
   static_assert(std::is_constructible_v<T, const Default&> &&
                     !(std::is_integral_v<T> && std::is_floating_point_v<Default>),
                 "byname: this default cannot be converted to its parameter's type");
-  struct Held {
-    explicit Held(const Default& from) : source(from), value(static_cast<T>(source)) {}
+  static_assert(!std::is_null_pointer_v<Default> || !OneOf<T, std::string, std::string_view>,
+                "byname: a string's default cannot be null; give it \"\", or take a "
+                "std::optional<std::string>");
+  struct Kept {
+    explicit Kept(const Default& from) : source(from), value(static_cast<T>(source)) {}
     Default source;
     T value;
   };
-  const std::shared_ptr<const Held> held(new Held(source));
+  const std::shared_ptr<const Kept> held(new Kept(source));
   if constexpr (std::is_integral_v<T> && std::is_integral_v<Default>) {
     if (std::cmp_not_equal(+held->value, +source)) return nullptr;
   }
@@ -99,6 +102,18 @@ constexpr void check_streams() {
                 "stream's items");
 }
 
+/// The types in a signature that are not served.
+template <class R, class... P>
+auto unserved_in_signature(Types<P...> /*parameters*/)
+    -> boost::mp11::mp_append<UnservedOrVoid<typename ParameterTraits<P>::Item>...,
+                              UnservedOrVoid<typename Returns<R>::Value>>;
+
+/// A parameter, or a stream's item, that nothing can decode. An output needs only an initial value.
+template <class P, class Traits = ParameterTraits<P>>
+concept CannotBeReceived = (Traits::use == Use::in || Traits::use == Use::source) &&
+                           ConvertedOneWay<typename Traits::Item> &&
+                           !(Traits::needs_marking && HasInitialValue<typename Traits::Item>);
+
 template <class T, class F, class R, class... P, std::size_t... E, class... Extras>
 void define(Method& method, F function, Types<P...> /*parameters*/,
             std::index_sequence<E...> /*indices*/, const Extras&... extras) {
@@ -110,7 +125,10 @@ void define(Method& method, F function, Types<P...> /*parameters*/,
                 "Source and Writer take no arg");
   static_assert((0 + ... + ParameterTraits<P>::needs_marking) <= (0 + ... + is_output<Extras>),
                 "byname: a non-const reference or a raw pointer must be marked byname::out(...) "
-                "or byname::inout(...)");
+                "or byname::inout(...), and is then one value; take an array as a std::span");
+  static_assert(!(CannotBeReceived<P> || ...),
+                "byname: a converted type that is a parameter must be assignable, and its "
+                "byname::Convert needs a from_wire that takes what to_wire returns");
   check_streams<R, P...>();
 
   using Code = Thunks<T, F, R, Types<P...>, std::index_sequence_for<P...>>;

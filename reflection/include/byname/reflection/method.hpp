@@ -2,7 +2,9 @@
 
 #include <byname/reflection/builders.hpp>
 #include <byname/reflection/context.hpp>
+#include <byname/reflection/status.hpp>
 #include <exception>
+#include <functional>
 #include <typeinfo>
 
 namespace byname {
@@ -33,9 +35,16 @@ struct Invocation {
   Status status;
 };
 
+/// Thrown by a thunk, before the method runs, for an argument that its parameter cannot hold.
+struct RefusedArgument {
+  /// Among the method's parameters.
+  std::size_t position = 0;
+  std::string reason;
+};
+
 using Thunk = void (*)(const void* callable, Invocation& invocation);
 /// The status for the exception, or success if it is not the translator's kind.
-using Translator = Status (*)(const std::exception_ptr& thrown, Code code);
+using Translator = std::function<Status(const std::exception_ptr& thrown)>;
 
 /// One registered method: a record and a thunk. Immutable once its class is exposed.
 struct Method {
@@ -50,7 +59,7 @@ struct Method {
   bool coroutine = false;
   /// A caller needs every one of these.
   std::vector<std::string> roles;
-  std::vector<std::pair<Translator, Code>> translators;
+  std::vector<Translator> translators;
 
   std::shared_ptr<const void> callable;
   Thunk thunk = nullptr;
@@ -86,7 +95,7 @@ class ClassInfo {
 
   std::string doc_;
   std::vector<std::string> roles_;
-  std::vector<std::pair<Translator, Code>> translators_;
+  std::vector<Translator> translators_;
 
  private:
   std::vector<Method> own_;

@@ -30,5 +30,7 @@ std::uint64_t handle_id(const Signature& signature);
 
 /// Whether every part of `type` can cross the wire and mean the same on each transport.
 Status check_wire_type(Type type);
+/// Whether every part of `type` can be decoded, and not only encoded.
+Status check_receivable(Type type);
 
 }  // namespace byname

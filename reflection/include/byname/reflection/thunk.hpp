@@ -7,9 +7,6 @@
 
 namespace byname::detail {
 
-template <class... T>
-struct Types {};
-
 /// A callable's result and its parameters, with the object of a member function left out.
 template <class F>
 struct CallableTraits {};
@@ -47,24 +44,41 @@ struct Special<Writer<T>> {
   using Item = T;
 };
 
+/// A pointer to one value that a method may fill. One to `char` or `void` leads to a buffer.
+template <class T>
+concept PointerToOne = std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>> &&
+                       !OneOf<std::remove_cv_t<std::remove_pointer_t<T>>, char, void>;
+
+/// The text of the argument at `position`. Throws `RefusedArgument` if a NUL would cut it short.
+const char* c_string_argument(const std::string& text, std::size_t position);
+
 template <class P>
 struct ParameterTraits {
-  using Plain = std::remove_cv_t<std::remove_pointer_t<std::remove_cvref_t<P>>>;
+  using Bare = std::remove_cvref_t<P>;
+  static constexpr bool is_mutable_reference = std::is_same_v<P, Bare&>;
+  static constexpr bool by_pointer = PointerToOne<Bare> && !is_mutable_reference;
+  static constexpr bool is_c_string = std::is_same_v<Bare, const char*> && !is_mutable_reference;
+  /// What its slot holds. A C string needs a terminator, which the bytes of a request lack.
+  using Plain = std::conditional_t<
+      is_c_string, std::string,
+      std::conditional_t<by_pointer, std::remove_cv_t<std::remove_pointer_t<Bare>>, Bare>>;
   using Item = typename Special<Plain>::Item;
   static constexpr Use use = Special<Plain>::use;
-  static constexpr bool needs_marking =
-      use == Use::in && (std::is_pointer_v<std::remove_cvref_t<P>> || std::is_same_v<P, Plain&>);
+  static constexpr bool needs_marking = use == Use::in && (by_pointer || is_mutable_reference);
   static constexpr bool only_read =
-      use == Use::in && !needs_marking &&
+      use == Use::in && !needs_marking && !is_c_string &&
       (std::is_same_v<P, const Plain&> ||
        (std::is_trivially_copyable_v<P> && std::is_copy_constructible_v<P>));
 
-  static decltype(auto) fetch(void* slot, Invocation& invocation) {
+  static decltype(auto) fetch(Invocation& invocation, std::size_t position) {
+    [[maybe_unused]] void* const slot = invocation.slots[position];
     if constexpr (use == Use::context) {
       return static_cast<Context&>(*invocation.context);
     } else if constexpr (use != Use::in) {
       return *::new (slot) Plain(*invocation.stream);
-    } else if constexpr (std::is_pointer_v<std::remove_cvref_t<P>>) {
+    } else if constexpr (is_c_string) {
+      return c_string_argument(as<std::string>(slot), position);
+    } else if constexpr (by_pointer) {
       return static_cast<Plain*>(slot);
     } else {
       return static_cast<P&&>(*static_cast<Plain*>(slot));
@@ -80,14 +94,42 @@ template <class R>
 struct Returns {
   using Value = std::remove_cvref_t<R>;
   static constexpr bool coroutine = false;
-  static constexpr bool plain = !std::is_reference_v<R>;
+  static constexpr bool plain =
+      std::is_void_v<R> || (!std::is_reference_v<R> && std::is_move_assignable_v<Value>);
 
   template <class V>
   static void store(V&& value, Invocation& invocation) {
+    if constexpr (std::is_reference_v<R>) refuse_derived(value);
     if constexpr (std::is_lvalue_reference_v<R>) {
       invocation.result = const_cast<Value*>(std::addressof(value));
     } else {
+      static_assert(std::is_assignable_v<Value&, V>,
+                    "byname: this result cannot be assigned; return a reference to it, or "
+                    "specialise byname::Convert for it");
       *static_cast<Value*>(invocation.result) = std::forward<V>(value);
+    }
+  }
+};
+
+/// A converted result for which no slot of its own type can be made, or assigned.
+template <class R, class Bare = std::remove_cvref_t<R>>
+concept NeedsHolding =
+    Converted<Bare> && !Hooked<Bare> &&
+    !(HasInitialValue<Bare> && (std::is_lvalue_reference_v<R> || std::is_move_assignable_v<Bare>));
+
+template <NeedsHolding R>
+struct Returns<R> {
+  using Bare = std::remove_cvref_t<R>;
+  using Value = Held<std::conditional_t<std::is_reference_v<R>, const Bare*, std::optional<Bare>>>;
+  static constexpr bool coroutine = false;
+  static constexpr bool plain = false;
+
+  template <class V>
+  static void store(V&& value, Invocation& invocation) {
+    if constexpr (std::is_reference_v<R>) {
+      as<Value>(invocation.result).holder = std::addressof(value);
+    } else {
+      as<Value>(invocation.result).holder.emplace(std::forward<V>(value));
     }
   }
 };
@@ -103,14 +145,15 @@ template <class R>
   requires Hooked<std::remove_cvref_t<R>>
 struct Returns<R> {
   using Wrapped = std::remove_cvref_t<R>;
-  using Value = decltype(unwrap(std::declval<Wrapped&>()));
+  using Unwrapped = Returns<decltype(unwrap(std::declval<Wrapped&>()))>;
+  using Value = typename Unwrapped::Value;
   static constexpr bool coroutine = false;
   static constexpr bool plain = false;
 
   static void store(Wrapped result, Invocation& invocation) {  // NOLINT(performance-*): may move
     invocation.status = ResultHook<Wrapped>::status(result);
     if constexpr (!std::is_void_v<Value>) {
-      if (invocation.status.ok()) *static_cast<Value*>(invocation.result) = unwrap(result);
+      if (invocation.status.ok()) Unwrapped::store(unwrap(result), invocation);
     }
   }
 };
@@ -156,14 +199,13 @@ struct Thunks<T, F, R, Types<P...>, std::index_sequence<I...>> {
   }
 
   static void thunk(const void* callable, Invocation& invocation) {
-    constexpr auto invoke = &call<decltype(ParameterTraits<P>::fetch(nullptr, invocation))...>;
+    constexpr auto invoke = &call<decltype(ParameterTraits<P>::fetch(invocation, I))...>;
     if constexpr (std::is_void_v<R>) {
-      invoke(callable, invocation.object,
-             ParameterTraits<P>::fetch(invocation.slots[I], invocation)...);
+      invoke(callable, invocation.object, ParameterTraits<P>::fetch(invocation, I)...);
     } else {
-      Returns<R>::store(invoke(callable, invocation.object,
-                               ParameterTraits<P>::fetch(invocation.slots[I], invocation)...),
-                        invocation);
+      Returns<R>::store(
+          invoke(callable, invocation.object, ParameterTraits<P>::fetch(invocation, I)...),
+          invocation);
     }
   }
 };

@@ -151,6 +151,8 @@ struct TypeData {
   std::size_t length = 0;
   Type element;
   Type key;
+  /// A multimap is a list of pairs, ordered or hashed by the value of this type that begins each.
+  Type multimap_key;
   const Access* access = nullptr;
   /// Null if the type has no initial value.
   void (*construct)(const TypeData&, void*) = nullptr;
@@ -172,6 +174,8 @@ struct TypeData {
   std::string doc;
   /// A mistake in the type's description, reported when a method that uses it is exposed.
   std::string mistake;
+  /// Why a value can be sent but not received; null for most types, which go both ways.
+  const char* send_only = nullptr;
 
   /// Fills `field_table`. Call it once `fields` is complete.
   void index_fields();

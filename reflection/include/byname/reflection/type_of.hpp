@@ -1,12 +1,10 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <byname/reflection/builders.hpp>
+#include <byname/reflection/container_access.hpp>
 #include <byname/reflection/std_access.hpp>
-#include <chrono>
-#include <optional>
-#include <tuple>
+#include <byname/reflection/unserved_types.hpp>
 #include <typeinfo>
 
 namespace byname {
@@ -24,41 +22,6 @@ const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&));
 std::string readable_name(const std::type_info& type);
 /// Adds a tuple's element or a variant's alternative.
 void add_part(TypeData& data, Type type, std::size_t offset, bool read_only = false);
-
-template <class T, template <class...> class Template>
-inline constexpr bool is_instance = false;
-template <template <class...> class Template, class... Args>
-inline constexpr bool is_instance<Template<Args...>, Template> = true;
-
-template <class T, class... Candidates>
-concept OneOf = (std::is_same_v<T, Candidates> || ...);
-template <class T>
-concept Sequence = requires(T& list) {
-  typename T::value_type;
-  list.begin();
-  list.size();
-};
-template <class T>
-concept SpanLike = Sequence<T> && requires { T::extent; } && T::extent == std::dynamic_extent;
-template <class T>
-concept ComplexLike = requires(T& number) {
-  typename T::value_type;
-  number.real();
-  number.imag();
-};
-template <class T>
-concept Binary = OneOf<T, Bytes, std::vector<std::uint8_t>, std::span<const std::byte>,
-                       std::span<const std::uint8_t>>;
-template <class T>
-concept Custom = requires { &Describe<T>::describe; };
-template <class T>
-concept Keyed = requires(T& map, typename T::key_type key) {
-  typename T::mapped_type;
-  map.at(key);
-};
-template <class T>
-concept Growable = Sequence<T> && !is_instance<T, std::basic_string> &&
-                   !requires { typename T::mapped_type; } && requires(T& list) { list.clear(); };
 
 template <class T>
 constexpr Kind arithmetic_kind() {
@@ -91,21 +54,65 @@ void fill_lifecycle(TypeData& data) {
   }
 }
 
-template <class T, ListAccess::Style style>
-void fill_list(TypeData& data) {
-  set_access<ListAccessFor<T, style>>(data, Kind::list);
-  data.is_view = style == ListAccess::Style::view;
-  data.element = type_of<typename T::value_type>();
+/// For a container, an optional or a variant, whose `Parts` are moved into place as they arrive.
+template <class... Parts>
+void require_movable(TypeData& data) {
+  if (!(std::is_move_constructible_v<Parts> && ...))
+    data.send_only = "its contents cannot be moved";
+}
+
+template <class T>
+void fill_converted(TypeData& data) {
+  set_access<ConvertAccessFor<T>>(data, Kind::converted);
+  if constexpr (HasConvert<T>) data.name = readable_name(typeid(T));
+  data.element = type_of<WireOf<T>>();
+  if constexpr (std::is_same_v<T, const char*>) {
+    data.send_only = "it is a const char* within another type; use std::string";
+  } else if constexpr (ConvertedOneWay<T>) {
+    data.send_only = "its Convert has no from_wire, or it cannot be assigned";
+  }
+  // Within a result it is only read, so there it needs no initial value.
+  if constexpr (!HasInitialValue<T>) {
+    data.construct = [](const TypeData&, void*) { refuse_to_fill(typeid(T)); };
+  }
+}
+
+template <class T>
+void fill_optional(TypeData& data) {
+  using Element = std::remove_const_t<TargetOf<T>>;
+  set_access<OptionalAccessFor<T, Element>>(data, Kind::optional);
+  data.is_pointer = OptionalAccessFor<T, Element>::is_pointer;
+  data.points_to_const = std::is_const_v<TargetOf<T>>;
+  data.element = type_of<Element>();
+  if (!Converted<Element>) require_movable<Element>(data);
+}
+
+template <class T>
+void fill_container(TypeData& data) {
+  if constexpr (family_of<T> == Family::map) {
+    set_access<MapAccessFor<T>>(data, Kind::map);
+    data.key = type_of<typename T::key_type>();
+    data.element = type_of<typename T::mapped_type>();
+  } else {
+    set_access<ListAccessFor<T>>(data, Kind::list);
+    data.is_view = family_of<T> == Family::view;
+    if constexpr (Mapped<T>) data.multimap_key = type_of<typename T::key_type>();
+    if constexpr (family_of<T> == Family::array) data.length = std::tuple_size_v<T>;
+    data.element = type_of<ElementOf<T>>();
+  }
+  data.send_only = obstacle_to_filling<T>();
 }
 
 template <class T, std::size_t... I>
 void fill_tuple(TypeData& data, std::index_sequence<I...> /*indices*/) {
   data.kind = Kind::tuple;
-  const T sample = initial_value<T>();
-  [[maybe_unused]] const auto base = reinterpret_cast<std::uintptr_t>(&sample);
-  (add_part(data, type_of<std::tuple_element_t<I, T>>(),
-            reinterpret_cast<std::uintptr_t>(std::addressof(std::get<I>(sample))) - base,
-            std::is_const_v<std::tuple_element_t<I, T>>),
+  // Only addresses are taken, so no tuple is made.
+  alignas(T) std::array<std::byte, sizeof(T)> room{};
+  [[maybe_unused]] const auto base = reinterpret_cast<std::uintptr_t>(room.data());
+  (add_part(
+       data, type_of<std::tuple_element_t<I, T>>(),
+       reinterpret_cast<std::uintptr_t>(std::addressof(std::get<I>(as<T>(room.data())))) - base,
+       std::is_const_v<std::tuple_element_t<I, T>>),
    ...);
 }
 
@@ -113,6 +120,7 @@ template <class... Alternatives>
 void fill_variant(TypeData& data, const std::variant<Alternatives...>* /*tag*/) {
   set_access<VariantAccessFor<std::variant<Alternatives...>>>(data, Kind::variant);
   (add_part(data, type_of<Alternatives>(), 0), ...);
+  require_movable<Alternatives...>(data);
 }
 
 template <class Duration>
@@ -130,69 +138,59 @@ void fill_described(TypeData& data) {
     data.kind = Kind::enumeration;
     data.element = type_of<std::underlying_type_t<T>>();
     Enum<T> builder(data);
-    if constexpr (Custom<T>) Describe<T>::describe(builder);
+    if constexpr (HasDescribe<T>) Describe<T>::describe(builder);
   } else {
     Struct<T> builder(data);
-    if constexpr (Custom<T>) Describe<T>::describe(builder);
+    if constexpr (HasDescribe<T>) Describe<T>::describe(builder);
     builder.finish();
   }
 }
 
 template <class T>
 void fill_type(TypeData& data) {
-  using Style = ListAccess::Style;
+  constexpr Family family = family_of<T>;
   fill_lifecycle<T>(data);
-  if constexpr (Converted<T>) {
-    set_access<ConvertAccessFor<T>>(data, Kind::converted);
-    data.name = readable_name(typeid(T));
-    data.element = type_of<WireOf<T>>();
-  } else if constexpr (Custom<T> || boost::describe::has_describe_members<T>::value ||
-                       boost::describe::has_describe_enumerators<T>::value) {
+  if constexpr (family == Family::converted) {
+    fill_converted<T>(data);
+  } else if constexpr (family == Family::described) {
     fill_described<T>(data);
-  } else if constexpr (std::is_same_v<T, std::monostate>) {
+  } else if constexpr (family == Family::none) {
     data.kind = Kind::none;
-  } else if constexpr (std::is_arithmetic_v<T> && sizeof(T) <= 8) {
+  } else if constexpr (family == Family::number) {
     data.kind = arithmetic_kind<T>();
-  } else if constexpr (OneOf<T, std::string, std::string_view> || Binary<T>) {
-    set_access<TextAccessFor<T>>(data, Binary<T> ? Kind::bytes : Kind::string);
+    if constexpr (std::is_same_v<T, char>) data.name = "char";
+  } else if constexpr (family == Family::string || family == Family::bytes) {
+    set_access<TextAccessFor<T>>(data, family == Family::bytes ? Kind::bytes : Kind::string);
     data.is_view = data.trivial;
-  } else if constexpr (is_instance<T, std::optional> || is_instance<T, std::unique_ptr> ||
-                       is_instance<T, std::shared_ptr>) {
-    using Target = std::remove_reference_t<decltype(*std::declval<T&>())>;
-    set_access<OptionalAccessFor<T, std::remove_const_t<Target>>>(data, Kind::optional);
-    data.is_pointer = !is_instance<T, std::optional>;
-    data.points_to_const = std::is_const_v<Target>;
-    data.element = type_of<std::remove_const_t<Target>>();
-  } else if constexpr (is_instance<T, std::variant>) {
+  } else if constexpr (family == Family::optional) {
+    fill_optional<T>(data);
+  } else if constexpr (family == Family::variant) {
     fill_variant(data, static_cast<const T*>(nullptr));
-  } else if constexpr (is_instance<T, std::pair> || is_instance<T, std::tuple>) {
+  } else if constexpr (family == Family::tuple) {
     fill_tuple<T>(data, std::make_index_sequence<std::tuple_size_v<T>>());
-  } else if constexpr (ComplexLike<T>) {
+  } else if constexpr (family == Family::complex) {
     data.kind = Kind::tuple;
     add_part(data, type_of<typename T::value_type>(), 0);
     add_part(data, type_of<typename T::value_type>(), sizeof(typename T::value_type));
-  } else if constexpr (is_instance<T, std::chrono::duration>) {
+  } else if constexpr (family == Family::duration) {
     fill_time<T>(data, Kind::duration);
-  } else if constexpr (requires { requires OneOf<typename T::clock, std::chrono::system_clock>; }) {
+  } else if constexpr (family == Family::timestamp) {
     fill_time<typename T::duration>(data, Kind::timestamp);
-  } else if constexpr (Keyed<T>) {
-    set_access<MapAccessFor<T>>(data, Kind::map);
-    data.key = type_of<typename T::key_type>();
-    data.element = type_of<typename T::mapped_type>();
-  } else if constexpr (SpanLike<T>) {
-    fill_list<T, Style::view>(data);
-  } else if constexpr (Sequence<T> && requires { std::tuple_size<T>::value; }) {
-    data.length = std::tuple_size_v<T>;
-    fill_list<T, Style::array>(data);
-  } else if constexpr (Growable<T>) {
-    constexpr bool contiguous = requires(T& list) { list.data(); } &&
-                                std::is_default_constructible_v<typename T::value_type>;
-    fill_list<T, contiguous ? Style::vector : Style::container>(data);
   } else {
-    static_assert(sizeof(T) == 0,
-                  "byname: this type is not supported. Describe it with BOOST_DESCRIBE_STRUCT or "
-                  "BOOST_DESCRIBE_ENUM in the type's own namespace, or specialise "
-                  "byname::Describe or byname::Convert for it");
+    fill_container<T>(data);
+  }
+}
+
+/// What must be served before any code is compiled for `T`. A described class may be abstract here,
+/// as the interfaces of `Type::implements` are.
+template <class T>
+auto unserved_by_type_of() {
+  if constexpr (family_of<T> == Family::converted) {
+    return Unserved<WireOf<T>>();
+  } else if constexpr (family_of<T> == Family::described) {
+    return Types<>();
+  } else {
+    return Unserved<T>();
   }
 }
 
@@ -205,6 +203,9 @@ Type type_of() {
     return type_of<std::monostate>();
   } else if constexpr (std::is_const_v<T>) {
     return type_of<std::remove_const_t<T>>();
+  } else if constexpr (!detail::is_empty_list<decltype(detail::unserved_by_type_of<T>())>) {
+    detail::explain_unserved<boost::mp11::mp_front<decltype(detail::unserved_by_type_of<T>())>>();
+    return {};
   } else {
     const TypeData* data = detail::type_slot<T>.ready.load(std::memory_order_acquire);
     if (data == nullptr) [[unlikely]] {

@@ -43,12 +43,12 @@ inline Status Value::set_string(std::string_view text) const {
 }
 
 inline bool Value::is_nil() const {
-  return kind() == Kind::optional && type().access<OptionalAccess>().get(address_) == nullptr;
+  return kind() == Kind::optional && type().access<OptionalAccess>().peek(address_) == nullptr;
 }
 
 inline Result<Value> Value::elem() const {
   if (kind() == Kind::optional) {
-    if (const void* held = type().access<OptionalAccess>().get(address_)) {
+    if (const void* held = type().access<OptionalAccess>().peek(address_)) {
       return part(type().element(), held, !type().data().points_to_const);
     }
   } else if (kind() == Kind::variant) {
