@@ -1,8 +1,10 @@
 if(BYNAME_GRPC)
   byname_test(cli_test byname_commands)
 
-  add_executable(cli_test_server cli_test_server.cpp)
-  target_compile_options(cli_test_server PRIVATE -O0)
-  target_link_libraries(cli_test_server PRIVATE byname::server)
+  foreach(server cli_test_server awkward_names_server)
+    add_executable(${server} ${server}.cpp)
+    target_compile_options(${server} PRIVATE -O0)
+    target_link_libraries(${server} PRIVATE byname::server)
+  endforeach()
   byname_pytest(cli .)
 endif()

@@ -91,6 +91,8 @@ int main(int argc, char** argv) {
           .def("integer", &echo<std::int64_t>, arg("value"))
           .def("real", &echo<double>, arg("value"))
           .def("truth", &echo<bool>, arg("value"))
+          .def("mark", &echo<char>, arg("the_mark"))
+          .def("when", &echo<std::chrono::system_clock::time_point>, arg("value"))
           .def("maybe", &echo<std::optional<int>>, arg("value"))
           .def("texts", &echo<std::vector<std::string>>, arg("value"))
           .def("table", &echo<std::map<std::string, std::vector<int>>>, arg("value"))

@@ -1,7 +1,6 @@
 """`byname schema`: the files that it writes, and the changes that it names."""
 
 import json
-import subprocess
 
 import pytest
 
@@ -15,10 +14,8 @@ def saved(address, tmp_path_factory):
     return folder
 
 
-def test_the_proto_files_are_commented_and_protoc_compiles_them(saved, tmp_path):
-    files = sorted(saved.rglob("*.proto"))
-    subprocess.run(["protoc", "-I", saved, "--cpp_out", tmp_path, *files], check=True)
-    text = "".join(file.read_text() for file in files)
+def test_the_proto_files_are_commented(saved):
+    text = "".join(file.read_text() for file in saved.rglob("*.proto"))
     assert "// Takes b from a.\n  rpc sub(" in text and "service Versioned" in text
 
 

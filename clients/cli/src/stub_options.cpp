@@ -24,9 +24,8 @@ constexpr std::string_view go_taken =
 
 /// Variables in Java's stubs that would hide a package, and the package that only Java may use.
 constexpr std::string_view java_taken =
-    "builder builderForValue bytes channel data defaultValue desc descriptor done e entry "
-    "extensionRegistry field from hash i index input java key m map name number obj oneof other "
-    "output parent prototype registry request result s size tag unknownFields value values";
+    "descriptor done extensionRegistry from index input java m other result tag unknownFields "
+    "value";
 
 /// Which other packages each package's files import.
 PackageImports imports_between(std::span<const FileDescriptorProto> files) {
@@ -78,12 +77,13 @@ bool has_enumerator(const FileDescriptorProto& file, const std::string& name) {
 
 std::string java_package(const FileDescriptorProto& file) {
   std::vector<std::string> parts = package_parts(file.package());
-  // No class in a package can use one that is in none.
-  if (parts.empty()) return "api";
   for (std::string& part : parts) {
     if (is_keyword(Language::java, part)) part += '_';
   }
-  if (is_one_of(parts[0], java_taken) || has_enumerator(file, parts[0])) parts[0] += '_';
+  // No class in a package can use one that is in none.
+  if (parts.empty() || is_one_of(parts[0], java_taken) || has_enumerator(file, parts[0])) {
+    parts.insert(parts.begin(), has_enumerator(file, "api") ? "api_" : "api");
+  }
   return fmt::to_string(fmt::join(parts, "."));
 }
 

@@ -16,18 +16,24 @@ using Symbols = std::vector<std::string>;
 
 /// In the class that C++ generates for every message.
 constexpr std::string_view cpp_members =
-    "ByteSizeLong Clear CopyFrom GetCachedSize GetDescriptor GetMetadata GetReflection "
-    "IsInitialized MergeFrom New Swap default_instance descriptor internal_default_instance";
-/// The words that C++ cannot declare and that protoc does not change in a field's name.
+    "ByteSizeLong ClassData Clear CopyFrom CreateMaybeMessage FullMessageName GetCachedSize "
+    "GetClassData GetDescriptor GetMetadata GetOwningArena GetReflection Impl_ InternalSwap "
+    "IsInitialized MergeFrom New Swap UnsafeArenaSwap default_instance descriptor "
+    "internal_default_instance kIndexInFileMessages";
+/// Keywords, macros and types of C++ that protoc leaves as they are in a member's name.
 constexpr std::string_view cpp_unescaped =
-    "assert char8_t char16_t char32_t co_await co_return co_yield concept consteval constinit "
-    "errno "
-    "linux offsetof requires typeof unix";
+    "BIG_ENDIAN EOF LITTLE_ENDIAN assert char8_t char16_t char32_t co_await co_return co_yield "
+    "concept consteval constinit errno int32_t int64_t linux offsetof requires size_t typeof "
+    "uint8_t uint32_t uint64_t unix";
 constexpr std::string_view java_getters =
     "getAllFields getDefaultInstance getDefaultInstanceForType getDescriptor getDescriptorForType "
-    "getInitializationErrorString getParserForType getUnknownFields";
-constexpr std::string_view java_enum_members =
-    "UNRECOGNIZED VALUES com internalValueMap java value";
+    "getInitializationErrorString getParentForChildren getParserForType getUnknownFields";
+/// What protoc's grammar, C++ and Java each use within an enum.
+constexpr std::string_view used_in_enums =
+    "option reserved IsValid Name Parse UNRECOGNIZED VALUES com internalValueMap java value";
+/// What C++ and Java each use within a message, and its own name would hide.
+constexpr std::string_view used_in_messages =
+    "object other std swap NullPointerException SuppressWarnings UnusedPrivateParameter com java";
 
 std::string lowered(std::string name) {
   std::ranges::transform(name, name.begin(), &detail::lower);
@@ -75,9 +81,8 @@ Symbols field_symbols(const std::string& name, const Field& field, bool has_pres
 
 /// None if the name cannot be an enumerator's.
 Symbols enumerator_symbols(const std::string& name) {
-  if (is_one_of(name, "option reserved") || is_one_of(name, cpp_members) ||
-      is_one_of(name, java_enum_members) || is_keyword(Language::java, name) ||
-      is_one_of(name, cpp_unescaped) || is_one_of(name, "BIG_ENDIAN EOF LITTLE_ENDIAN")) {
+  if (is_one_of(name, used_in_enums) || is_one_of(name, cpp_members) ||
+      is_one_of(name, cpp_unescaped) || is_keyword(Language::java, name)) {
     return {};
   }
   return {protoc_symbol(name), name, name + "_VALUE"};
@@ -145,8 +150,8 @@ bool suits_message(std::string_view name, Type type) {
   };
   return !is_keyword(Language::cpp, name) && !is_keyword(Language::java, name) &&
          !is_keyword(Language::python, name) && !is_one_of(name, cpp_members) &&
-         !is_one_of(name, "Builder com java") && !(is_enum && name == "Enum") &&
-         std::ranges::none_of(member_names(type), is_own_name);
+         !is_one_of(name, used_in_messages) && pascal_case(name) != "Builder" &&
+         !(is_enum && name == "Enum") && std::ranges::none_of(member_names(type), is_own_name);
 }
 
 }  // namespace byname::pb
