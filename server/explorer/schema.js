@@ -74,7 +74,10 @@ export function splitName(name) {
 }
 
 /** @param {Type} type */
-export const isInteger = (type) => /^u?int/.test(type.kind);
+export const isChar = (type) => type.name === 'char' && /^u?int8$/.test(type.kind);
+
+/** @param {Type} type */
+export const isInteger = (type) => /^u?int/.test(type.kind) && !isChar(type);
 
 /** @param {Type} type */
 export const isNumber = (type) => isInteger(type) || ['float', 'double'].includes(type.kind);
@@ -84,7 +87,14 @@ export const isNumber = (type) => isInteger(type) || ['float', 'double'].include
  * @param {Type} map
  */
 export const hasTextKeys = (map) =>
-  isInteger(map.key) || ['string', 'bool', 'enum'].includes(map.key.kind);
+  isInteger(map.key) || isChar(map.key) || ['string', 'bool', 'enum'].includes(map.key.kind);
+
+/**
+ * Whether null is one of the type's values. If not, it stands for a field that is absent.
+ * @param {Type} type
+ */
+export const holdsNull = (type) =>
+  ['optional', 'void', 'map'].includes(type.kind) || (type.kind === 'list' && !type.length);
 
 /**
  * Whether an optional's value is written as [value], because that value may itself be null.

@@ -2,7 +2,7 @@
 // writes, so that the form and the copied commands need to know no other.
 
 import { Digits, Members, quote, writeJson } from './json.js';
-import { hasTextKeys, isInteger, isNumber, wrapsValue } from './schema.js';
+import { hasTextKeys, holdsNull, isChar, isInteger, isNumber, wrapsValue } from './schema.js';
 
 /** @import { Json } from './json.js' */
 /** @import { Field, Type } from './schema.js' */
@@ -26,6 +26,33 @@ export function numberFrom(type, text) {
   }
   return new Digits(
     `${sign}${BigInt(whole)}${fraction && `.${fraction}`}${exponent ? `e${exponent}` : ''}`);
+}
+
+const TIMESTAMP =
+  /^(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(?:z|utc|gmt|([+-]\d\d)(?::?(\d\d))?)$/i;
+
+/**
+ * In strict RFC 3339. Text that is no timestamp is left for the server to judge.
+ * @param {string} text
+ */
+function timestampFrom(text) {
+  const [, date, clock, seconds = ':00', hours, minutes = '00'] = TIMESTAMP.exec(text) ?? [];
+  if (!date) return text;
+  return `${date}T${clock}${seconds.replace(',', '.')}${hours ? `${hours}:${minutes}` : 'Z'}`;
+}
+
+/**
+ * The field or enumerator whose name differs only in case and in what parts its words, unless
+ * several do.
+ * @template {{name: string}} Named
+ * @param {Named[]} all
+ * @param {string} given
+ */
+function onlyOneLike(all, given) {
+  /** @param {string} name */
+  const letters = (name) => name.replace(/[_ -]/g, '').toLowerCase();
+  const alike = all.filter(({ name }) => letters(name) === letters(given));
+  return alike.length === 1 ? alike[0] : undefined;
 }
 
 /**
@@ -162,16 +189,38 @@ function conformByKind(type, value, path) {
  */
 function conformScalar(type, value) {
   if (type.kind === 'void') return value === null ? null : undefined;
-  if (type.kind === 'bool') return typeof value === 'boolean' ? value : undefined;
+  if (type.kind === 'bool') return [true, false].find((one) => `${one}` === textOf(value).trim());
   if (typeof value !== 'string' && !(value instanceof Digits)) return undefined;
-  const text = textOf(value);
+  const text = type.kind === 'string' || isChar(type) ? textOf(value) : textOf(value).trim();
   if (isNumber(type)) return numberFrom(type, text);
   if (type.kind === 'enum') {
-    return type.enumerators.find((one) => one.name === text || `${one.value}` === text)?.name;
+    const exact = type.enumerators.find((one) => one.name === text || `${one.value}` === text);
+    return (exact ?? onlyOneLike(type.enumerators, text))?.name;
   }
-  if (value instanceof Digits) return undefined;
+  if (value instanceof Digits) return isChar(type) ? characterOf(type, Number(text)) : undefined;
+  if (type.kind === 'timestamp') return timestampFrom(text);
   const bytes = type.kind === 'bytes' ? decodeBase64(text) : null;
   return bytes === null ? text : btoa(bytes);
+}
+
+/**
+ * A byte from 128 up is one of the characters U+0080 to U+00FF.
+ * @param {Type} type
+ * @param {number} code
+ */
+function characterOf(type, code) {
+  const character = String.fromCharCode(code & 0xff);
+  return codeOf(type, character) === code ? character : undefined;
+}
+
+/**
+ * The number that a char is to protobuf.
+ * @param {Type} type
+ * @param {string} character
+ */
+export function codeOf(type, character) {
+  const byte = character.charCodeAt(0);
+  return type.kind === 'int8' && byte > 127 ? byte - 256 : byte;
 }
 
 /**
@@ -181,10 +230,14 @@ function conformScalar(type, value) {
  */
 function conformMembers(type, value, path) {
   const members = new Members([]);
+  const given = new Set();
   for (const [key, part] of value.entries) {
-    const field = type.fields.find((one) => one.name === key || one.former_names.includes(key));
+    const field = type.fields.find((one) => one.name === key || one.former_names.includes(key)) ??
+      onlyOneLike(type.fields, key);
     if (!field) throw mistake(path, `unknown field ${quote(key)}`);
-    if (members.get(field.name) !== undefined) throw mistake(path, `${quote(key)} is given twice`);
+    if (given.has(field)) throw mistake(path, `${quote(key)} is given twice`);
+    given.add(field);
+    if (part === null && type.kind === 'struct' && !holdsNull(field.type)) continue;
     members.entries.push([field.name, conform(field.type, part, `${path}.${field.name}`)]);
   }
   return members;

@@ -48,6 +48,14 @@ const CASES = [
     json: `{"text":${JSON.stringify(AWKWARD)},"number":"9007199254740993","from":-2}`,
     kept: [`"from":${JSON.stringify(AWKWARD)}`, '"u64":9007199254740993', '"f64":-2'],
   },
+  {
+    name: 'JSON as people write it',
+    method: 'keep',
+    json: `{"Value":{"scalars":{"color":"BLUE","i32":null},"maybeList":[1],"fixed":[4,5],
+      "when":"2030-01-02 03:04 +01","marks":[59]}}`,
+    kept: ['"i32":5', '"color":"blue"', '"maybe_list":[1]', '"when":"2030-01-02T02:04:00Z"',
+      '"marks":[";"]'],
+  },
   { name: 'streamed requests', method: 'gather', json: '[[1,2],[]]', kept: ['"grid":[[1,2],[]]'] },
 ];
 
@@ -79,18 +87,18 @@ test('copied C++ compiles, and carries the same values', async () => {
   // One program of them all, as each compilation takes seconds.
   const cases = [...CASES, { method: 'count', json: '{"to":3}' }];
   const programs = [];
-  for (const { method, json } of cases) {
+  for (const [i, { method, json }] of cases.entries()) {
     const text = await copy(await openWith(`lab.Lab.${method}`, json), 'C++');
-    programs.push(text.replace('int main()', `void ${method}()`));
+    programs.push(text.replace('int main()', `void case${i}()`));
   }
-  const calls = cases.map(({ method }) => `if (argv[1] == std::string("${method}")) ${method}();`);
+  const calls = cases.map((_, i) => `if (argv[1] == std::string("${i}")) case${i}();`);
   const program = `${BUILD}/tests/bin/explorer_copied`;
   const flags = `@${BUILD}/tests/explorer/client.flags`;
   run(BYNAME_CXX, ['-x', 'c++', '-', '-x', 'none', flags, '-o', program],
     `${programs.join('\n')}\nint main(int, char** argv) { ${calls.join(' ')} }\n`);
-  for (const [i, { method, kept }] of CASES.entries()) {
-    run(program, [method]);
+  for (const [i, { kept }] of CASES.entries()) {
+    run(program, [`${i}`]);
     await assertKept(kept, programs[i]);
   }
-  assert.equal(run(program, ['count']), '1\n2\n3\n');
+  assert.equal(run(program, [`${CASES.length}`]), '1\n2\n3\n');
 });

@@ -47,10 +47,12 @@ struct Everything {
   std::tuple<zoo::Color, vector<int>, optional<int>> tuple;
   std::chrono::system_clock::time_point when;
   std::chrono::milliseconds wait{};
+  vector<char> marks;
+  zoo::Lookalikes lookalikes;
 };
 BOOST_DESCRIBE_STRUCT(Everything, (),
                       (scalars, from, blob, tree, grid, fixed, gaps, by_number, by_flag, by_color,
-                       by_pair, twice, maybe_list, choices, tuple, when, wait))
+                       by_pair, twice, maybe_list, choices, tuple, when, wait, marks, lookalikes))
 
 struct Lab {
   Everything kept;

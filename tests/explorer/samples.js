@@ -16,4 +16,6 @@ export const EVERYTHING = `{
   "by_color":{"red":"NaN"},"by_pair":[[[1,2],null],[[3,4],5]],"twice":[null],"maybe_list":[],
   "choices":[{"none":null},{"int32":0},{"Item":{"sku":"A","count":0,"note":""}},{"list":[1]}],
   "tuple":["green",[1],null],
-  "when":"2030-01-02T03:04:05.250Z","wait":"1.500s"}`.replace(/\n */g, '');
+  "when":"2030-01-02T03:04:05.250Z","wait":"1.500s","marks":["7",";","\\n","\\u0000","é"],
+  "lookalikes":{"m":1,"M":2,"user_id":"a","userid":"b","descriptor":"MW","letters":{"7":"é"},
+    "LettersEntry":true}}`.replace(/\n */g, '');

@@ -1,9 +1,9 @@
 // Protobuf's own JSON, which grpcurl reads. It follows the schema that the server synthesizes, so
 // it shows the wrappers, tuples and map entries that byname's JSON hides.
 
-import { Members } from '../json.js';
-import { isInteger } from '../schema.js';
-import { elementsOf, entriesOf, fieldsOf, heldBy, textOf } from '../values.js';
+import { Digits, Members } from '../json.js';
+import { isChar, isInteger } from '../schema.js';
+import { codeOf, elementsOf, entriesOf, fieldsOf, heldBy, textOf } from '../values.js';
 
 /** @import { Json } from '../json.js' */
 /** @import { Type } from '../schema.js' */
@@ -35,7 +35,9 @@ function asField(name, type, value) {
   if (type.kind !== 'map') return [[name, alone(type, value)]];
   const entries = entriesOf(type, value).map(([key, part]) =>
     [alone(type.key, key), alone(type.element, part)]);
-  return [[name, isInteger(type.key) || ['bool', 'string'].includes(type.key.kind)
+  const isMap =
+    isInteger(type.key) || isChar(type.key) || ['bool', 'string'].includes(type.key.kind);
+  return [[name, isMap
     ? new Members(entries.map(([key, part]) => [textOf(key), part]))
     : entries.map(([key, part]) => new Members([['key', key], ['value', part]]))]];
 }
@@ -47,6 +49,9 @@ function asField(name, type, value) {
  * @returns {Json}
  */
 function alone(type, value) {
+  if (isChar(type) && textOf(value).length === 1) {
+    return new Digits(`${codeOf(type, textOf(value))}`);
+  }
   switch (type.kind) {
     case 'list':
     case 'map':
@@ -61,9 +66,8 @@ function alone(type, value) {
     case 'variant':
       return new Members(fieldsOf(type, value).map(([field, part]) =>
         [field.name, alone(field.type, part)]));
-    case 'enum':
-      // The schema has to rename these two.
-      return value === 'option' || value === 'reserved' ? `${value}_` : value;
+    // By number, as the schema may have had to change the name.
+    case 'enum': return new Digits(`${bitsOf(type, [value])}`);
     case 'flags': return `${BigInt.asUintN(64, bitsOf(type, elementsOf(value)))}`;
     case 'int64':
     case 'uint64': return /^-?\d{16}/.test(textOf(value)) ? textOf(value) : value;

@@ -3,7 +3,7 @@
 
 import { button, el, fill } from '../dom.js';
 import { Members, quote } from '../json.js';
-import { hasTextKeys, wrapsValue } from '../schema.js';
+import { hasTextKeys, isChar, wrapsValue } from '../schema.js';
 import { elementsOf, entriesOf, fieldsOf, heldBy, mapFrom, textOf } from '../values.js';
 import { SCALARS, announceChange, bulkControl, numberControl } from './scalars.js';
 
@@ -15,7 +15,8 @@ const MOST_ROWS = 100;
 
 /** @type {Maker} */
 export function makeControl(type, value) {
-  return (CONTAINERS[type.kind] ?? SCALARS[type.kind] ?? numberControl)(type, value);
+  const kind = isChar(type) ? 'char' : type.kind;
+  return (CONTAINERS[kind] ?? SCALARS[kind] ?? numberControl)(type, value);
 }
 
 /** @param {HTMLElement} element */

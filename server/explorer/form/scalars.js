@@ -62,6 +62,16 @@ function stringControl(_, value = '') {
   return simple(input, () => (input.value === shown ? value : input.value));
 }
 
+/** @type {Maker} */
+function charControl(_, value = '') {
+  const given = textOf(value);
+  const input = isVisible(given) && given !== '\n' ? line(given, 'one character')
+    : line('', writeJson(given));
+  // One that cannot be typed, such as a line feed, stays until another is.
+  const kept = input.value === given ? '' : given;
+  return simple(input, () => input.value || kept || undefined);
+}
+
 /** @param {string} text */
 const textToBase64 = (text) =>
   btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(''));
@@ -146,6 +156,7 @@ export function bulkControl(type, value) {
 export const SCALARS = {
   void: () => ({ element: el('div', 'inline muted', 'no value'), read: () => null }),
   bool: boolControl,
+  char: charControl,
   string: stringControl,
   bytes: bytesControl,
   enum: enumControl,
