@@ -1,4 +1,5 @@
-// Decodes text as a type that its first byte picks, and compares with Boost.JSON.
+// Decodes text as a type and in a JSON format that its first byte picks, and compares with
+// Boost.JSON.
 
 #include <byname/proto/codec.hpp>
 
@@ -14,7 +15,9 @@ namespace {
 const std::pair<Type, std::unique_ptr<const Codec>>& type_and_codec(std::uint8_t choice) {
   static const auto all = [] {
     std::vector<std::pair<Type, std::unique_ptr<const Codec>>> made;
-    for (const Type type : zoo::all_types()) made.emplace_back(type, json_codec(type));
+    for (const Format format : {Format::json, Format::protobuf_json}) {
+      for (const Type type : zoo::all_types()) made.emplace_back(type, make_codec(format, type));
+    }
     return made;
   }();
   return all[choice % all.size()];

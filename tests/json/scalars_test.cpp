@@ -76,7 +76,15 @@ TEST(JsonFloats, RefuseWhatWouldBecomeInfinite) {
 
 TEST(JsonBools, AreOnlyTrueAndFalse) {
   expect_unchanged<bool>({"true", "false"});
-  expect_refused<bool>({"1", R"("true")", "null"});
+  expect_refused<bool>({"1", R"("yes")", R"("")", "null"});
+}
+
+TEST(JsonScalars, MayComeAsTextWithSpaceAroundIt) {
+  EXPECT_EQ(reread<bool>(R"("true")"), "true");
+  EXPECT_EQ(reread<int>(R"(" 12 ")"), "12");
+  EXPECT_EQ(reread<Colour>(R"("red\n")"), R"("red")");
+  EXPECT_EQ(reread<std::chrono::seconds>(R"(" 5s")"), R"("5s")");
+  expect_unchanged<std::string>({R"(" 12 ")"});
 }
 
 TEST(JsonStrings, EscapeWhatJsonRequires) {

@@ -132,6 +132,15 @@ TEST(JsonText, ThatIsMalformedIsRefusedEvenWhereItIsSkipped) {
   EXPECT_THAT(reread<Line>("{\n  'sku': 1}"), HasSubstr("line 2, column 3"));
 }
 
+TEST(JsonText, WithAnotherLanguagesHabitsIsRefusedWithTheCause) {
+  expect_refused<Basket>({R"({"items":[{}, ]})", R"({"items":[] , })"}, "remove the comma");
+  expect_refused<Line>({"// saved\n{}", "{\"count\":1 /* one */}"}, "no comments");
+  expect_refused<Line>({"```json\n{}\n```"}, "code fence");
+  expect_refused<Line>({"{'count':1}", "{“count”:1}"}, "straight double quotes");
+  expect_refused<std::vector<double>>({"[NaN]", "[-Infinity]"}, "put it in double quotes");
+  expect_refused<std::vector<bool>>({"[True]", "[None]"}, "true, false and null");
+}
+
 TEST(JsonNesting, StopsAtTheLimitBothWays) {
   EXPECT_EQ(reread<Line>(R"({"x":)" + nested_arrays(99) + "}", false), R"({"sku":"","count":5})");
   EXPECT_THAT(reread<Line>(R"({"x":)" + nested_arrays(100) + "}", false), HasSubstr("100 deep"));
@@ -244,6 +253,10 @@ TEST(JsonNull, StandsForAnAbsentFieldWhereItIsNoValue) {
   }
   EXPECT_EQ(reread_arguments(R"({"data":null})"), R"(missing argument "data" (bytes))");
   EXPECT_EQ(reread<Line>(R"({"sku":null,"count":null})"), R"({"sku":"","count":5})");
+  for (const Field& field : type_of<zoo::Scalars>().fields()) {
+    EXPECT_EQ(reread<zoo::Scalars>("{\"" + field.name + "\":null}"), written(zoo::Scalars()));
+  }
+  EXPECT_EQ(reread<zoo::Prefilled>(R"({"pinned":null,"pair":null})"), written(zoo::Prefilled()));
   expect_refused<Line>({R"({"count":null,"count":1})"}, "twice");
   expect_refused<std::vector<int>>({"[null]"}, "[0]: expected int32, got null");
 }

@@ -1,12 +1,10 @@
 #include "json/character.hpp"
 
-#include <byname/reflection/type_of.hpp>
+#include <array>
 
 #include "json/escape.hpp"
 
 namespace byname::json {
-
-bool is_character(Type type) { return type == type_of<char>(); }
 
 bool store_character(std::string_view text, void* value) {
   const auto byte = [text](std::size_t i) { return static_cast<unsigned char>(text[i]); };

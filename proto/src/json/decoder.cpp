@@ -60,7 +60,7 @@ class Decoder : Reader {
   bool read_scalar(Type type, Item& item, void* value) {
     const Kind kind = type.kind();
     const char lead = Document::lead(item);
-    if (lead == '"' && kind != Kind::boolean) {
+    if (lead == '"') {
       std::string_view text;
       return document_.string(item, text) && read_text(type, text, value);
     }
@@ -89,7 +89,7 @@ class Decoder : Reader {
                               [&](void* wire) { return read_text(type.element(), text, wire); });
       default:
         return (is_character(type) ? store_character(text, value)
-                                   : store_scalar_text(type, text, value)) ||
+                                   : store_scalar_text(type, trimmed(text), value)) ||
                mismatch(type, text);
     }
   }
@@ -161,10 +161,13 @@ class Decoder : Reader {
   }
 
   bool read_field(const Field& field, Item& item, void* owner) {
-    if (Document::is_null(item) && !holds_null(field.wire_type)) [[unlikely]] {
-      return detail::settle_absent(field, owner, path_);
-    }
-    return read(field.wire_type, item, field.in(owner)) || path_.in_field(field.name);
+    return read(field.wire_type, item, field.in(owner)) || take_as_absent(field, item, owner);
+  }
+
+  /// After a read that failed, which leaves the value alone if it was given `null`.
+  [[gnu::cold]] bool take_as_absent(const Field& field, Item& item, void* owner) {
+    if (!Document::is_null(item) || holds_null(field.wire_type)) return path_.in_field(field.name);
+    return detail::settle_absent(field, owner, path_);
   }
 
   bool settle(Type type, const GivenFields& given, void* value) {

@@ -15,6 +15,22 @@ constexpr std::size_t largest_kept_capacity = std::size_t{1} << 20U;
 constexpr std::size_t smallest_capacity = 1024;
 constexpr std::size_t shown_bytes = 20;
 
+/// Names the habit from another language that put `rest` after `before`, if it is a common one.
+std::string_view likely_cause(std::string_view before, std::string_view rest) {
+  const auto starts_with_any = [rest](std::initializer_list<std::string_view> starts) {
+    return std::ranges::any_of(starts, [rest](auto start) { return rest.starts_with(start); });
+  };
+  if (starts_with_any({"}", "]"}) && trimmed(before).ends_with(',')) {
+    return "; remove the comma before it";
+  }
+  if (starts_with_any({"//", "/*", "#"})) return "; JSON has no comments";
+  if (starts_with_any({"```"})) return "; remove the code fence";
+  if (starts_with_any({"'", "“", "‘"})) return "; JSON's strings take straight double quotes";
+  if (starts_with_any({"NaN", "Infinity", "-Infinity"})) return "; put it in double quotes";
+  if (starts_with_any({"True", "False", "None"})) return "; JSON writes true, false and null";
+  return {};
+}
+
 }  // namespace
 
 struct Document::Parser {
@@ -142,9 +158,9 @@ bool Document::refuse_at(const char* copied) {
   if (copied >= copy_ + text_.size()) return refuse_because("it ends too soon");
   const std::string_view before(input_.data(), in_input(copied));
   const std::string_view rest = text_.substr(copied - copy_, shown_bytes);
-  return refuse_because(fmt::format("unexpected {} at line {}, column {}", quoted(rest),
-                                    std::ranges::count(before, '\n') + 1,
-                                    before.size() - before.rfind('\n')));
+  return refuse_because(fmt::format(
+      "unexpected {} at line {}, column {}{}", quoted(rest), std::ranges::count(before, '\n') + 1,
+      before.size() - before.rfind('\n'), likely_cause(before, rest)));
 }
 
 bool Document::refuse_because(std::string_view reason) {

@@ -41,9 +41,12 @@ bool store_named_or_numbered(Type type, std::string_view text, void* value) {
 bool store_scalar_text(Type type, std::string_view text, void* value) {
   const Kind kind = type.kind();
   switch (kind) {
-    case Kind::boolean:
-      *static_cast<bool*>(value) = text == "true";
-      return text == "true" || text == "false";
+    case Kind::boolean: {
+      const bool is_true = text == "true";
+      if (!is_true && text != "false") return false;
+      *static_cast<bool*>(value) = is_true;
+      return true;
+    }
     case Kind::float32:
       return store_number(kind, text, value) || store_non_finite<float>(text, value);
     case Kind::float64:

@@ -6,7 +6,8 @@
 
 namespace byname::json {
 
-/// Stores a bool, number, enumeration, timestamp or duration. False if the text is no such value.
+/// Stores a bool, number, enumeration, timestamp or duration. Returns false, and stores nothing,
+/// if the text is no such value.
 bool store_scalar_text(Type type, std::string_view text, void* value);
 
 }  // namespace byname::json
