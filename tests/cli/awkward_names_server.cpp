@@ -6,16 +6,27 @@
 enum class Word { value, final, null, import, Name, mW, MW, MAX, MAX_VALUE, option, shop };
 BOOST_DESCRIBE_ENUM(Word, value, final, null, import, Name, mW, MW, MAX, MAX_VALUE, option, shop)
 
-/// Its package is a variable in Java's stubs.
+/// Its name is a variable in Java's stubs.
 namespace input {
+
+/// Go gives these two one name.
+enum class state { idle };
+BOOST_DESCRIBE_ENUM(state, idle)
+struct State {
+  state now = state::idle;
+};
+BOOST_DESCRIBE_STRUCT(State, (), (now))
+
 struct Builder {
   int m = 0;
   int M = 0;
+  State state;
 };
-BOOST_DESCRIBE_STRUCT(Builder, (), (m, M))
+BOOST_DESCRIBE_STRUCT(Builder, (), (m, M, state))
+
 }  // namespace input
 
-/// Its package is a keyword to Python and to Java, and a special folder to Go.
+/// Its names are a keyword to Python and to Java, and a special folder to Go.
 namespace import::internal {
 struct point {
   double point = 0;

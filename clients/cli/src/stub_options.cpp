@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <byname/proto/keywords.hpp>
+#include <byname/reflection/names.hpp>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -56,13 +57,29 @@ bool imports_itself(const std::string& package, const PackageImports& imports) {
   return reached.contains(package);
 }
 
-/// Go's packages cannot import each other, as protobuf's can. There each file is one of its own.
-std::string go_package(const FileDescriptorProto& file, const std::string& module, bool in_cycle) {
+/// The files that cannot share a Go package with the rest of their protobuf package. Go's packages
+/// cannot import each other, and its types cannot differ only in their first letter's case.
+std::set<std::string> files_apart(std::span<const FileDescriptorProto> files) {
+  const PackageImports imports = imports_between(files);
+  std::set<std::string> apart;
+  std::map<std::string, std::string> declared_in;
+  for (const FileDescriptorProto& file : files) {
+    if (imports_itself(file.package(), imports)) apart.insert(file.name());
+    for (const auto& message : file.message_type()) {
+      const std::string name = file.package() + '.' + detail::folded(message.name());
+      const std::string& first = declared_in.try_emplace(name, file.name()).first->second;
+      if (first != file.name()) apart.insert({first, file.name()});
+    }
+  }
+  return apart;
+}
+
+std::string go_package(const FileDescriptorProto& file, const std::string& module, bool is_apart) {
   std::string path = module;
   for (const std::string& part : package_parts(file.package())) {
     path += '/' + part + (is_one_of(part, go_taken) ? "_" : "");
   }
-  return in_cycle ? path + '/' + std::filesystem::path(file.name()).stem().string() + "pb" : path;
+  return is_apart ? path + '/' + std::filesystem::path(file.name()).stem().string() + "pb" : path;
 }
 
 bool has_enumerator(const FileDescriptorProto& file, const std::string& name) {
@@ -90,10 +107,10 @@ std::string java_package(const FileDescriptorProto& file) {
 }  // namespace
 
 void add_stub_options(std::span<FileDescriptorProto> files, const std::string& go_module) {
-  const PackageImports imports = imports_between(files);
+  const std::set<std::string> apart = files_apart(files);
   for (FileDescriptorProto& file : files) {
     file.mutable_options()->set_go_package(
-        go_package(file, go_module, imports_itself(file.package(), imports)));
+        go_package(file, go_module, apart.contains(file.name())));
     if (const std::string package = java_package(file); package != file.package()) {
       file.mutable_options()->set_java_package(package);
     }
