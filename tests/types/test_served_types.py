@@ -99,13 +99,16 @@ def test_a_container_that_would_drop_an_element_is_refused(call):
         call("t.Echo.circular_buffer", [1])
 
 
-def test_keys_whose_order_makes_a_flat_container_quadratic_are_refused():
+# libstdc++ gives a table of 10,000 keys 10,273 buckets.
+@pytest.mark.parametrize("name, fine, slow", [
+    ("flat_set", range(25_000), range(25_000, 0, -1)),
+    ("unordered_multiset", [7] * 10_000, range(0, 10_273 * 10_000, 10_273))])
+def test_keys_that_would_take_quadratic_time_are_refused(name, fine, slow):
     with ServerProcess("types_server", "--max-message-bytes", 100_000) as small:
         with byname.connect(small.address, timeout=60) as client:
-            keys = list(range(25_000))
-            assert client.t.Echo.flat_set(keys) == keys
+            assert client[f"t.Echo.{name}"](fine) == list(fine)
             with pytest.raises(byname.ResourceExhausted, match="too many keys"):
-                client.t.Echo.flat_set(keys[::-1])
+                client[f"t.Echo.{name}"](slow)
 
 
 @pytest.mark.parametrize("name", ["path", "c_string"])
@@ -157,6 +160,12 @@ def test_a_parameter_with_no_from_wire_within_it_is_not_exposed(client):
     within_a_list, inout = client.t.Results.as_parameters()
     assert within_a_list == inout
     assert inout.startswith("t.T.f: sample::Digest can only be a result: its Convert has no from_")
+
+
+def test_a_call_in_process_is_whole_or_refused_too(client):
+    assert client.t.Local.outcomes() == [
+        "ab", "arg1: expected a string with no NUL, got one at byte 1",
+        "a sample::Receipt can be sent, but not received or copied"]
 
 
 @pytest.mark.parametrize("kind, error", [

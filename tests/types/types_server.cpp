@@ -147,7 +147,7 @@ Functions c_strings() {
 template <class... Parameters>
 string refusal_of(const auto&... args) {
   try {
-    byname::Registry().expose("t.T", Functions().def("f", +[](Parameters...) {}, args...));
+    byname::Registry().expose("t.T", Functions().def("f", +[](const Parameters&...) {}, args...));
     return "";
   } catch (const std::invalid_argument& refusal) {
     return refusal.what();
@@ -169,6 +169,23 @@ Functions results() {
         return std::vector{refusal_of<std::vector<Digest>>(),
                            refusal_of<Digest&>(byname::inout("digest"))};
       });
+}
+
+/// What calls in this process give, as text.
+std::vector<string> in_process() {
+  using byname::Value;
+  static const std::vector<Receipt> receipts{{1}};
+  byname::Registry registry;
+  registry.expose("t.T", Functions()
+                             .def("digest", [](const char* text) { return Digest{text}; })
+                             .def("kept", []() -> const auto& { return receipts; }));
+  const auto digest_of = [&](const string& text) {
+    Digest digest;
+    const byname::Status status = registry.call("t.T.digest", {Value::of(text)}, Value::of(digest));
+    return status.ok() ? digest.hex : string(status.message());
+  };
+  return {digest_of("ab"), digest_of(string("a\0b", 3)),
+          string(registry.resolve("t.T.kept").call({}).message())};
 }
 
 void raise(const string& kind) {
@@ -200,6 +217,7 @@ int main(int argc, char** argv) {
   registry.expose("t.Shapes", sample::shapes());
   registry.expose("t.Text", sample::c_strings());
   registry.expose("t.Results", sample::results());
+  registry.expose("t.Local", byname::Functions().def("outcomes", &sample::in_process));
   registry.expose("t.Errors", sample::errors());
   return byname::serve(registry, argc, argv);
 }
