@@ -1,4 +1,5 @@
 #include <byname/dispatch/thread_state.hpp>
+#include <mutex>
 #include <new>
 
 #include "pages.hpp"
@@ -16,6 +17,12 @@ namespace {
 /// 0 for up to 64 bytes, 1 for up to 128, and so on.
 std::size_t size_class_of(std::size_t size) { return std::bit_width((size - (size > 0)) >> 6U); }
 
+/// A thread takes its allowance in steps. Each has the first, so that none is left with no pool.
+constexpr std::size_t allowance_step = std::size_t{128} << 10U;
+std::atomic<std::size_t> all_allowances = 0;
+/// Blocks on their way back to a thread that is not collecting them.
+constexpr std::size_t most_returned = std::size_t{2} << 20U;
+
 class PooledMemory final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t size, std::size_t /*alignment*/) override {
     return BlockPool::lease(size, Purpose::buffer);
@@ -27,6 +34,65 @@ class PooledMemory final : public std::pmr::memory_resource {
 };
 
 }  // namespace
+
+/// Blocks of 64 KiB to 16 MiB, in four sizes for each doubling, so that a message wastes little.
+class BlockPool::LargeBlocks {
+ public:
+  static constexpr std::size_t least = smallest << (size_classes - 1);
+  static constexpr std::size_t most = std::size_t{16} << 20U;
+
+  static LargeBlocks& all() {
+    static auto& blocks = *new LargeBlocks();
+    return blocks;
+  }
+  static std::size_t rounded_up(std::size_t size) { return ((size - 1) | (step_of(size) - 1)) + 1; }
+
+  std::size_t bytes() const { return bytes_; }
+
+  /// Null if there is none.
+  Header* take(std::size_t capacity) {
+    const std::lock_guard lock(mutex_);
+    return pop(list_of(capacity));
+  }
+
+  /// Blocks of other sizes make way, since they may be left from a load that has ended.
+  void keep(Header* header) {
+    Header*& list = list_of(header->capacity);
+    const std::lock_guard lock(mutex_);
+    const auto is_full = [&] { return bytes_ + header->capacity > max_spare_bytes / 2; };
+    for (auto* other = lists_.begin(); other != lists_.end() && is_full();) {
+      if (other == &list || *other == nullptr) {
+        ++other;
+      } else {
+        ::operator delete(pop(*other));
+      }
+    }
+    if (is_full()) return ::operator delete(header);
+    bytes_ += header->capacity;
+    header->next_spare = std::exchange(list, header);
+  }
+
+ private:
+  static std::size_t step_of(std::size_t size) { return std::bit_floor(size - 1) / 4; }
+
+  Header*& list_of(std::size_t capacity) {
+    const std::size_t doublings = std::bit_width((capacity - 1) / least) - 1;
+    return lists_[4 * doublings + (capacity - 1) / step_of(capacity) % 4];
+  }
+  Header* pop(Header*& list) {
+    if (list == nullptr) return nullptr;
+    bytes_ -= list->capacity;
+    return std::exchange(list, list->next_spare);
+  }
+
+  std::mutex mutex_;
+  std::array<Header*, 4 * (std::bit_width(most / least) - 1)> lists_{};
+  std::atomic<std::size_t> bytes_ = 0;
+};
+
+std::int64_t BlockPool::shared_idle_bytes() {
+  return static_cast<std::int64_t>(LargeBlocks::all().bytes());
+}
 
 void* BlockPool::lease(std::size_t size, Purpose purpose) {
   BlockPool& pool = thread_state().pool;
@@ -49,12 +115,22 @@ inline void* BlockPool::reuse(std::size_t size_class, Purpose purpose) {
 
 void* BlockPool::lease_slowly(std::size_t size, Purpose purpose) {
   const std::size_t size_class = size_class_of(size);
-  const bool poolable = size_class < size_classes;
-  collect_returned();
-  if (poolable && spare_[size_class] != nullptr) return reuse(size_class, purpose);
-
-  void* block = lease_unpooled(poolable ? smallest << size_class : size);
-  if (poolable) (static_cast<Header*>(block) - 1)->lender = this;
+  std::size_t capacity = size;
+  if (size_class < size_classes) {
+    collect_returned();
+    if (spare_[size_class] != nullptr) return reuse(size_class, purpose);
+    capacity = smallest << size_class;
+  } else if (size <= LargeBlocks::most) {
+    capacity = LargeBlocks::rounded_up(size);
+    if (Header* header = LargeBlocks::all().take(capacity)) {
+      header->lender = this;
+      ASAN_UNPOISON_MEMORY_REGION(header + 1, capacity);
+      reused[static_cast<std::size_t>(purpose)].add();
+      return header + 1;
+    }
+  }
+  void* block = lease_unpooled(capacity);
+  if (size <= LargeBlocks::most) (static_cast<Header*>(block) - 1)->lender = this;
   allocated[static_cast<std::size_t>(purpose)].add();
   return block;
 }
@@ -66,8 +142,17 @@ void* BlockPool::lease_unpooled(std::size_t size) {
   return header + 1;
 }
 
+bool BlockPool::raise_allowance() {
+  if (allowance_ > 0 && all_allowances.load(std::memory_order_relaxed) >= max_spare_bytes / 2) {
+    return false;
+  }
+  all_allowances += allowance_step;
+  allowance_ += allowance_step;
+  return true;
+}
+
 inline void BlockPool::keep(Header* header) {
-  if (spare_bytes_.get() + header->capacity > max_spare_bytes) [[unlikely]] {
+  if (spare_bytes_.get() + header->capacity > allowance_ && !raise_allowance()) [[unlikely]] {
     return ::operator delete(header);
   }
   spare_bytes_.add(static_cast<std::int64_t>(header->capacity));
@@ -78,13 +163,16 @@ void BlockPool::release(void* block) noexcept {
   Header* header = static_cast<Header*>(block) - 1;
   BlockPool* lender = header->lender;
   ASAN_POISON_MEMORY_REGION(block, header->capacity);
+  if (header->capacity > LargeBlocks::least && lender != nullptr) [[unlikely]] {
+    return LargeBlocks::all().keep(header);
+  }
   ThreadState* thread = current_thread_state;
   if (thread != nullptr && lender == &thread->pool) [[likely]] {
     return lender->keep(header);
   }
 
   if (lender == nullptr ||
-      lender->returned_bytes_.load(std::memory_order_relaxed) > max_spare_bytes / 2) {
+      lender->returned_bytes_.load(std::memory_order_relaxed) > most_returned) {
     return ::operator delete(header);
   }
   lender->returned_bytes_.fetch_add(header->capacity, std::memory_order_relaxed);
@@ -113,10 +201,12 @@ void BlockPool::trim() {
     }
   }
   spare_bytes_.add(-spare_bytes_.get());
+  all_allowances -= std::exchange(allowance_, 0);
 }
 
 std::pmr::memory_resource* pooled_memory() {
-  static constinit PooledMemory memory;
+  // Never destroyed, since a static object may hold some of it.
+  static auto& memory = *new PooledMemory();
   return &memory;
 }
 

@@ -2,6 +2,8 @@
 #include <boost/algorithm/string.hpp>
 #include <byname/server/options.hpp>
 
+#include "pipeline/process_limits.hpp"
+
 namespace byname {
 namespace {
 
@@ -120,6 +122,8 @@ void declare_flags(Flags& flags, Options& options) {
   flags.duration("idle-timeout", options.idle_timeout, 1, "Close a connection with no calls");
   flags.duration("stall-timeout", options.stall_timeout, 1,
                  "Give up on a peer that stops part way");
+  flags.duration("keepalive", options.keepalive, 0,
+                 "Ping a silent peer that has calls open; 0 for never");
   flags.duration("max-connection-age", options.max_connection_age, 0,
                  "Retire older connections; 0 for never");
 
@@ -146,6 +150,10 @@ void refuse_bad_environment(CLI::App& app) {
 }
 
 }  // namespace
+
+std::size_t default_max_held_bytes() {
+  return std::min(std::size_t{512} << 20U, detail::usable_memory() / 4);
+}
 
 std::vector<std::string> Options::parse(int argc, const char* const* argv) {
   CLI::App app("Serves C++ objects over gRPC and JSON-RPC.");

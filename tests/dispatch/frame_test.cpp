@@ -95,7 +95,8 @@ TEST(BlockPool, RandomLeasesNeverOverlapAndSpareBytesStayBounded) {
       ASSERT_EQ(held.back().back(), static_cast<char>(held.back().size()));
       BlockPool::release(held.back().data());
     }
-    ASSERT_LE(thread_state().pool.idle_bytes(), BlockPool::max_spare_bytes);
+    ASSERT_LE(thread_state().pool.idle_bytes() + BlockPool::shared_idle_bytes(),
+              BlockPool::max_spare_bytes);
   }
 }
 

@@ -5,7 +5,8 @@ add_library(interop_service STATIC fixture/test_service.cpp)
 target_link_libraries(interop_service PUBLIC byname::server)
 
 add_executable(grpc_fixture fixture/main.cpp fixture/calls.cpp fixture/features.cpp
-               fixture/live_changes.cpp fixture/marks.cpp fixture/streams.cpp fixture/values.cpp)
+               fixture/live_changes.cpp fixture/load.cpp
+               fixture/marks.cpp fixture/streams.cpp fixture/values.cpp)
 set_target_properties(grpc_fixture PROPERTIES UNITY_BUILD ON)
 target_link_libraries(grpc_fixture PRIVATE interop_service byname::grpc_host)
 

@@ -12,10 +12,10 @@ def transport(request):
     return request.param
 
 
-@pytest.fixture(scope="session")
-def server(transport):
+@pytest.fixture(scope="session", params=[1, 4], ids=["1 thread", "4 threads"])
+def server(transport, request):
     """Shared by the tests. With one thread of each kind, a blocked one shows."""
-    with FixtureServer(transport, "--io-threads", 1, "--worker-threads", 1) as running:
+    with FixtureServer(transport, "--io-threads", request.param, "--worker-threads", 1) as running:
         yield running
 
 

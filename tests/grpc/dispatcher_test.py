@@ -158,8 +158,8 @@ def test_a_caller_who_outruns_the_server_is_held_back_and_loses_nothing(server, 
     pipe.send(by_name(0, "t.Busy.block", key))
     for first in range(1, 20_001, 1000):
         pipe.send(*(by_name(tag, "t.Busy.set", key) for tag in range(first, first + 1000)))
-    wait_until(lambda: server.metric("byname_queued_calls") >= 4095)
-    assert server.metric("byname_queued_calls") == 4095
+    wait_until(lambda: server.metric("byname_queued_calls") >= 9999, 60)
+    assert server.metric("byname_queued_calls") == 9999
     server.release(key)
     assert sorted((reply.tag, reply.code) for reply in pipe.take(20_001)) == [
         (tag, 0) for tag in range(20_001)]

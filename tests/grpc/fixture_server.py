@@ -21,12 +21,12 @@ class FixtureServer(ServerProcess):
     device = service("t.Device")
     live = service("t.Live")
 
-    def __init__(self, transport, *flags):
+    def __init__(self, transport, *flags, memory_room=1 << 30):
         self.hosted = transport == "grpc_host"
         super().__init__("grpc_fixture", *flags, *["--grpc-host"] * self.hosted)
         self._own_channel = connect(self.address)
         self.address = self.wait_for_output(r"Fixture on (\S+)\n")[1]
-        self.cap_memory()
+        self.cap_memory(memory_room)
         self.channel = connect(self.address)
         self.dispatcher = DispatcherStub(self.channel)
 

@@ -210,3 +210,24 @@ def test_another_protocol_loses_only_its_own_connection(server, raw, opening):
         while stranger.recv(4096):
             pass
     assert server.calls.add(a=1, b=1).result == 2
+
+
+def test_metadata_is_trimmed(server):
+    look = server.calls.look
+    _, call = look.rpc.with_call(look.Request(), metadata=[("x-note", " hello ")], timeout=20)
+    assert ("x-note", "hello") in call.initial_metadata()
+
+
+def test_a_reply_to_a_compressed_request_says_what_the_server_accepts(server, raw):
+    add = server.calls.add
+    response = raw.call(add.path, framed(gzip.compress(add.encode(a=2, b=3)), True), headers=GZIP)
+    assert "gzip" in response.headers["grpc-accept-encoding"] and response.code == 0
+
+
+def test_the_json_content_type_means_protobufs_own_json(server, raw):
+    if server.hosted:
+        pytest.skip("grpc++ does not show the content type")
+    as_json = {"content-type": "application/grpc+json"}
+    for headers, reply in (as_json, b'{"result":"5"}'), ({**as_json, "byname-format": "json"}, b"5"):
+        response = raw.call("/t.Calls/add", framed(b'{"a":"2","b":3}'), headers=headers)
+        assert response.messages == [(0, reply)]

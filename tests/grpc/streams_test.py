@@ -99,8 +99,8 @@ def test_a_blocking_writer_gives_its_turn_up_when_the_reader_stalls(start, key):
     with RawConnection(server.address) as raw:
         request = framed(pour.encode(key=key, n=10 ** 6, size=1000))
         raw.send(DATA, END_STREAM, raw.open(pour.path), request)
-        server.wait_for(f"{key} refused")
-        assert server.count(key) < 500
+        server.wait_for(key)
         assert len(list(server.streams.count_to(n=2))) == 2
+        assert server.count(f"{key} refused") == 1 and server.count(key) < 500
     wait_until(lambda: server.metric("byname_held_bytes") == 0)
     assert server.metric('byname_calls_total{method="t.Streams.pour",code="OK"}') == 0

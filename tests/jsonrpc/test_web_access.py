@@ -1,5 +1,8 @@
 """What a web page may and may not do. Foreign names appear only in headers."""
 
+import time
+from email.utils import format_datetime, parsedate_to_datetime
+
 import pytest
 from curl_client import Curl
 from server_process import ServerProcess
@@ -23,11 +26,26 @@ def opened(opened_server, http_version):
 
 @pytest.mark.parametrize("content_type", [
     "", "text/plain", "text/plain; application/json", "application/x-www-form-urlencoded"])
-def test_a_body_must_be_declared_as_json(curl, content_type):
+def test_only_a_browsers_body_must_be_declared_as_json(curl, content_type):
     before = curl.call("test.Calls.runs").json
-    response = curl.post(PATH, {}, content_type=content_type)
-    assert (response.status, curl.call("test.Calls.runs").json) == (415, before)
-    assert "application/json" in response.json["error"]["message"]
+    for sign in f"origin: http://{curl.address}", "sec-fetch-site: cross-site":
+        response = curl.post(PATH, {}, sign, content_type=content_type)
+        assert (response.status, curl.call("test.Calls.runs").json) == (415, before)
+        assert "application/json" in response.json["error"]["message"]
+    assert curl.post(PATH, {}, content_type=content_type).status == 200
+
+
+def test_an_allowed_origin_can_read_why_its_head_was_refused(opened):
+    response = opened.post(PATH, {}, "note: " + "x" * 20_000, "origin: https://app.example")
+    assert response.status == 431 and "--max-header-bytes" in response.json["error"]["message"]
+    assert response.headers["access-control-allow-origin"] == "https://app.example"
+
+
+def test_every_response_has_a_date(curl):
+    for response in curl.post(PATH, {}), curl.fetch("/nowhere"), curl.call("test.Streams.count", [1]):
+        date = parsedate_to_datetime(response.headers["date"])
+        assert response.headers["date"] == format_datetime(date, usegmt=True)
+        assert abs(time.time() - date.timestamp()) < 600
 
 
 @pytest.mark.parametrize("origin", ["https://other.example", "null", "http://127.0.0.1:1"])

@@ -67,18 +67,16 @@ def test_an_objects_queue_holds_16384_calls(start, send):
     assert status == 429 and "--max-queued-calls" in text
 
 
-def test_large_requests_may_hold_seven_eighths_of_512_mib(start):
+def test_large_requests_may_hold_half_of_512_mib(start):
     server = start("--io-threads", 1)
-    text = b"x" * (4 * MIB - KIB)
+    head = request_head("/rpc", 4 * MIB) + b"["
     with contextlib.ExitStack() as peers:
         for _ in range(120):
-            peer = peers.enter_context(connect(server.address))
-            with contextlib.suppress(ConnectionError):
-                peer.sendall(request_head("/rpc/ops.Desk.echo", len(text) + 4) + b'["' + text)
-        wait_until(lambda: server.refusals("held_bytes") >= 120 - 112)
-        assert 440 * MIB < server.metric("byname_held_bytes") <= 448 * MIB
-        assert server.memory("VmHWM") < 512 * MIB
+            peers.enter_context(connect(server.address)).sendall(head)
+        wait_until(lambda: server.metric("byname_received_bytes_total") == 120 * len(head))
+        wait_until(lambda: 256 * MIB <= server.metric("byname_held_bytes") < 257 * MIB)
         assert Wire(server.address).call("ops.Desk.whoami").code == "OK"
+        assert server.refusals("held_bytes") == 0
     wait_until(lambda: server.metric("byname_held_bytes") == 0)
 
 

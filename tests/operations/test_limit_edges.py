@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 import signal
-import struct
 import subprocess
 import time
 
@@ -25,24 +24,12 @@ def run(*flags):
 
 @pytest.mark.parametrize("flag, default", [
     ("max-message-bytes", 4 * MIB), ("max-header-bytes", 16 * KIB), ("max-held-bytes", 512 * MIB),
-    ("max-connections", 20_000), ("max-streams", 1024), ("max-queued-calls", 16_384),
+    ("max-connections", 20_000), ("max-streams", 10_000), ("max-queued-calls", 16_384),
     ("max-worker-threads", 256), ("idle-timeout", "300s"), ("stall-timeout", "30s")])
 def test_a_limit_has_its_stated_default_and_cannot_be_zero(flag, default):
     assert re.search(rf"--{flag} \w+(=| \[){default}\b", run("--help").stdout)
     refused = run(f"--{flag}", "0")
     assert refused.returncode == 2 and flag in refused.stderr
-
-
-def test_a_connection_may_have_1024_requests_open_of_any_protocol(start):
-    wire = Wire(start().address)
-    held = [wire.post("/rpc/ops.Desk.whoami", JSON) for _ in range(512)]
-    held += [wire.open("ops.Desk.whoami") for _ in range(512)]
-    assert "--max-streams" in wire.call("ops.Desk.whoami").message
-    for path in "/rpc", "/rpc/ops.Desk.whoami":
-        refused = wire.post(path, JSON).send(b"{}", end=True).wait()
-        assert refused.headers[":status"] == "429" and b"--max-streams" in refused.received
-    assert held[-1].send(framed({}), end=True).result == "nobody"
-    assert wire.call("ops.Desk.whoami").result == "nobody"
 
 
 def test_a_pipe_is_one_stream_however_many_calls_it_carries(start):
@@ -88,37 +75,6 @@ def test_a_flag_raises_the_header_limit(start):
     with connect(server.address) as peer:
         peer.sendall(request_head("/rpc/ops.Desk.whoami", 0, "note: " + "x" * 120 * KIB))
         assert peer.recv(1000).startswith(b"HTTP/1.1 200")
-
-
-def test_one_connections_small_requests_get_three_quarters_of_the_held_bytes(start):
-    server = start("--max-held-bytes", "256KiB", "--io-threads", 1)
-    greedy = Wire(server.address)
-    opened = [greedy.open("ops.Desk.whoami") for _ in range(300)]
-    assert "--max-held-bytes" in opened[-1].wait().message
-    assert 0.7 < server.metric("byname_held_bytes") / (256 * KIB) < 0.76
-    assert Wire(server.address).call("ops.Desk.whoami").code == "OK"
-
-
-def test_large_requests_leave_an_eighth_of_the_held_bytes_to_small_ones(start):
-    server = start("--max-held-bytes", "8MiB", "--io-threads", 1)
-    wires = [Wire(server.address) for _ in range(32)]
-    for wire in wires:
-        wire.open("ops.Desk.echo").send(struct.pack(">BI", 0, 256 * KIB))
-    wait_until(lambda: server.refusals("held_bytes") == 32 - 27)
-    assert 0.84 < server.metric("byname_held_bytes") / (8 * MIB) < 7 / 8
-    assert wires[-1].call("ops.Desk.echo", text="x" * 2000).result == "x" * 2000
-
-
-def test_near_two_thirds_in_unread_replies_a_method_with_large_ones_is_not_started(start):
-    server = start("--max-held-bytes", "12MiB", "--io-threads", 1)
-    deaf = Wire(server.address, reads=False)
-    for _ in range(50):
-        last = deaf.start("ops.Desk.fill", size=256 * KIB)
-        deaf.wait_for(lambda: last.headers)
-    assert "--max-held-bytes" in last.wait().message and "byname-not-started" in last.headers
-    assert 7.4 * MIB < server.metric("byname_held_bytes") < 8 * MIB
-    assert deaf.call("ops.Desk.whoami").code == "OK"
-    assert len(Wire(server.address).call("ops.Desk.fill", size=256 * KIB).result) == 256 * KIB
 
 
 def test_an_idle_http1_connection_lasts_until_the_timeout_and_no_longer(start):

@@ -55,8 +55,9 @@ def test_a_stream_past_the_limit_is_refused_and_its_place_is_given_back(start):
     server = start("--max-streams", 3)
     wire = Wire(server.address)
     held = [wire.open("ops.Desk.whoami") for _ in range(3)]
-    for refused in [wire.start("ops.Desk.whoami") for _ in range(5)]:
-        assert refused.wait().code == EXHAUSTED and "--max-streams" in refused.message
+    # These go before the server's settings are read. A gRPC client would repeat them.
+    for refused in [wire.open("ops.Desk.whoami") for _ in range(5)]:
+        assert refused.wait().code == "UNAVAILABLE"
     assert server.refusals("streams") == 5 and is_served(server)
     assert held[0].send(framed({}), end=True).wait().code == "OK"
     assert wire.call("ops.Desk.whoami").code == "OK"
@@ -104,50 +105,17 @@ def test_a_backlog_does_not_spend_the_server_on_calls_about_to_expire(start):
     assert "OK" in codes[40:100]
 
 
-def test_one_connection_gets_half_the_held_bytes_at_most(start):
-    server = start("--max-held-bytes", "16MiB")
+def test_one_connections_requests_get_a_quarter_of_the_held_bytes_at_most(start):
+    server = start("--max-held-bytes", "64MiB")
     greedy = Wire(server.address)
-    promised = [greedy.open("ops.Desk.echo").send(struct.pack(">BI", 0, MIB)) for _ in range(30)]
-    assert promised[-1].wait().code == EXHAUSTED and "--max-held-bytes" in promised[-1].message
-    assert 6 * MIB < server.metric("byname_held_bytes") < 9 * MIB
+    for _ in range(50):
+        greedy.open("ops.Desk.echo").send(struct.pack(">BI", 0, MIB))
+    wait_until(lambda: server.metric("byname_calls_in_flight") == 50)
+    assert 10 * MIB < server.metric("byname_held_bytes") <= 16 * MIB
     assert greedy.call("ops.Desk.whoami").code == "OK"
     assert Wire(server.address).call("ops.Desk.echo", text="x" * MIB).result == "x" * MIB
     greedy.socket.close()
     wait_until(lambda: server.metric("byname_held_bytes") == 0)
-
-
-def test_a_pipe_full_of_empty_calls_counts_as_held_bytes(start):
-    # The refusals are held too, and must fit in the quarter that is left.
-    server = start("--max-held-bytes", "2MiB")
-    greedy = Wire(server.address)
-    greedy.start("ops.Serial.nap", millis=60_000)
-    pipe = greedy.open("byname.v1.Dispatcher.Pipe")
-    for _ in range(300):
-        pipe.send(framed({"calls": [{"name": "ops.Serial.nap", "json": '{"millis":0}'}] * 10}))
-    wait_until(lambda: server.refusals("held_bytes"))
-    assert is_served(server) and server.metric("byname_queued_calls") < 3000
-
-
-def test_one_blocked_method_gets_half_the_held_bytes_at_most(start):
-    server = start("--max-held-bytes", "2MiB", "--io-threads", 1)
-    wires = [Wire(server.address) for _ in range(30)]
-    wires[0].start("ops.Serial.nap", millis=500)
-    calls = [wire.start("ops.Serial.nap", millis=0, padding="x" * 100_000) for wire in wires]
-    assert calls[-1].wait().code == EXHAUSTED
-    assert wires[-1].call("ops.Desk.echo", text="x" * 100_000).code == "OK"
-    assert calls[0].wait().code == "OK"
-
-
-def test_replies_that_nobody_reads_are_bounded(start):
-    server = start("--max-held-bytes", "16MiB")
-    for method in ("fill", "tick"):
-        deaf = Wire(server.address, reads=False)
-        calls = [deaf.start(f"ops.Desk.{method}", size=MIB) for _ in range(50)]
-        deaf.wait_for(lambda: sum(call.code == EXHAUSTED for call in calls) > 30)
-        assert server.metric("byname_held_bytes") < 16 * MIB
-        assert len(Wire(server.address).call("ops.Desk.fill", size=MIB).result) == MIB
-        deaf.socket.close()
-        wait_until(lambda: server.metric("byname_held_bytes") == 0)
 
 
 def test_a_lone_request_may_be_larger_than_the_budget(start):
@@ -196,22 +164,8 @@ def test_a_slow_but_steady_request_is_served(start):
     assert len(call.send(b"", end=True).result) == 400_000
 
 
-def test_a_reader_may_pause_until_the_idle_timeout(start):
-    server = start("--stall-timeout", "50ms", "--idle-timeout", "500ms")
-    began = time.monotonic()
-    stream = Wire(server.address, reads=False).start("ops.Desk.tick", size=50_000, millis=0)
-    assert stream.wait().code == EXHAUSTED and time.monotonic() - began > 0.5
-    wait_until(lambda: server.metric("byname_calls_in_flight") == 0)
-
-
-def test_a_paused_reader_is_ended_sooner_when_memory_is_short(start):
-    server = start("--stall-timeout", "100ms", "--max-held-bytes", "1MiB")
-    assert Wire(server.address, reads=False).call("ops.Desk.fill", size=MIB).code == EXHAUSTED
-    assert server.refusals("stalled_peer") == 1
-
-
 def test_a_peer_that_is_silent_or_never_reads_its_socket_is_closed(start):
-    server = start("--stall-timeout", "150ms")
+    server = start("--stall-timeout", "150ms", "--keepalive", "150ms")
     deaf = Wire(server.address)
     deaf.start("ops.Desk.tick", size=MIB, millis=0)
     assert read_to_end(connect(server.address)) == b""

@@ -126,3 +126,9 @@ def test_removing_a_token_ends_its_open_calls_and_no_others(start, tokens):
     so_far = len(kept.replies)
     alice.wait_for(lambda: len(kept.replies) > so_far + 1)
     assert kept.code is None
+
+
+def test_a_bearer_with_nothing_after_it_is_unauthenticated(start, tokens):
+    wire = Wire(start("--tokens", tokens).address)
+    wire.h2.config.normalize_outbound_headers = False
+    assert wire.call("ops.Desk.whoami", ("authorization", "Bearer ")).code == "UNAUTHENTICATED"

@@ -13,7 +13,8 @@ from threading import Event
 
 from server_process import ROOT, ServerProcess, wait_until
 
-GRPC_JSON = ["-H", "content-type: application/grpc+json", "-H", "te: trailers"]
+GRPC_JSON = ["-H", "content-type: application/grpc", "-H", "byname-format: json",
+             "-H", "te: trailers"]
 ADD = "demo.Calculator.add"
 
 

@@ -71,11 +71,14 @@ class Stream:
         h2, data = self.wire.h2, memoryview(data)
         while not self.ended:
             room = min(h2.local_flow_control_window(self.number), h2.max_outbound_frame_size)
+            if room <= 0 and (data or room < 0):
+                self.wire.wait_for(lambda: self.ended or h2.local_flow_control_window(self.number) > 0)
+                continue
             h2.send_data(self.number, bytes(data[:room]), end_stream=end and len(data) <= room)
             data = data[room:]
             if not data:
                 break
-            self.wire.pump(0 if room else 1)
+            self.wire.pump(0)
         self.wire.flush()
         return self
 
@@ -109,14 +112,17 @@ class Wire:
         self.socket = connect(address)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
-        self.token, self.reads = token, reads
+        self.token = token
         self.streams, self.goaways, self.closed = {}, [], False
         self.h2 = h2.connection.H2Connection(h2.config.H2Configuration(header_encoding="latin-1"))
         self.h2.initiate_connection()
         self.h2.increment_flow_control_window(1 << 30)
         if reads:
-            self.h2.update_settings({h2.settings.SettingCodes.INITIAL_WINDOW_SIZE: 1 << 30})
+            self.read_on()
         self.flush()
+
+    def read_on(self):
+        self.h2.update_settings({h2.settings.SettingCodes.INITIAL_WINDOW_SIZE: 1 << 30})
 
     def post(self, path, *headers):
         """Opens a stream. Its `head_bytes` is the size of the headers as HTTP/2 counts it."""
@@ -129,9 +135,10 @@ class Wire:
         stream.head_bytes = sum(len(key) + len(value) + 32 for key, value in head)
         return stream
 
-    def open(self, name, *headers, content_type="application/grpc+json"):
-        return self.post("/" + "/".join(name.rsplit(".", 1)), ("te", "trailers"),
-                         ("content-type", content_type), *headers)
+    def open(self, name, *headers, content_type=None):
+        form = [("content-type", content_type)] if content_type else [
+            ("content-type", "application/grpc"), ("byname-format", "json")]
+        return self.post("/" + "/".join(name.rsplit(".", 1)), ("te", "trailers"), *form, *headers)
 
     def start(self, method, /, *headers, **arguments):
         return self.open(method, *headers).send(framed(arguments), end=True)

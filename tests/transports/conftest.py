@@ -18,12 +18,12 @@ def pytest_generate_tests(metafunc):
                                      if not only or set(only.args) & set(way.split("-"))])
 
 
-@pytest.fixture(scope="session")
-def server_with():
+@pytest.fixture(scope="session", params=[1, 4], ids=["1 thread", "4 threads"])
+def server_with(request):
     """Tests with the same flags share a server. With one thread a kind, a blocked one shows."""
     with contextlib.ExitStack() as servers:
         yield functools.cache(lambda transport, *flags: servers.enter_context(
-            FixtureServer(transport, "--io-threads", 1, "--worker-threads", 1, *flags)))
+            FixtureServer(transport, "--io-threads", request.param, "--worker-threads", 1, *flags)))
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ carrier's next call must work.
 """
 
 import base64
+import threading
 
 import pytest
 from formats import record
@@ -128,39 +129,15 @@ def test_the_call_after_a_full_queue_is_refused_at_once(carrier_with, key):
     assert [call().code for call in queued] == ["OK"] * 5 and server.count(key) == 5
 
 
-def test_requests_for_a_blocked_method_get_half_the_held_bytes(carrier_with, key):
-    carrier = carrier_with("--max-held-bytes", "2MiB")
-    server, served = carrier.server, []
+def test_requests_for_a_blocked_method_wait_and_are_all_served(carrier_with, key):
+    carrier = carrier_with("--max-held-bytes", "4MiB")
+    server, text = carrier.server, key + "x" * 50_000
     blocked = server.busy.block.start(key=key)
     server.wait_for(f"{key} started")
-    before = server.refusals("held_bytes")
-    while server.refusals("held_bytes") == before:
-        assert len(served) <= 11, "half is ten of these"
-        served.append(carrier.start("t.Busy.set", {"key": "x" * 100_000}))
-        wait_until(lambda: server.refusals("held_bytes") > before
-                   or server.metric("byname_queued_calls") == len(served))
-    assert served.pop()().is_error(EXHAUSTED, "--max-held-bytes")
-    # A request that a Call carries is held twice.
-    assert len(served) >= 4
-    server.release(key)
+    # Sending may have to wait too.
+    release = threading.Timer(0.2, server.release, [key])
+    release.start()
+    calls = [carrier.start("t.Busy.set", {"key": text}) for _ in range(30)]
+    assert {call().code for call in calls} == {"OK"} and server.count(text) == 30
+    release.join()
     blocked.result()
-    assert {call().code for call in served} == {"OK"}
-
-
-@pytest.mark.ways("pipe")
-def test_a_pipe_that_has_its_share_of_held_bytes_loses_only_the_calls_past_it(carrier_with, key):
-    carrier = carrier_with("--max-held-bytes", "2MiB")
-    server = carrier.server
-    blocked = server.busy.block.start(key=key)
-    server.wait_for(f"{key} started")
-    served = []
-    # One at a time, since batches that wait to be read count towards the share too.
-    for _ in range(8):
-        served.append(carrier.start("t.Busy.set", {"key": "x" * 100_000}))
-        wait_until(lambda: server.metric("byname_queued_calls") == len(served))
-    refused = [carrier.call("t.Busy.set", {"key": "x" * size}) for size in (300_000, 350_000)]
-    server.release(key)
-    blocked.result()
-    assert [call().code for call in served] == ["OK"] * 8
-    assert all(each.is_error(EXHAUSTED, "--max-held-bytes") and each.not_started
-               for each in refused)

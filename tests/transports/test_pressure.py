@@ -22,28 +22,37 @@ def post_json(wire, path, body):
     return wire.post(path, JSON).send(json.dumps(body).encode(), end=True)
 
 
-def test_16384_calls_may_wait_for_an_object_and_eight_ninths_from_one_connection(server_with, key):
+def test_a_connection_has_10000_calls_open_and_an_objects_queue_16384(server_with, key):
     server = server_with("asio")
-    blocked = server.busy.block.start(key=key)
+    blocked = server.busy.block.start(key=key, timeout=200)
     server.wait_for(f"{key} started")
-    before, batches, depths = server.refusals("queued_calls"), [], []
-    for count in 15, 2, 1, 1, 1, 1:
-        wire = Wire(server.address)
-        batches += [post_json(wire, "/rpc", [request("t.Busy.set", key)] * 1000)
-                    for _ in range(count)]
-        wait_until(lambda: server.metric("byname_queued_calls") + server.refusals("queued_calls")
-                   == before + 1000 * len(batches), 60)
-        depths.append(server.metric("byname_queued_calls"))
-    assert (depths[0], depths[-2], depths[-1]) == (16_384 * 8 // 9 + 1, 16_384, 16_384)
+    before, batches, wires = server.refusals("queued_calls"), [], [Wire(server.address)]
+
+    def send_batches(count):
+        for _ in range(count):
+            batches.append(post_json(wires[-1], "/rpc", [request("t.Busy.set", key)] * 1000))
+
+    send_batches(11)
+    wait_until(lambda: server.metric("byname_queued_calls") == 10_000, 60)
+    for _ in range(8):
+        wires.append(Wire(server.address))
+        send_batches(1)
+    wait_until(lambda: server.metric("byname_queued_calls") + server.refusals("queued_calls")
+               == before + 18_000, 60)
+    depth = server.metric("byname_queued_calls")
+    assert 16_200 < depth <= 16_384
     server.release(key)
     blocked.result()
-    replies = [reply for batch in batches for reply in json.loads(batch.wait().received)]
-    assert sum("result" in reply for reply in replies) == server.count(key) == 16_384
+    replies = [reply for batch in batches[11:] for reply in json.loads(batch.wait().received)]
+    assert sum("result" in reply for reply in replies) == depth - 10_000
     assert all("--max-queued-calls" in reply["error"]["message"]
                for reply in replies if "error" in reply)
+    first = [reply for batch in batches[:10] for reply in json.loads(batch.wait().received)]
+    assert all("result" in reply for reply in first)
+    batches[10].wait()
 
 
-def test_a_gathered_reply_may_be_8_times_the_message_limit(server_with, key):
+def test_a_streams_array_may_be_8_times_the_message_limit(server_with, key):
     server = server_with("asio", "--max-message-bytes", "64KiB", "--max-queued-calls", 5)
 
     def rpc(body):
@@ -52,10 +61,6 @@ def test_a_gathered_reply_may_be_8_times_the_message_limit(server_with, key):
     # Each result counts its two quotes and five bytes more.
     assert len(rpc(request("t.Streams.flood", key, 512, KIB - 7))["result"]) == 512
     assert "524288 bytes" in rpc(request("t.Streams.flood", key, 513, KIB - 7))["error"]["message"]
-    half = request("t.Calls.zeros", 256 * KIB - 7)
-    assert ["result" in reply for reply in rpc([half, half])] == [True, True]
-    first, second = rpc([half, request("t.Calls.zeros", 256 * KIB - 6)])
-    assert "result" in first and "524288 bytes" in second["error"]["message"]
     assert len(rpc(request("t.Calls.zeros", MIB))["result"]) == MIB
 
 
@@ -87,50 +92,25 @@ def test_a_pipe_whose_replies_are_not_read_holds_a_bounded_amount(server_with, t
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
 def test_a_pipe_that_is_read_late_loses_no_reply(server_with, key, transport):
     server = server_with(transport, "--max-held-bytes", "24MiB")
-    before, pipe = server.refusals("held_bytes"), Pipe(server)
+    pipe = Pipe(server)
     server.release(key)
     pipe.send(*(by_name(tag, "t.Busy.fill", key, 100_000) for tag in range(1000)))
     pipe.outbox.close()
-    wait_until(lambda: server.refusals("held_bytes") > before)
-    replies = pipe.take(1000)
-    assert sorted(reply.tag for reply in replies) == list(range(1000))
-    assert all(len(reply.json) == 100_002
-               or (reply.not_started and "--max-held-bytes" in reply.message) for reply in replies)
-    assert sum(reply.code == 0 for reply in replies) == server.count(f"{key} started") > 50
+    assert settled(lambda: server.count(f"{key} started")) < 500
+    assert [(reply.tag, len(reply.json)) for reply in pipe.take(1000)] == [
+        (tag, 100_002) for tag in range(1000)]
 
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
-def test_a_pipe_outlives_running_calls_whose_replies_pass_its_share(server_with, key, transport):
-    server = server_with(transport, "--max-held-bytes", "24MiB")
-    before, pipe = server.refusals("held_bytes"), Pipe(server)
-    pipe.send(*(by_name(tag, "t.Marks.fill", key, MIB) for tag in range(60)))
-    pipe.outbox.close()
-    wait_until(lambda: server.count(f"{key} started") == 60)
-    server.release(key)
-    wait_until(lambda: server.refusals("held_bytes") > before)
-    replies = pipe.take(60)
-    assert sorted(reply.tag for reply in replies) == list(range(60))
-    assert all(len(reply.json) == MIB + 2
-               or ("--max-held-bytes" in reply.message and not reply.not_started)
-               for reply in replies)
-    assert sum(reply.code == 0 for reply in replies) > 10
-
-
-def test_running_calls_replies_get_two_thirds_and_then_only_those_within_4_kib(server_with, key):
-    server = server_with("asio", "--max-held-bytes", "12MiB")
-    deaf, sizes = Wire(server.address, reads=False), [256 * KIB] * 50 + [4100, 4000]
-    calls = [deaf.start("t.Marks.fill", key=f"{key} {n}", size=size)
-             for n, size in enumerate(sizes)]
-    wait_until(lambda: all(server.count(f"{key} {n} started") for n in range(len(sizes))))
-    for n, call in enumerate(calls):
-        server.release(f"{key} {n}")
-        deaf.wait_for(lambda: call.headers)
-    assert 7.9 * MIB < server.metric("byname_held_bytes") < 8.4 * MIB
-    assert "--max-held-bytes" in calls[-2].wait().message
-    assert "byname-not-started" not in calls[-2].headers
-    assert len(calls[-1].result) == 4000
-    deaf.socket.close()
-    wait_until(lambda: server.metric("byname_held_bytes") == 0)
+def test_replies_far_larger_than_their_methods_last_are_not_lost(server_with, key, transport):
+    server = server_with(transport, "--max-held-bytes", "24MiB", "--no-explorer")
+    server.release(f"{key} small")
+    with Pipe(server) as pipe:
+        pipe.run(by_name(0, "t.Marks.fill", f"{key} small", 1))
+        pipe.send(*(by_name(tag, "t.Marks.fill", key, MIB) for tag in range(60)))
+        wait_until(lambda: server.count(f"{key} started") == 60)
+        server.release(key)
+        assert {len(reply.json) for reply in pipe.take(60)} == {MIB + 2}
 
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])

@@ -54,7 +54,9 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
         address_from_uri(context->peer()),
         authenticator ? certificate_name(*context) : std::nullopt));
     for (const auto& [key, value] : context->client_metadata()) {
-      origin->metadata.add(as_view(key), as_view(value));
+      const bool binary = detail::is_binary_key(as_view(key));
+      origin->metadata.add(as_view(key),
+                           binary ? as_view(value) : detail::without_blanks(as_view(value)));
     }
     const std::size_t lane = std::hash<std::string>()(origin->peer->address) % lanes_.size();
     return detail::host_call(*lanes_[lane], *context, std::move(origin));
@@ -94,6 +96,14 @@ GrpcHost::~GrpcHost() = default;
 
 void GrpcHost::add_to(grpc::ServerBuilder& builder) {
   builder.RegisterCallbackGenericService(service_.get());
+  // By default grpc++ drops a client that pings a quiet call, as byname's do.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+  const auto keepalive =
+      std::min<std::int64_t>(service_->pipeline.options().keepalive.count(), INT32_MAX);
+  if (keepalive == 0) return;
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, static_cast<int>(keepalive));
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, static_cast<int>(keepalive));
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
 }
 
 void GrpcHost::reauthenticate() { service_->reauthenticate(); }

@@ -1,8 +1,8 @@
 #include "host_lane.hpp"
 
-#include <pthread.h>
-
 #include <byname/dispatch/thread_state.hpp>
+#include <byname/dispatch/threads.hpp>
+#include <thread>
 
 #include "net/reactor.hpp"
 
@@ -18,10 +18,14 @@ constexpr int rounds_per_visit = 64;
 }  // namespace
 
 HostLane::HostLane(Pipeline& pipeline)
-    : lane_(pipeline, *this), background_(std::make_unique<Reactor>()), thread_([this] {
-        pthread_setname_np(pthread_self(), "byname-host");
-        background_->context.run();
-      }) {}
+    : lane_(pipeline, *this), background_(std::make_unique<Reactor>()) {
+  const auto ended = std::make_shared<std::promise<void>>();
+  background_ended_ = ended->get_future();
+  start_thread("byname-host", [this, ended] {
+    background_->context.run();
+    ended->set_value_at_thread_exit();
+  });
+}
 
 HostLane::~HostLane() {
   while (!idle_ || delivering_ > 0 || requests_ > 0) {
@@ -29,7 +33,7 @@ HostLane::~HostLane() {
   }
   lane_.inbox()->close();
   background_->context.stop();
-  thread_.join();
+  background_ended_.wait();
 }
 
 void HostLane::deliver(Task& event) {
@@ -80,6 +84,17 @@ boost::asio::io_context& HostLane::context() { return background_->context; }
 void HostLane::admit(Guest& guest) {
   guests_.push_back(guest);
   if (draining_) guest.on_drain();
+}
+
+std::shared_ptr<Share> HostLane::share_of(const std::string& address) {
+  if (shares_.size() > 2 * shares_after_pruning_ + 64) {
+    std::erase_if(shares_, [](const auto& entry) { return entry.second.expired(); });
+    shares_after_pruning_ = shares_.size();
+  }
+  std::weak_ptr<Share>& known = shares_[address];
+  std::shared_ptr<Share> share = known.lock();
+  if (!share) known = share = std::make_shared<Share>(lane_.ledger());
+  return share;
 }
 
 void HostLane::drain() { lane_.post(drain_); }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <boost/intrusive/list.hpp>
-#include <thread>
+#include <future>
+#include <unordered_map>
 
+#include "budget/share.hpp"
 #include "pipeline/lane.hpp"
 
 namespace byname::detail {
@@ -39,6 +41,8 @@ class HostLane final : private LaneDriver {
 
   Lane& lane() { return lane_; }
   void admit(Guest& guest);
+  /// The same for all the calls that are open together from one address, and so one connection.
+  std::shared_ptr<Share> share_of(const std::string& address);
   /// Runs `task` on this thread once it has left the lane, so that other calls need not wait.
   void after_leaving(Task& task) { after_leaving_->push_back(task); }
 
@@ -64,7 +68,9 @@ class HostLane final : private LaneDriver {
   TaskList* after_leaving_ = nullptr;
   Drain drain_{*this};
   bool draining_ = false;
-  std::thread thread_;
+  std::unordered_map<std::string, std::weak_ptr<Share>> shares_;
+  std::size_t shares_after_pruning_ = 0;
+  std::future<void> background_ended_;
 };
 
 }  // namespace byname::detail

@@ -18,14 +18,13 @@ constexpr std::size_t small_reply_bytes = 4096;
 /// where all else happens. The context may not be used once the call is finished.
 class HostedCall final : public grpc::ServerGenericBidiReactor,
                          public HostLane::Guest,
-                         private CallObserver {
+                         private CallObserver,
+                         private Waiter,
+                         private Timer {
  public:
   HostedCall(HostLane& host, grpc::GenericCallbackServerContext& context,
              std::shared_ptr<Origin> origin)
-      : host_(host),
-        context_(context),
-        origin_(std::move(origin)),
-        hold_(std::in_place, host.lane(), *origin_->peer) {
+      : host_(host), context_(context), origin_(std::move(origin)) {
     deliver(opened_);
   }
 
@@ -54,6 +53,25 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   void OnCancel() override { deliver(cancelled_); }
   void OnDone() override { release(); }
 
+  void arrive() {
+    const Peer& peer = *origin_->peer;
+    peer.share = host_.share_of(peer.address);
+    hold_.emplace(*peer.share, Holding::reply);
+    host_.admit(*this);
+    if (context_.method().starts_with("/grpc.health.v1.Health/")) return open();
+    peer.share->ledger.go_or_wait(*this, {peer.share.get(), peer.share.get()});
+  }
+
+  /// grpc++ has no limit on streams unless the program sets one.
+  bool try_go() override {
+    std::size_t& streams = hold_->share().hosted_streams;
+    if (streams >= most_calls_per_connection) return false;
+    ++streams;
+    takes_a_stream_ = true;
+    open();
+    return true;
+  }
+
   void open() {
     Lane& lane = host_.lane();
     CallSpec spec;
@@ -67,7 +85,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     const Result<Call*> call = open_grpc_call(lane, context_.method(), std::move(spec), *this);
     if (!call.ok()) return end_with(call.status(), false);
     call_ = *call;
-    host_.admit(*this);
+    if (draining_) call_->drain();
     if (call_ != nullptr) call_->begin();
     read_on();
   }
@@ -91,6 +109,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (!call_->signature().client_streams) return call_->run(message);
     Buffer item;
     append_message(item, {message});
+    call_->note_arrival();
     call_->receive(item);
     read_on();
   }
@@ -107,13 +126,14 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
 
   void end_stream() {
     probing_ = false;
-    if (finished_) unlink();
+    if (finished_) Guest::unlink();
     if (call_ != nullptr) input_complete_ ? call_->end_input() : abandon();
   }
 
   void on_input_wanted() override { StartRead(&request_); }
 
   void on_drain() override {
+    draining_ = true;
     if (call_ != nullptr) call_->drain();
   }
 
@@ -148,9 +168,19 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   void end_with(const Status& status, bool started) {
     if (!status.ok() && !started) {
       context_.AddTrailingMetadata(std::string(v1::not_started_key), "1");
+      if (is_overload(status)) context_.AddTrailingMetadata(std::string(v1::overloaded_key), "1");
     }
     status_.emplace(static_cast<grpc::StatusCode>(status.code()), std::string(status.message()));
     write_on();
+  }
+
+  /// A large message that ends its buffer is handed over, so that it is not held twice.
+  grpc::Slice slice_of(std::string_view message) {
+    if (message.size() <= small_reply_bytes || !unsent_.empty())
+      return {message.data(), message.size()};
+    return {const_cast<char*>(message.data()), message.size(),
+            [](void* owner) { delete static_cast<Buffer*>(owner); },
+            new Buffer(std::move(sending_))};
   }
 
   /// grpc++ takes one message at a time, and then the status.
@@ -163,7 +193,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     }
     const Message message = pop_message(unsent_);
     writing_bytes_ = message_prefix_size + message.bytes.size();
-    const grpc::Slice slice(message.bytes.data(), message.bytes.size());
+    const grpc::Slice slice = slice_of(message.bytes);
     grpc::ByteBuffer(&slice, 1).Swap(&reply_);
     options_.Clear();
     if (!message.compressed) options_.set_no_compression();
@@ -172,13 +202,35 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (std::exchange(has_written_, true) && more) options_.set_buffer_hint();
     // A large reply counts as held until it has left.
     const bool last = !more && status_ && status_->ok() && writing_bytes_ <= small_reply_bytes;
-    last ? finish_with(write_and_finish_) : StartWrite(&reply_, options_);
+    if (last) return finish_with(write_and_finish_);
+    write_began_ = host_.lane().now();
+    if (!Timer::is_linked()) check_reader_later();
+    StartWrite(&reply_, options_);
+  }
+
+  void check_reader_later() {
+    host_.lane().set_timer(*this, host_.lane().now() + host_.lane().options().stall_timeout / 4);
+  }
+
+  /// grpc++ shows no progress within a message, and can send no status past one.
+  void expire() override {
+    Lane& lane = host_.lane();
+    if (writing_bytes_ == 0) return;
+    if (lane.now() - write_began_ < lane.options().stall_timeout ||
+        !hold_->share().budget->starved(lane.now())) {
+      return check_reader_later();
+    }
+    lane.stats().refused(Refusal::stalled_peer);
+    context_.TryCancel();
   }
 
   /// Gives back all that is the lane's, since grpc++ may take a long while to call `OnDone`.
   void finish_with(Task& last_operation) {
     finished_ = true;
-    if (!probing_) unlink();
+    if (!probing_) Guest::unlink();
+    Waiter::unlink();
+    Timer::unlink();
+    if (takes_a_stream_) --hold_->share().hosted_streams;
     hold_.reset();
     origin_.reset();
     sending_ = {};
@@ -194,6 +246,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   void count_written() {
     if (finished_) return;
     const std::size_t bytes = std::exchange(writing_bytes_, 0);
+    reply_.Clear();
     hold_->set(hold_->bytes() - bytes);
     if (call_ != nullptr) call_->sent(bytes);
     write_on();
@@ -222,6 +275,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   grpc::ByteBuffer reply_;
   grpc::WriteOptions options_;
   std::size_t writing_bytes_ = 0;
+  Clock::time_point write_began_;
   std::string_view unsent_;
   Buffer sending_;
   BufferQueue queued_;
@@ -230,8 +284,10 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   bool has_headers_ = false;
   bool has_written_ = false;
   bool finished_ = false;
+  bool draining_ = false;
+  bool takes_a_stream_ = false;
 
-  Event<&HostedCall::open> opened_{*this};
+  Event<&HostedCall::arrive> opened_{*this};
   Event<&HostedCall::take_request> read_{*this};
   Event<&HostedCall::end_input> input_ended_{*this};
   Event<&HostedCall::end_stream> probed_{*this};

@@ -4,15 +4,16 @@
 #include <charconv>
 
 #include "grpc/call_spec.hpp"
-#include "grpc/gzip.hpp"
 #include "grpc/message_reader.hpp"
 #include "grpc/reply_headers.hpp"
+#include "pipeline/gzip.hpp"
 
 namespace byname::detail {
 namespace {
 
 constexpr std::string_view grpc_content_type = "application/grpc";
 constexpr std::string_view grpc_json_content_type = "application/grpc+json";
+constexpr std::string_view accepted_encodings = "identity,deflate,gzip";
 
 /// Up to eight digits and a unit.
 Result<Clock::time_point> parse_timeout(const Lane& lane, std::string_view text) {
@@ -50,7 +51,8 @@ class GrpcExchange final : public Exchange, private CallObserver {
  public:
   GrpcExchange(const Request& request, Responder& responder, const GrpcHeaders& headers)
       : responder_(responder),
-        reader_(request.lane, *request.origin->peer, headers.encoding != "identity"),
+        reader_(request.lane, headers.encoding != "identity"),
+        came_compressed_(headers.encoding != "identity"),
         accepts_gzip_(headers.accepts_gzip),
         json_(headers.json) {}
   ~GrpcExchange() override {
@@ -65,7 +67,7 @@ class GrpcExchange final : public Exchange, private CallObserver {
     }
     CallSpec spec;
     spec.origin = request.origin;
-    spec.format = json_ ? Format::json : Format::protobuf;
+    spec.format = json_ ? Format::protobuf_json : Format::protobuf;
     if (!headers.timeout.empty()) {
       const auto deadline = parse_timeout(request.lane, headers.timeout);
       if (!deadline.ok()) return deadline.status();
@@ -80,11 +82,13 @@ class GrpcExchange final : public Exchange, private CallObserver {
 
   void on_data(std::string_view bytes) override {
     while (call_ != nullptr && !bytes.empty()) {
-      const Result<Buffer*> message = reader_.next(bytes, call_->stream_claim);
+      const Result<Buffer*> message = reader_.next(bytes, call_->intake());
       if (!message.ok()) return call_->fail(message.status());
       if (*message != nullptr) call_->receive(**message);
     }
-    if (call_ != nullptr && !call_->wants_input()) responder_.pause_request();
+    if (call_ == nullptr) return;
+    call_->note_arrival();
+    steer_request();
   }
 
   void on_end() override {
@@ -101,12 +105,24 @@ class GrpcExchange final : public Exchange, private CallObserver {
   }
 
   void on_drain() override { call_->drain(); }
+  Metadata trailers_for(const Status& failure) const override {
+    ReplyHeaders headers;
+    headers.add_status(failure, true);
+    Metadata trailers;
+    for (const auto& [key, value] : headers.list()) trailers.add(key, value);
+    return trailers;
+  }
   bool reads_a_stream() const override {
     return call_->signature().client_streams && !reader_.inside_message();
   }
 
  private:
-  void on_input_wanted() override { responder_.resume_request(); }
+  void on_input_wanted() override { steer_request(); }
+
+  void steer_request() {
+    if (call_->intake().granted()) responder_.expect_request(reader_.missing());
+    call_->wants_input() ? responder_.resume_request() : responder_.pause_request();
+  }
 
   void on_messages(const Metadata& headers, Buffer messages) override {
     // A stream's later items may ask for compression.
@@ -122,7 +138,7 @@ class GrpcExchange final : public Exchange, private CallObserver {
     if (!outcome.reply.empty()) on_messages(outcome.headers, std::move(outcome.reply));
     if (!started_ && !outcome.headers.empty()) start(outcome.headers, false);
     ReplyHeaders trailers;
-    if (!started_) trailers.add("content-type", content_type());
+    if (!started_) add_head(trailers);
     trailers.add_status(outcome.status, outcome.started);
     trailers.add(outcome.trailers);
     started_ ? responder_.finish(trailers.list()) : responder_.respond(200, trailers.list(), {});
@@ -132,7 +148,7 @@ class GrpcExchange final : public Exchange, private CallObserver {
     started_ = true;
     sends_gzip_ = compressing && accepts_gzip_;
     ReplyHeaders headers;
-    headers.add("content-type", content_type());
+    add_head(headers);
     if (sends_gzip_) headers.add("grpc-encoding", "gzip");
     headers.add(metadata);
     responder_.start(200, headers.list());
@@ -161,8 +177,9 @@ class GrpcExchange final : public Exchange, private CallObserver {
     messages.swap(compressed);
   }
 
-  std::string_view content_type() const {
-    return json_ ? grpc_json_content_type : grpc_content_type;
+  void add_head(ReplyHeaders& headers) const {
+    headers.add("content-type", json_ ? grpc_json_content_type : grpc_content_type);
+    if (came_compressed_) headers.add("grpc-accept-encoding", accepted_encodings);
   }
 
   Responder& responder_;
@@ -171,6 +188,7 @@ class GrpcExchange final : public Exchange, private CallObserver {
   Call* call_ = nullptr;
   std::size_t unsent_ = 0;
   std::size_t unsent_on_wire_ = 0;
+  const bool came_compressed_;
   const bool accepts_gzip_;
   const bool json_;
   bool started_ = false;
@@ -197,7 +215,7 @@ std::unique_ptr<Exchange> open_grpc_exchange(const Request& request, Responder& 
 void refuse_grpc(Responder& responder, const Status& reason) {
   ReplyHeaders trailers;
   trailers.add("content-type", grpc_content_type);
-  trailers.add("grpc-accept-encoding", "identity,deflate,gzip");
+  trailers.add("grpc-accept-encoding", accepted_encodings);
   trailers.add_status(reason, false);
   responder.respond(200, trailers.list(), {});
 }

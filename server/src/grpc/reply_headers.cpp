@@ -5,6 +5,8 @@
 #include <byname/proto/base64.hpp>
 #include <byname/proto/dispatcher.hpp>
 
+#include "budget/budget.hpp"
+
 namespace byname::detail {
 namespace {
 
@@ -41,7 +43,9 @@ void ReplyHeaders::add_status(const Status& status, bool started) {
   if (status.ok()) return add("grpc-status", "0");
   add("grpc-status", encoded_.keep(std::to_string(static_cast<int>(status.code()))));
   add("grpc-message", encoded_.keep(percent_encoded(status.message())));
-  if (!started) add(v1::not_started_key, "1");
+  if (started) return;
+  add(v1::not_started_key, "1");
+  if (is_overload(status)) add(v1::overloaded_key, "1");
 }
 
 }  // namespace byname::detail

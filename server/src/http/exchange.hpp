@@ -9,6 +9,9 @@
 
 namespace byname::detail {
 
+/// It is answered even when every other request is refused.
+inline constexpr std::string_view health_check_path = "/grpc.health.v1.Health/Check";
+
 /// A request's head. The views last only while its exchange is being made.
 struct Request {
   Lane& lane;
@@ -44,6 +47,8 @@ class Responder {
   /// Holds the peer back, though bytes already on their way still arrive.
   virtual void pause_request() = 0;
   virtual void resume_request() = 0;
+  /// Lets the peer send this many more bytes without asking, paused or not.
+  virtual void expect_request(std::size_t /*bytes*/) {}
 
  protected:
   ~Responder() = default;
@@ -62,6 +67,8 @@ class Exchange : public Pooled {
   virtual void on_sent(std::size_t /*bytes*/) {}
   /// The connection is being retired.
   virtual void on_drain() {}
+  /// What would tell the peer why a response that has begun is cut short; none if nothing can.
+  virtual Metadata trailers_for(const Status& /*failure*/) const { return {}; }
   /// Whether the peer may take as long as it likes before it sends more.
   virtual bool reads_a_stream() const { return false; }
 };
@@ -76,9 +83,13 @@ void refuse_request(const Request& request, Responder& responder, int http_statu
 /// The refusal of a head over `--max-header-bytes`, which this counts.
 Status headers_too_large(Lane& lane);
 
-/// Adds a header, whose key is lower case, with a "-bin" value decoded. One that is not base64 is
-/// left out, as gRPC's own servers do.
+/// Adds a header, whose key is lower case, trimmed and with a "-bin" value decoded. One that is not
+/// base64 is left out, as gRPC's own servers do.
 void add_request_header(Metadata& metadata, std::string_view key, std::string_view value);
+
+/// The Date header for a response with these headers. It is empty if they have one, or are gRPC's,
+/// whose callers would take it for metadata.
+std::string_view date_for(std::span<const Header> headers);
 
 /// Answers with one line of plain text.
 void respond_with_text(Responder& responder, int status, std::string_view line);

@@ -8,9 +8,8 @@
 namespace byname::detail {
 
 std::unique_ptr<Exchange> route_request(const Request& request, Responder& responder) {
-  if (request.origin->peer->surplus && request.path != "/grpc.health.v1.Health/Check")
-      [[unlikely]] {
-    const Status refusal(Code::resource_exhausted, too_many_connections(request.site));
+  if (request.origin->peer->surplus && request.path != health_check_path) [[unlikely]] {
+    const Status refusal = overload(too_many_connections(request.site));
     return refuse_request(request, responder, 429, refusal), nullptr;
   }
   // No web page can make a gRPC call, so only the rest needs its host checked.

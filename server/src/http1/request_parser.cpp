@@ -17,8 +17,10 @@ namespace http = beast::http;
 /// Beast's parser serves one message.
 class OneRequest final : public http::basic_parser<true> {
  public:
-  OneRequest(RequestHead& head, std::uint32_t max_header_bytes) : head_(head) {
-    header_limit(max_header_bytes);
+  explicit OneRequest(RequestHead& head) : head_(head) {
+    // A head that is too large is read all the same if it has come whole, so that its refusal can
+    // take the form that its sender understands.
+    header_limit(UINT32_MAX);
     // The handler knows its own limit, and names it.
     body_limit(boost::none);
   }
@@ -107,13 +109,13 @@ class RequestParser::Impl {
     const std::size_t used =
         request->put(boost::asio::const_buffer(input.data(), input.size()), error);
     input.remove_prefix(used);
-    if (error && error != http::error::need_more && error != http::error::header_limit) {
+    if (error && error != http::error::need_more) {
       reason_ = error.message();
       return {Kind::malformed, reason_};
     }
-    // Beast limits each call's share of a head, and neither a chunk's header nor the trailers.
+    // What is left unread may also be a chunk's header, or trailers.
     head_bytes_ = in_head ? head_bytes_ + used : 0;
-    if (error == http::error::header_limit || head_bytes_ + (error ? input.size() : 0) > limit_) {
+    if (head_bytes_ + (error ? input.size() : 0) > limit_) {
       return {Kind::head_too_large};
     }
     if (error) return {Kind::needs_more};
@@ -135,7 +137,7 @@ class RequestParser::Impl {
     head.method.clear();
     head.path.clear();
     head_bytes_ = 0;
-    request.emplace(head, limit_);
+    request.emplace(head);
     return true;
   }
 

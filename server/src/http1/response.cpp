@@ -62,8 +62,7 @@ void Http1Response::finish(std::span<const Header> trailers) {
 }
 
 void Http1Response::resume_request() {
-  paused_ = false;
-  connection_.flush_soon();
+  if (std::exchange(paused_, false)) connection_.flush_soon();
 }
 
 void Http1Response::invite_body() {
@@ -81,6 +80,7 @@ void Http1Response::write_head(int status, std::span<const Header> headers) {
   output_.append(reason_phrase(status));
   output_.append("\r\n");
   write_headers(headers);
+  if (const Header date{"date", date_for(headers)}; !date.value.empty()) write_headers({&date, 1});
   if (is_last_) {
     output_.append("connection: close\r\n");
   } else if (!is_http11_) {
@@ -99,9 +99,13 @@ void Http1Response::write_headers(std::span<const Header> headers) {
 }
 
 void Http1Response::write_body(Buffer bytes) {
-  if (bytes.size() < WriteQueue::worth_sharing) return output_.append(bytes.view());
-  const auto owner = std::make_shared<const Buffer>(std::move(bytes));
-  output_.append(owner, owner->view());
+  if (bytes.size() < WriteQueue::worth_sharing) {
+    output_.append(bytes.view());
+  } else {
+    const auto owner = std::make_shared<const Buffer>(std::move(bytes));
+    output_.append(owner, owner->view());
+  }
+  connection_.count_output();
 }
 
 }  // namespace byname::detail

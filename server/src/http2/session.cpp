@@ -8,13 +8,12 @@
 namespace byname::detail {
 namespace {
 
-/// Large windows let a message of the default limit arrive with no round trip.
-constexpr std::uint32_t stream_window = 4U << 20U;
-constexpr std::int32_t connection_window = 16 << 20;
 constexpr std::uint32_t largest_frame = 1U << 20U;
 constexpr std::size_t frame_header_size = 9;
 /// Output is made in pieces of about this size, so that little waits on a slow socket.
 constexpr std::size_t output_batch = std::size_t{2} << 20U;
+/// The same once the socket has filled, since a later reply has to wait behind it.
+constexpr std::size_t slow_output_batch = std::size_t{256} << 10U;
 /// A peer that leaves this many frames unread, and still sends, is cut off.
 constexpr std::size_t most_queued_frames = 16'384;
 constexpr std::array<std::uint8_t, 8> drain_ping{'d', 'r', 'a', 'i', 'n', 'i', 'n', 'g'};
@@ -27,23 +26,24 @@ std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
 
 class Http2Session final : public Protocol, private Timer {
  public:
-  explicit Http2Session(Connection& connection) : connection_(connection) {
+  explicit Http2Session(Connection& connection)
+      : connection_(connection), windows_(connection.share()) {
     if (nghttp2_session_server_new3(&session_, callbacks(), this, session_options(),
                                     pooled_nghttp2_memory()) != 0) {
       throw std::bad_alloc();
     }
     const Options& options = connection.lane().options();
-    // Told the true limit, a client would queue its calls in silence. So it may open more, and
-    // hears RESOURCE_EXHAUSTED for each.
-    const std::size_t allowed = std::min<std::size_t>(2 * options.max_streams + 100, INT32_MAX);
+    const std::size_t allowed = std::min<std::size_t>(options.max_streams, INT32_MAX);
     const std::array<nghttp2_settings_entry, 4> settings{{
         {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, static_cast<std::uint32_t>(allowed)},
-        {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, stream_window},
+        {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE,
+         static_cast<std::uint32_t>(windows_.stream_window())},
         {NGHTTP2_SETTINGS_MAX_FRAME_SIZE, largest_frame},
         {NGHTTP2_SETTINGS_NO_RFC7540_PRIORITIES, 1},
     }};
     nghttp2_submit_settings(session_, NGHTTP2_FLAG_NONE, settings.data(), settings.size());
-    nghttp2_session_set_local_window_size(session_, NGHTTP2_FLAG_NONE, 0, connection_window);
+    nghttp2_session_set_local_window_size(session_, NGHTTP2_FLAG_NONE, 0,
+                                          windows_.connection_window());
   }
 
   ~Http2Session() override {
@@ -54,9 +54,18 @@ class Http2Session final : public Protocol, private Timer {
   void on_data(std::string_view bytes) override {
     const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
     if (nghttp2_session_mem_recv(session_, data, bytes.size()) < 0 ||
-        nghttp2_session_get_outbound_queue_size(session_) > most_queued_frames + streams_.size()) {
+        nghttp2_session_get_outbound_queue_size(session_) >
+            most_queued_frames + 4 * streams_.size()) {
       return connection_.close();
     }
+    const Clock::time_point now = connection_.lane().now();
+    if (windows_.adjust(session_, now)) {
+      for (Http2Stream& stream : streams_) stream.top_up_window();
+    }
+    // A client's own ping waits behind its upload, and it may give up on a server that says
+    // nothing.
+    if (connection_.share().held(Holding::request) > 0 && now - spoke_at_ > longest_round_trip)
+      ping();
     if (nghttp2_session_want_write(session_) != 0 || is_over()) connection_.flush_soon();
   }
 
@@ -65,13 +74,14 @@ class Http2Session final : public Protocol, private Timer {
   void on_writable() override {
     if (round_trip_over_ && last_stream_ == INT32_MAX) send_last_goaway();
     WriteQueue& output = connection_.output();
-    while (output.size() < output_batch) {
+    while (!has_a_batch()) {
       const std::uint8_t* data = nullptr;
       const ssize_t size = nghttp2_session_mem_send(session_, &data);
       if (size < 0) return connection_.close();
       if (size == 0) break;
       output.append(as_text(data, size));
     }
+    if (!output.empty()) spoke_at_ = connection_.lane().now();
     if (is_over()) connection_.close_after_writing();
   }
 
@@ -89,11 +99,29 @@ class Http2Session final : public Protocol, private Timer {
     return streams_.empty() ? Waiting::idle : Waiting::for_server;
   }
 
-  void end_stalled_streams(bool busy) override {
-    for (Http2Stream& stream : streams_) stream.end_if_stalled(busy);
+  void end_stalled_requests(bool busy) override {
+    for (Http2Stream& stream : streams_) stream.end_if_request_stalled(busy);
+  }
+
+  bool has_several_requests() const override { return streams_.size() > 1; }
+
+  void cut_unread_responses(const Status& reason) override {
+    for (Http2Stream& stream : streams_) stream.cut_if_unread(reason);
+  }
+
+  bool ping() override {
+    spoke_at_ = connection_.lane().now();
+    nghttp2_submit_ping(session_, NGHTTP2_FLAG_NONE, nullptr);
+    connection_.flush_soon();
+    return true;
   }
 
  private:
+  bool has_a_batch() const {
+    return connection_.output().size() >=
+           (connection_.backed_up() ? slow_output_batch : output_batch);
+  }
+
   /// The last GOAWAY waits for the write, so that requests read with the ping's answer are served.
   void expire() override {
     unlink();
@@ -123,9 +151,7 @@ class Http2Session final : public Protocol, private Timer {
     // nghttp2 admits these until the GOAWAY has left, but it tells the peer to send them again.
     if (frame.hd.stream_id > last_stream_) return 0;
     recent_id_ = frame.hd.stream_id;
-    const bool surplus = streams_.size() - surplus_ >= connection_.lane().options().max_streams;
-    surplus_ += surplus ? 1 : 0;
-    recent_ = new Http2Stream(connection_, session_, recent_id_, surplus);
+    recent_ = new Http2Stream(connection_, session_, recent_id_, windows_);
     streams_.push_back(*recent_);
     return nghttp2_session_set_stream_user_data(session_, recent_id_, recent_);
   }
@@ -134,16 +160,21 @@ class Http2Session final : public Protocol, private Timer {
     Http2Stream* closed = stream(id);
     recent_ = nullptr;
     if (closed == nullptr) return;
-    surplus_ -= closed->is_surplus() ? 1 : 0;
     connection_.note_progress();
     streams_.erase_and_dispose(streams_.iterator_to(*closed), std::default_delete<Http2Stream>());
   }
 
   void on_frame(const nghttp2_frame& frame) {
     const auto [length, id, type, flags, reserved] = frame.hd;
-    if (type == NGHTTP2_PING && (flags & NGHTTP2_FLAG_ACK) != 0 && draining_) expire();
+    const bool acknowledges = (flags & NGHTTP2_FLAG_ACK) != 0;
+    if (type == NGHTTP2_SETTINGS && acknowledges) windows_.on_settings_acknowledged(session_);
+    if (type == NGHTTP2_PING && acknowledges && draining_ &&
+        std::ranges::equal(frame.ping.opaque_data, drain_ping)) {
+      expire();
+    }
     Http2Stream* target = type == NGHTTP2_HEADERS || type == NGHTTP2_DATA ? stream(id) : nullptr;
     if (target == nullptr) return;
+    if (type == NGHTTP2_DATA && frame.data.padlen > 0) target->on_padding(frame.data.padlen);
     if (type == NGHTTP2_HEADERS && frame.headers.cat == NGHTTP2_HCAT_REQUEST) {
       target->on_head_complete();
       if (draining_) target->on_drain();
@@ -171,10 +202,10 @@ class Http2Session final : public Protocol, private Timer {
   static const nghttp2_option* session_options();
 
   Connection& connection_;
+  ReceiveWindows windows_;
   nghttp2_session* session_ = nullptr;
   boost::intrusive::list<Http2Stream> streams_;
-  /// How many of them are past the limit.
-  std::size_t surplus_ = 0;
+  Clock::time_point spoke_at_;
   /// A stream's events come in runs, so the last lookup is kept.
   std::int32_t recent_id_ = 0;
   Http2Stream* recent_ = nullptr;
@@ -206,7 +237,8 @@ const nghttp2_session_callbacks* Http2Session::callbacks() {
         on, [](nghttp2_session* session, std::uint8_t, std::int32_t id, Bytes data,
                std::size_t size, void* user) {
           if (Http2Stream* target = self(user).stream(id)) target->on_data(as_text(data, size));
-          return nghttp2_session_consume_connection(session, size);
+          self(user).windows_.on_data(session, size);
+          return 0;
         });
     nghttp2_session_callbacks_set_on_frame_recv_callback(
         on,
@@ -225,7 +257,7 @@ const nghttp2_session_callbacks* Http2Session::callbacks() {
           WriteQueue& output = self(user).connection_.output();
           output.append(as_text(header, frame_header_size));
           static_cast<Http2Stream*>(source->ptr)->write_body(length);
-          return output.size() < output_batch ? 0 : int{NGHTTP2_ERR_PAUSE};
+          return self(user).has_a_batch() ? int{NGHTTP2_ERR_PAUSE} : 0;
         });
     return on;
   }();
@@ -238,6 +270,10 @@ const nghttp2_option* Http2Session::session_options() {
     if (nghttp2_option_new(&made) != 0) throw std::bad_alloc();
     nghttp2_option_set_no_auto_window_update(made, 1);
     nghttp2_option_set_no_closed_streams(made, 1);
+    // gRPC clients send metadata with spaces at its ends, which are trimmed.
+    nghttp2_option_set_no_rfc9113_leading_and_trailing_ws_validation(made, 1);
+    // Each deadline that passes is a reset. A cancelled call costs no more than one that is served.
+    nghttp2_option_set_stream_reset_rate_limit(made, INT32_MAX, INT32_MAX);
     return made;
   }();
   return options;

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t header_overhead = 32;
 /// About what a stream occupies, before any headers or messages.
 constexpr std::size_t stream_overhead = 1024;
+constexpr std::size_t largest_uninterrupted = std::size_t{64} << 10U;
 
 /// curl 7.88 drops a refusal that comes while it is still sending. So one waits up to this long for
 /// the end of its request.
@@ -26,17 +27,23 @@ void add_header(HeaderList& list, Header header) {
                   NGHTTP2_NV_FLAG_NONE});
 }
 
+void submit_trailers(nghttp2_session* session, std::int32_t id, const Metadata& trailers) {
+  HeaderList list;
+  for (const Header trailer : trailers) add_header(list, trailer);
+  nghttp2_submit_trailer(session, id, list.data(), list.size());
+}
+
 }  // namespace
 
 Http2Stream::Http2Stream(Connection& connection, nghttp2_session* session, std::int32_t id,
-                         bool surplus)
+                         const ReceiveWindows& windows)
     : connection_(connection),
       session_(session),
       id_(id),
-      surplus_(surplus),
+      windows_(windows),
       origin_(Origin::make(connection.peer())),
-      hold_(connection.lane(), *connection.peer()),
-      head_hold_(connection.lane(), *connection.peer()) {}
+      hold_(connection.share(), Holding::reply),
+      head_hold_(connection.share(), Holding::aside) {}
 
 bool Http2Stream::on_header(std::string_view key, std::string_view value) {
   const std::size_t limit = connection_.lane().options().max_header_bytes;
@@ -44,7 +51,7 @@ bool Http2Stream::on_header(std::string_view key, std::string_view value) {
   if (!origin_) return true;
   if (key.starts_with(':')) {
     head_.add(key, value);
-  } else if (head_bytes_ <= limit || key == "content-type") {
+  } else if (head_bytes_ <= limit || key == "content-type" || key == "origin") {
     add_request_header(origin_->metadata, key, value);
   }
   // HPACK can make a few bytes into very many headers.
@@ -65,35 +72,44 @@ void Http2Stream::on_head_complete() {
   if (head_bytes_ > lane.options().max_header_bytes) {
     return refuse_request(request, *this, 431, headers_too_large(lane));
   }
-  if (const Status refusal = admit(*request.origin); !refusal.ok()) {
-    return refuse_request(request, *this, 429, refusal);
+  head_hold_.set(stream_overhead + request.origin->metadata.byte_size());
+  if (connection_.share().overloaded() && !connection_.site().admin &&
+      request.path != health_check_path) [[unlikely]] {
+    return refuse_request(request, *this, 429, lane.refuse_for_memory());
   }
   exchange_ = route_request(request, *this);
 }
 
-Status Http2Stream::admit(const Origin& origin) {
-  if (connection_.site().admin && !surplus_) return {};
-  if (!surplus_) return head_hold_.try_set(stream_overhead + origin.metadata.byte_size());
-  Lane& lane = connection_.lane();
-  lane.stats().refused(Refusal::streams);
-  return {Code::resource_exhausted,
-          fmt::format("{} calls are open on this connection (--max-streams)",
-                      lane.options().max_streams)};
-}
-
 void Http2Stream::on_data(std::string_view bytes) {
   moved_ += bytes.size();
+  window_offset_ -= static_cast<std::int64_t>(bytes.size());
+  expected_ -= std::min(expected_, bytes.size());
   if (exchange_ && !finished_) exchange_->on_data(bytes);
-  if (paused_) {
-    withheld_ += bytes.size();
-  } else {
-    nghttp2_session_consume_stream(session_, id_, bytes.size());
-  }
+  top_up_window();
+}
+
+void Http2Stream::on_padding(std::size_t bytes) {
+  window_offset_ -= static_cast<std::int64_t>(bytes);
+  top_up_window();
 }
 
 void Http2Stream::resume_request() {
-  paused_ = false;
-  nghttp2_session_consume_stream(session_, id_, std::exchange(withheld_, 0));
+  if (std::exchange(paused_, false)) top_up_window();
+}
+
+void Http2Stream::expect_request(std::size_t bytes) {
+  expected_ = bytes;
+  top_up_window();
+}
+
+void Http2Stream::top_up_window() {
+  const std::int64_t usual = paused_ && !finished_ ? 0 : windows_.stream_window();
+  const std::int64_t open = windows_.stream_window() + window_offset_;
+  const auto expected = static_cast<std::int64_t>(std::min<std::size_t>(expected_, INT32_MAX / 2));
+  if (request_ended_ || (open >= expected && open >= usual / 2) || usual + expected == 0) return;
+  const std::int64_t added = std::max(usual, expected) - open;
+  window_offset_ += added;
+  nghttp2_submit_window_update(session_, NGHTTP2_FLAG_NONE, id_, static_cast<std::int32_t>(added));
   connection_.flush_soon();
 }
 
@@ -113,25 +129,38 @@ void Http2Stream::on_drain() {
   if (exchange_ && !finished_) exchange_->on_drain();
 }
 
-void Http2Stream::end_if_stalled(bool connection_is_busy) {
+void Http2Stream::end_if_request_stalled(bool connection_is_busy) {
   Lane& lane = connection_.lane();
   const bool owes_request =
       !request_ended_ && !paused_ && !finished_ && !(exchange_ && exchange_->reads_a_stream());
-  if (!owes_request && !finished_ && unsent() == 0) return waiting_since_.reset();
+  if (!owes_request) return waiting_since_.reset();
   if (!waiting_since_ || moved_ >= least_progress) {
     waiting_since_ = lane.now();
     moved_ = 0;
   }
-  // A reader may pause while there is memory to spare, and a stream may be waiting behind others.
+  // It may be waiting behind others.
   const Options& options = lane.options();
-  const bool patient =
-      connection_is_busy || (!owes_request && lane.total_held_bytes() < options.max_held_bytes / 2);
   const Clock::duration waited = lane.now() - *waiting_since_;
-  if (waited < options.stall_timeout || (patient && waited < options.idle_timeout)) return;
+  if (waited < options.stall_timeout || (connection_is_busy && waited < options.idle_timeout))
+    return;
   waiting_since_.reset();
   lane.stats().refused(Refusal::stalled_peer);
+  reset_for_stalling();
+}
+
+void Http2Stream::reset_for_stalling() {
   // gRPC clients read this as RESOURCE_EXHAUSTED.
   nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_ENHANCE_YOUR_CALM);
+  connection_.flush_soon();
+}
+
+void Http2Stream::cut_if_unread(const Status& reason) {
+  if (unsent() == 0 || held_status_ != 0) return;
+  connection_.lane().stats().refused(Refusal::stalled_peer);
+  const Metadata trailers = exchange_ ? exchange_->trailers_for(reason) : Metadata();
+  if (trailers.empty()) return reset_for_stalling();
+  // Flow control holds back only the body, so they overtake it.
+  submit_trailers(session_, id_, trailers);
   connection_.flush_soon();
 }
 
@@ -142,6 +171,8 @@ void Http2Stream::submit_head(int status, std::span<const Header> headers, bool 
   HeaderList list;
   add_header(list, {":status", {code.data(), code.size()}});
   for (const Header& header : headers) add_header(list, header);
+  if (const std::string_view date = date_for(headers); !date.empty())
+    add_header(list, {"date", date});
   if (length) add_header(list, {"content-length", {size.data(), size.size()}});
 
   nghttp2_data_provider body{};
@@ -181,8 +212,18 @@ void Http2Stream::start(int status, std::span<const Header> headers) {
 
 void Http2Stream::send(Buffer bytes) {
   queued_.push(bytes);
-  hold_.set(unsent());
+  count_unsent();
+  // By default a response that has begun keeps the connection until it ends.
+  if (unsent() > largest_uninterrupted && !std::exchange(takes_turns_, true)) {
+    const nghttp2_extpri in_turns{NGHTTP2_EXTPRI_DEFAULT_URGENCY, 1};
+    nghttp2_session_change_extpri_stream_priority(session_, id_, &in_turns, 1);
+  }
   wake_body();
+}
+
+void Http2Stream::count_unsent() {
+  // A buffer is freed only when all of it has left.
+  hold_.set(queued_.size() + (large_ ? large_->size() : unsent_.size()));
 }
 
 void Http2Stream::finish(std::span<const Header> trailers) {
@@ -214,9 +255,7 @@ ssize_t Http2Stream::read_body(std::size_t room, std::uint32_t& flags) {
     flags |= NGHTTP2_DATA_FLAG_EOF;
     if (!trailers_.empty()) {
       flags |= NGHTTP2_DATA_FLAG_NO_END_STREAM;
-      HeaderList list;
-      for (const Header trailer : trailers_) add_header(list, trailer);
-      nghttp2_submit_trailer(session_, id_, list.data(), list.size());
+      submit_trailers(session_, id_, trailers_);
     }
   }
   if (length > 0) flags |= NGHTTP2_DATA_FLAG_NO_COPY;
@@ -227,8 +266,8 @@ void Http2Stream::write_body(std::size_t length) {
   const std::string_view bytes = unsent_.substr(0, length);
   large_ ? connection_.output().append(large_, bytes) : connection_.output().append(bytes);
   unsent_.remove_prefix(length);
-  moved_ += length;
-  hold_.set(unsent());
+  if (unsent_.empty()) large_ = nullptr;
+  count_unsent();
   if (exchange_ && !finished_) exchange_->on_sent(length);
 }
 

@@ -9,12 +9,19 @@
 namespace byname::detail {
 namespace {
 
-/// A batch's results, or a stream's items, may together be this many times `--max-message-bytes`.
+/// A stream's items may together be this many times `--max-message-bytes`, and so may the results
+/// that a batch holds back to keep its order.
 constexpr std::size_t gathered_reply_factor = 8;
+/// A batch's reply begins to leave once this much of it is ready.
+constexpr std::size_t reply_part_bytes = std::size_t{256} << 10U;
 
-class EnvelopeExchange final : public JsonExchange {
+class EnvelopeExchange final : public JsonExchange, private Intake::Owner, private Waiter {
  public:
-  explicit EnvelopeExchange(JsonRequest request) : JsonExchange(std::move(request)) {}
+  explicit EnvelopeExchange(JsonRequest request)
+      : JsonExchange(std::move(request)),
+        share_(*spec_.origin->peer->share),
+        intake_(*this, share_, nullptr),
+        gathered_(share_, Holding::aside) {}
   ~EnvelopeExchange() override {
     for (const Entry& entry : entries_) {
       if (entry.call != nullptr) entry.call->abandon();
@@ -22,18 +29,20 @@ class EnvelopeExchange final : public JsonExchange {
   }
 
   void on_end() override {
-    Scratch scratch(pooled_memory());
-    json_rpc::Envelope envelope;
-    if (Status s = envelope.parse(body_.view(), scratch); !s.ok()) {
-      write_json_rpc_error("null", envelope.failure, {std::move(s)}, reply_);
+    const bool had_room = intake_.end_arrival();
+    if (Status s = envelope_.parse(body_.view(), scratch_); !s.ok()) {
+      write_json_rpc_error("null", envelope_.failure, {std::move(s)}, reply_);
       return response_.send(200, std::move(reply_));
     }
-    is_batch_ = envelope.is_batch;
-    entries_.reserve(envelope.requests.size());
-    for (const json_rpc::Request& request : envelope.requests) {
+    const std::size_t bytes =
+        body_.size() + envelope_.requests.size() * (sizeof(Entry) + sizeof(json_rpc::Request));
+    intake_.keep(bytes > small_message_bytes ? Holding::overflow : Holding::aside, bytes);
+    if (!had_room && share_.overloaded()) return response_.fail(429, {lane_.refuse_for_memory()});
+    entries_.reserve(envelope_.requests.size());
+    for (const json_rpc::Request& request : envelope_.requests) {
       entries_.emplace_back(*this, request);
     }
-    for (std::size_t i = 0; i < entries_.size(); ++i) start(entries_[i], envelope.requests[i]);
+    share_.ledger.go_or_wait(*this, {&share_, &share_});
   }
 
   void on_drain() override {
@@ -61,17 +70,29 @@ class EnvelopeExchange final : public JsonExchange {
     bool discovers;
     bool streams = false;
     bool answered = false;
+    bool written = false;
     Call* call = nullptr;
     Failure failure;
     /// A reply message; or a stream's items so far, with commas between.
     Buffer result;
+    std::size_t item_bytes = 0;
   };
+
+  Intake& intake() override { return intake_; }
+  void on_room() override { let_body_come(); }
+
+  bool try_go() override {
+    for (; started_ < entries_.size(); ++started_) {
+      if (envelope_.is_batch && !share_.may_open_call()) return false;
+      start(entries_[started_], envelope_.requests[started_]);
+    }
+    return true;
+  }
 
   void start(Entry& entry, const json_rpc::Request& request) {
     if (!entry.is_valid) {
       return answer(entry, {{Code::invalid_argument, std::string(request.fault)}});
     }
-    if (!overflow_.ok()) return answer(entry, {overflow_});
     spec_.name = request.method;
     const Result<Call*> call =
         entry.discovers ? open_discovery(lane_, spec_, entry) : Call::open(lane_, spec_, entry);
@@ -81,49 +102,44 @@ class EnvelopeExchange final : public JsonExchange {
     entry.call->run(entry.discovers ? "" : request.params);
   }
 
+  std::size_t gathering_limit() const {
+    return gathered_reply_factor * lane_.options().max_message_bytes;
+  }
+
   void gather_items(Entry& entry, std::string_view messages) {
-    if (!make_room(entry, messages.size())) return;
+    if (entry.id.empty()) return entry.call->sent(messages.size());
+    const std::size_t before = entry.result.size();
+    entry.item_bytes += messages.size();
+    if (entry.item_bytes > gathering_limit()) return entry.call->fail(stream_too_long());
+    if (share_.in_excess()) return entry.call->fail(lane_.refuse_for_memory());
     entry.call->sent(messages.size());
-    while (!entry.id.empty() && !messages.empty()) {
+    entry.result.reserve(messages.size());
+    while (!messages.empty()) {
       if (!entry.result.empty()) entry.result.push_back(',');
       entry.result.append(pop_message(messages).bytes);
     }
+    gathered_.set(gathered_.bytes() + entry.result.size() - before);
   }
 
   void take_outcome(Entry& entry, Outcome& outcome) {
     entry.call = nullptr;
     if (entry.discovers) unwrap_discovery(outcome);
-    if (!is_batch_) {
+    if (!envelope_.is_batch) {
       response_.add_headers(outcome.headers);
       response_.add_headers(outcome.trailers);
     }
-    if (outcome.status.ok() && !entry.streams) {
-      if (!make_room(entry, outcome.reply.size())) return answer(entry, {overflow_, true});
-      if (!entry.id.empty()) entry.result = std::move(outcome.reply);
+    if (outcome.status.ok() && !entry.streams && !entry.id.empty()) {
+      entry.result = std::move(outcome.reply);
+      gathered_.set(gathered_.bytes() + entry.result.size());
     }
     answer(entry, {std::move(outcome.status), outcome.started});
   }
 
-  /// Past the limit, every call that has no answer yet fails, and those not started never are.
-  bool make_room(const Entry& entry, std::size_t bytes) {
-    if (entry.id.empty() || (!is_batch_ && !entry.streams)) return true;
-    const std::size_t limit = gathered_reply_factor * lane_.options().max_message_bytes;
-    const std::size_t held = hold_.bytes() + bytes;
-    Status room = held - body_.size() <= limit ? hold_.try_set(held) : reply_too_large(limit);
-    if (room.ok()) return true;
-    overflow_ = std::move(room);
-    for (const Entry& other : entries_) {
-      if (other.call != nullptr) other.call->fail(overflow_);
-    }
-    return false;
-  }
-
-  static Status reply_too_large(std::size_t limit) {
-    return {
-        Code::resource_exhausted,
-        fmt::format("the reply is over the limit of {} bytes ({} times --max-message-bytes); send "
-                    "smaller batches, and read a long stream from POST /rpc/<name>",
-                    limit, gathered_reply_factor)};
+  Status stream_too_long() const {
+    return {Code::resource_exhausted,
+            fmt::format("the result is over the limit of {} bytes ({} times --max-message-bytes); "
+                        "read a long stream from POST /rpc/<name>",
+                        gathering_limit(), gathered_reply_factor)};
   }
 
   void answer(Entry& entry, Failure failure) {
@@ -132,21 +148,35 @@ class EnvelopeExchange final : public JsonExchange {
     }
     entry.failure = std::move(failure);
     entry.answered = true;
-    while (written_ < entries_.size() && entries_[written_].answered) write(entries_[written_++]);
-    if (written_ == entries_.size()) respond();
+    while (in_order_ < entries_.size() && entries_[in_order_].answered)
+      write(entries_[in_order_++]);
+    if (in_order_ == entries_.size()) return respond();
+    // Results that wait for an earlier call cannot hold calls back, as that may be one of them. So
+    // when there are too many they go first, which JSON-RPC allows.
+    if (gathered_.bytes() > gathering_limit() ||
+        share_.held(Holding::aside) > share_.budget->share) {
+      write(entry);
+    }
+    if (reply_.size() >= reply_part_bytes) response_.send_part(std::move(reply_));
   }
 
   void write(Entry& entry) {
-    if (entry.id.empty()) return;
+    if (entry.id.empty() || std::exchange(entry.written, true)) return;
     const Buffer result = std::move(entry.result);
-    if (is_batch_) reply_.push_back(reply_.empty() ? '[' : ',');
+    gathered_.set(gathered_.bytes() - result.size());
+    if (envelope_.is_batch) reply_.push_back(has_written_ ? ',' : '[');
+    has_written_ = true;
+    try {
+      constexpr std::size_t punctuation = 48;
+      if (entry.failure.status.ok()) reply_.reserve(entry.id.size() + result.size() + punctuation);
+    } catch (const std::bad_alloc&) {
+      entry.failure.status = out_of_memory();
+    }
     if (!entry.failure.status.ok()) {
       const int code =
           entry.is_valid ? json_rpc_code_for(entry.failure) : json_rpc::invalid_request;
       return write_json_rpc_error(entry.id, code, entry.failure, reply_);
     }
-    constexpr std::size_t punctuation = 48;
-    reply_.reserve(entry.id.size() + result.size() + punctuation);
     reply_.append(R"({"jsonrpc":"2.0","id":)");
     reply_.append(entry.id);
     reply_.append(R"(,"result":)");
@@ -157,23 +187,29 @@ class EnvelopeExchange final : public JsonExchange {
   }
 
   void respond() {
-    hold_.set(body_.size());
+    intake_.keep(Holding::aside, body_.size());
     // Even a notification's sender learns that its credentials were refused.
-    if (reply_.empty()) {
+    if (!has_written_) {
       return unauthenticated_.ok() ? response_.send(204, {})
                                    : response_.fail(401, {unauthenticated_});
     }
-    if (is_batch_) reply_.push_back(']');
+    if (envelope_.is_batch) reply_.push_back(']');
     response_.send(unauthenticated_.ok() ? 200 : 401, std::move(reply_));
   }
 
+  Share& share_;
+  Intake intake_;
+  /// The results that are not yet in `reply_`.
+  Hold gathered_;
+  Scratch scratch_{pooled_memory()};
+  json_rpc::Envelope envelope_;
   std::pmr::vector<Entry> entries_{pooled_memory()};
-  /// How many of the entries are in `reply_`.
-  std::size_t written_ = 0;
+  /// How many of the first entries have been started, and how many answered.
+  std::size_t started_ = 0;
+  std::size_t in_order_ = 0;
   Buffer reply_;
-  Status overflow_;
+  bool has_written_ = false;
   Status unauthenticated_;
-  bool is_batch_ = false;
 };
 
 }  // namespace

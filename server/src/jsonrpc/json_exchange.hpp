@@ -11,8 +11,8 @@ struct JsonRequest {
   JsonResponse response;
   /// For each of its calls, which adds the name.
   CallSpec spec;
-  /// If not, it may have no body.
-  bool has_content_type;
+  /// False if it may come from a web page, and does not say that it is JSON.
+  bool may_have_body;
   /// Of the body; 0 if the head does not say.
   std::size_t declared_size;
 };
@@ -27,18 +27,23 @@ class JsonExchange : public Exchange {
       : lane_(request.lane),
         response_(std::move(request.response)),
         spec_(std::move(request.spec)),
-        hold_(lane_, *spec_.origin->peer),
-        has_content_type_(request.has_content_type),
+        may_have_body_(request.may_have_body),
         declared_size_(request.declared_size) {}
+
+  /// Where the body is counted while it arrives. Call `let_body_come` once that has waited for
+  /// room.
+  virtual Intake& intake() = 0;
+  void let_body_come();
 
   Lane& lane_;
   JsonResponse response_;
   CallSpec spec_;
   Buffer body_;
-  Hold hold_;
 
  private:
-  const bool has_content_type_;
+  std::size_t most_bytes() const;
+
+  const bool may_have_body_;
   const std::size_t declared_size_;
 };
 

@@ -11,12 +11,15 @@ void JsonResponse::add_headers(const Metadata& added) {
 }
 
 void JsonResponse::send(int http_status, Buffer json) {
-  if (std::exchange(sent_, true)) return;
-  ReplyHeaders headers;
-  if (!json.empty()) {
-    json.push_back('\n');
-    headers.add("content-type", "application/json");
+  if (sent_) return;
+  if (!json.empty()) json.push_back('\n');
+  sent_ = true;
+  if (started_) {
+    responder_.send(std::move(json));
+    return responder_.finish({});
   }
+  ReplyHeaders headers;
+  if (!json.empty()) headers.add("content-type", "application/json");
   if (http_status == 401) headers.add("www-authenticate", "Bearer");
   headers.add(headers_);
   responder_.respond(http_status, headers.list(), std::move(json));
@@ -30,13 +33,21 @@ void JsonResponse::fail(int http_status, const Failure& failure) {
   send(http_status, std::move(json));
 }
 
+void JsonResponse::start(std::string_view content_type) {
+  if (std::exchange(started_, true)) return;
+  ReplyHeaders headers;
+  headers.add("content-type", content_type);
+  headers.add(headers_);
+  responder_.start(200, headers.list());
+}
+
+void JsonResponse::send_part(Buffer json) {
+  start("application/json");
+  responder_.send(std::move(json));
+}
+
 void JsonResponse::send_lines(Buffer lines) {
-  if (!std::exchange(sent_lines_, true)) {
-    ReplyHeaders headers;
-    headers.add("content-type", "application/x-ndjson");
-    headers.add(headers_);
-    responder_.start(200, headers.list());
-  }
+  start("application/x-ndjson");
   responder_.send(std::move(lines));
 }
 

@@ -15,11 +15,15 @@ class JsonResponse {
  public:
   JsonResponse(Responder& responder, Dialect dialect) : responder_(responder), dialect_(dialect) {}
 
+  Responder& responder() const { return responder_; }
+
   /// To go with the response, whatever it turns out to be.
   Metadata& headers() { return headers_; }
   void add_headers(const Metadata& added);
 
-  /// One JSON text, or no body if that is empty.
+  /// The beginning, or more, of a JSON text with the status 200.
+  void send_part(Buffer json);
+  /// One JSON text or the rest of one, or no body if that is empty.
   void send(int http_status, Buffer json);
   /// An error object that stands for the whole request.
   void fail(int http_status, const Failure& failure);
@@ -28,13 +32,15 @@ class JsonResponse {
   void send_lines(Buffer lines);
   /// The status is a trailer and, if it is a failure, also a last line.
   void end_lines(const Failure& outcome, const Metadata& trailers);
-  bool sent_lines() const { return sent_lines_; }
+  bool started() const { return started_; }
 
  private:
+  void start(std::string_view content_type);
+
   Responder& responder_;
   Metadata headers_;
   Dialect dialect_;
-  bool sent_lines_ = false;
+  bool started_ = false;
   bool sent_ = false;
 };
 

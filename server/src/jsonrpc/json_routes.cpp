@@ -31,12 +31,15 @@ struct JsonHeaders {
   std::optional<std::string_view> origin;
   std::optional<std::string_view> timeout;
   std::size_t length = 0;
+  /// A browser sends one of these headers with every POST, and a page cannot stop it.
+  bool from_browser = false;
 
   explicit JsonHeaders(const Metadata& metadata) {
     for (const auto [key, value] : metadata) {
       if (key == "content-type") type = value;
       if (key == "content-encoding") encoding = value;
       if (key == "origin") origin = value;
+      from_browser |= key == "origin" || key.starts_with("sec-fetch-");
       if (key == "byname-timeout") timeout = value;
       if (key == "content-length") {
         std::from_chars(value.data(), value.data() + value.size(), length);
@@ -78,7 +81,7 @@ HttpRefusal check_post(const Request& request, const JsonHeaders& headers, JsonR
     call.response.headers().add("allow", "POST, OPTIONS");
     return {405, {Code::invalid_argument, "expected POST, got " + quoted(request.method)}};
   }
-  if (call.has_content_type && !is_json_type(headers.type)) {
+  if (!call.may_have_body && !headers.type.empty()) {
     return {415, wrong_content_type(headers.type)};
   }
   if (!headers.encoding.empty() && headers.encoding != "identity") {
@@ -109,7 +112,7 @@ std::unique_ptr<Exchange> open_json_exchange(const Request& request, Responder& 
   const JsonHeaders headers(request.origin->metadata);
   JsonRequest call{request.lane, JsonResponse(responder, dialect_of(request)),
                    CallSpec{{}, 0, Format::json, Carries::reply_streams, request.origin, {}},
-                   !headers.type.empty(), headers.length};
+                   !headers.from_browser || is_json_type(headers.type), headers.length};
   if (headers.origin) {
     Status allowed = check_origin(request, *headers.origin, call.response.headers());
     if (!allowed.ok()) return call.response.fail(403, {std::move(allowed)}), nullptr;
@@ -128,7 +131,12 @@ std::unique_ptr<Exchange> open_json_exchange(const Request& request, Responder& 
 
 void refuse_json_call(const Request& request, Responder& responder, int http_status,
                       const Status& reason) {
-  JsonResponse(responder, dialect_of(request)).fail(http_status, {reason});
+  JsonResponse response(responder, dialect_of(request));
+  if (const auto origin = request.origin->metadata.find("origin")) {
+    // Only a page that may call can read why.
+    std::ignore = check_origin(request, *origin, response.headers());
+  }
+  response.fail(http_status, {reason});
 }
 
 }  // namespace byname::detail

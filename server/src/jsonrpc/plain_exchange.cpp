@@ -24,7 +24,6 @@ class PlainExchange final : public JsonExchange, private CallObserver {
   }
 
   void on_end() override {
-    hold_.set(0);
     const Buffer body = std::move(body_);
     call_->run(discovers_ ? "" : body.view());
   }
@@ -40,8 +39,11 @@ class PlainExchange final : public JsonExchange, private CallObserver {
   }
 
  private:
+  Intake& intake() override { return call_->intake(); }
+  void on_input_wanted() override { let_body_come(); }
+
   void on_messages(const Metadata& headers, Buffer messages) override {
-    if (!response_.sent_lines()) response_.add_headers(headers);
+    if (!response_.started()) response_.add_headers(headers);
     Buffer lines;
     lines.reserve(messages.size());
     for (std::string_view rest = messages.view(); !rest.empty();) {
@@ -57,8 +59,8 @@ class PlainExchange final : public JsonExchange, private CallObserver {
     call_ = nullptr;
     if (discovers_) unwrap_discovery(outcome);
     const Failure failure{std::move(outcome.status), outcome.started};
-    if (!response_.sent_lines()) response_.add_headers(outcome.headers);
-    if (response_.sent_lines() || (streams_ && failure.status.ok())) {
+    if (!response_.started()) response_.add_headers(outcome.headers);
+    if (response_.started() || (streams_ && failure.status.ok())) {
       return response_.end_lines(failure, outcome.trailers);
     }
     response_.add_headers(outcome.trailers);

@@ -23,6 +23,7 @@ std::int64_t count_queued(const Pipeline& pipeline) {
 
 Snapshot::Snapshot(const Pipeline& pipeline)
     : methods(pipeline.method_series().read()), queued_calls(count_queued(pipeline)) {
+  spare_bytes = BlockPool::shared_idle_bytes();
   for_each_thread_state([this](const ThreadState& thread) {
     add_each(dispatches, thread.dispatches);
     for (std::size_t i = 0; i < dispatch_time.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <byname/dispatch/thread_state.hpp>
+#include <byname/dispatch/threads.hpp>
 #include <thread>
 
 #include "net/pacer.hpp"
@@ -23,7 +24,7 @@ Loop::Loop(Pipeline& pipeline)
       reactor_(std::make_unique<Reactor>()),
       read_space_(std::make_unique_for_overwrite<char[]>(read_size)),
       relief_(std::make_shared<Relief>()) {
-  std::thread([this] { run(); }).detach();
+  start_thread("byname-io", [this] { run(); });
 }
 
 Loop::~Loop() {
@@ -54,12 +55,11 @@ void Loop::wake_at(Clock::time_point time) {
 Relief* Loop::relief() {
   if (!has_standby_) [[unlikely]] {
     try {
-      std::thread([this, relief = relief_] {
-        pthread_setname_np(pthread_self(), "byname-standby");
+      start_thread("byname-standby", [this, relief = relief_] {
         if (!relief->stand_by()) return;
         has_standby_ = false;
         run();
-      }).detach();
+      });
     } catch (const std::system_error&) {
       return nullptr;
     }

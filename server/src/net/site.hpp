@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <byname/reflection/status.hpp>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -36,9 +37,15 @@ class Protocol {
     for_peer,    ///< The peer is part way through a request or a reply: `--stall-timeout` runs.
   };
   virtual Waiting waiting() const = 0;
-  /// Called a few times in each `--stall-timeout`, for a protocol that times its streams out one by
-  /// one. `busy` says that the connection as a whole is moving data.
-  virtual void end_stalled_streams(bool /*busy*/) {}
+  /// Called a few times in each `--stall-timeout`, for a protocol that times its requests out one
+  /// by one. `busy` says that the connection as a whole is moving data.
+  virtual void end_stalled_requests(bool /*busy*/) {}
+  /// Whether more than one request is in hand, so that one may be waiting for another's memory.
+  virtual bool has_several_requests() const { return false; }
+  /// Ends the responses that the peer is not letting out, and tells it why.
+  virtual void cut_unread_responses(const Status& /*reason*/) {}
+  /// Asks the peer for a sign of life. False if the protocol has no way to.
+  virtual bool ping() { return false; }
 };
 
 /// What all the connections of one listener share.

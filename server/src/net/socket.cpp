@@ -1,5 +1,6 @@
 #include "net/socket.hpp"
 
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include "net/address.hpp"
@@ -40,7 +41,9 @@ Socket::Socket(boost::asio::io_context& context, int descriptor, Observer& obser
   error = state_->socket.assign(tcp::v4(), descriptor, error);
   if (error) ::close(descriptor);
   error = state_->socket.set_option(tcp::no_delay(true), error);
-  error = state_->socket.set_option(tcp::socket::keep_alive(true), error);
+  // What waits in the kernel cannot be overtaken by a later reply or a ping.
+  constexpr int most_unsent = 256 << 10;
+  setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &most_unsent, sizeof most_unsent);
 }
 
 Socket::~Socket() {
@@ -73,6 +76,25 @@ std::optional<std::size_t> Socket::write(std::span<const iovec> pieces) {
 }
 
 void Socket::end_writing() { ::shutdown(state_->socket.native_handle(), SHUT_WR); }
+
+bool Socket::has_input() const {
+  boost::system::error_code ignored;
+  return state_->socket.available(ignored) > 0;
+}
+
+void Socket::probe_after(std::chrono::milliseconds silence) {
+  constexpr int probes = 3;
+  constexpr std::int64_t most_seconds = 32'767;
+  const auto idle = static_cast<int>(
+      std::min(std::chrono::ceil<std::chrono::seconds>(silence).count(), most_seconds));
+  const auto set = [descriptor = state_->socket.native_handle()](int level, int name, int value) {
+    setsockopt(descriptor, level, name, &value, sizeof value);
+  };
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, idle);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, std::max(idle / probes, 1));
+  set(IPPROTO_TCP, TCP_KEEPCNT, probes);
+}
 
 void Socket::await_readable() {
   State::await(state_, tcp::socket::wait_read, &State::awaits_readable, &Observer::on_readable);

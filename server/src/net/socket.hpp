@@ -2,6 +2,7 @@
 
 #include <sys/uio.h>
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <span>
@@ -35,6 +36,9 @@ class Socket {
   std::optional<std::size_t> read(std::span<char> space);
   std::optional<std::size_t> write(std::span<const iovec> pieces);
   void end_writing();
+  bool has_input() const;
+  /// Has the kernel ask a peer that is silent for this long whether its host is still there.
+  void probe_after(std::chrono::milliseconds silence);
 
   /// Each calls the observer once, however often it is asked.
   void await_readable();

@@ -36,11 +36,18 @@ void WriteQueue::consume(std::size_t bytes) {
     piece.iov_base = static_cast<char*>(piece.iov_base) + taken;
     piece.iov_len -= taken;
     bytes -= taken;
-    if (piece.iov_len == 0) ++next_piece_;
+    if (piece.iov_len > 0) continue;
+    ++next_piece_;
+    if (next_shared_ == sending_.shared.size()) continue;
+    Batch::Shared& shared = sending_.shared[next_shared_];
+    if (piece.iov_base == std::to_address(shared.bytes.end())) {
+      shared.owner = nullptr;
+      ++next_shared_;
+    }
   }
   if (next_piece_ < pieces_.size()) return;
   pieces_.clear();
-  next_piece_ = 0;
+  next_piece_ = next_shared_ = 0;
   sending_.copied = {};
   sending_.shared.clear();
 }

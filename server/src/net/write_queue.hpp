@@ -47,6 +47,8 @@ class WriteQueue {
   Batch sending_;
   std::vector<iovec> pieces_;
   std::size_t next_piece_ = 0;
+  /// The first of `sending_.shared` that has not left, and so still keeps its owner.
+  std::size_t next_shared_ = 0;
   std::size_t size_ = 0;
 };
 

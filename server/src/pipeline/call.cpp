@@ -32,14 +32,19 @@ void Call::receive(Buffer& message) {
   if (!signature().client_streams) {
     if (!request_.empty()) return fail(wrong_message_count(binding_));
     request_.swap(message);
-    if (Status s = hold_.try_set(request_.size()); !s.ok()) fail(std::move(s));
     return;
   }
   if (!channel_) open_streams();
-  const std::size_t queued = channel_->queued_input() + message.size();
-  if (Status s = hold_.try_set(queued, stream_claim); !s.ok()) return fail(std::move(s));
+  intake_.end_arrival();
   channel_->deliver(message);
+  count_queued_input();
   begin();
+}
+
+void Call::count_queued_input() {
+  const std::size_t queued = channel_->queued_input();
+  hold_.set(queued > small_message_bytes ? Holding::request : Holding::aside,
+            sizeof(Call) + queued);
 }
 
 void Call::begin() {
@@ -54,21 +59,69 @@ void Call::end_input() {
   }
   if (request_.empty()) return fail(wrong_message_count(binding_));
   std::string_view bytes = request_.view();
-  const Message message = pop_message(bytes);
-  request_compressed_ = compress_replies_ = message.compressed;
-  decode_and_start(message.bytes);
+  accept(pop_message(bytes));
 }
 
-void Call::run(std::string_view message) {
-  if (route_->borrows_request) message = (request_ = Buffer(message)).view();
-  decode_and_start(message);
+void Call::run(std::string_view message) { accept({message}); }
+
+/// A request is decoded at once if there is room. If not it waits as it came, since its value may
+/// take many times as much.
+void Call::accept(Message message) {
+  request_compressed_ = compress_replies_ = message.compressed;
+  const bool had_room = intake_.end_arrival();
+  const bool has_room = intake_.has_room();
+  std::size_t value_bytes = 0;
+  try {
+    if (request_.empty() && (route_->borrows_request || !has_room)) {
+      request_ = Buffer(message.bytes);
+      message.bytes = request_.view();
+    }
+  } catch (const std::bad_alloc&) {
+    return fail(out_of_memory());
+  }
+  if (has_room) {
+    if (Status s = decode(message, frame_->base(), value_bytes); !s.ok()) return fail(std::move(s));
+    if (!route_->borrows_request) request_ = {};
+  } else {
+    undecoded_ = message;
+  }
+
+  const std::size_t bytes = request_.size() + value_bytes;
+  if (bytes <= small_message_bytes) {
+    intake_.keep(Holding::aside, bytes);
+  } else if (had_room || has_room) {
+    intake_.keep(route_->built_in ? Holding::overflow : Holding::request, bytes);
+  } else {
+    intake_.keep(Holding::overflow, bytes);
+    if (share_.overloaded()) return fail(lane_.refuse_for_memory());
+  }
+  start();
 }
 
 bool Call::wants_input() {
-  // Only `on_input_wanted` ends a pause, or the transport would never hear that it had ended.
-  input_paused_ |= channel_ && channel_->queued_input() >= Channel::window_bytes;
-  return !input_paused_;
+  if (channel_) {
+    const std::size_t queued = channel_->queued_input();
+    const bool behind = queued >= Channel::window_bytes ||
+                        (queued > small_message_bytes && !share_.has_request_room());
+    // Only `on_input_wanted` ends a pause, or the transport would never hear that it had ended.
+    input_paused_ |= behind || input_held_;
+  }
+  return !input_paused_ && !intake_.waiting();
 }
+
+void Call::resume_input() {
+  if (!reported_ && std::exchange(input_paused_, false) && wants_input()) {
+    observer_->on_input_wanted();
+  }
+}
+
+void Call::hold_input(bool held) {
+  if (std::exchange(input_held_, held) && !held) resume_input();
+}
+
+void Call::on_room() { observer_->on_input_wanted(); }
+
+bool Call::starves() const { return channel_ && !input_held_ && channel_->starves(); }
 
 void Call::sent(std::size_t bytes) { channel_->sent(bytes); }
 
@@ -77,12 +130,8 @@ void Call::drain() {
   if (on_drain != nullptr) on_drain->run();
 }
 
-void Call::decode_and_start(std::string_view message) {
-  std::size_t value_bytes = 0;
-  Status status = decode(message, frame_.base(), value_bytes);
-  if (!route_->borrows_request) request_ = {};
-  if (status.ok()) status = hold_.try_set(sizeof(Call) + request_.size() + value_bytes);
-  status.ok() ? start() : fail(std::move(status));
+const std::shared_ptr<Workers>& Call::pool() const {
+  return route_->built_in ? lane_.pipeline().own_workers() : lane_.pipeline().workers();
 }
 
 void Call::open_streams() {
@@ -92,8 +141,11 @@ void Call::open_streams() {
   if (!method.coroutine) return;
   coroutine_ = Coroutine::make(
       *this, {method.concurrent ? Turn().queue() : binding_.service.turn().shared_from_this(),
-              lane_.pipeline().workers(), method.nonblocking ? lane_.inbox() : nullptr,
-              &lane_.driver().context()});
+              pool(),
+              method.nonblocking ? lane_.inbox() : nullptr,
+              &lane_.driver().context(),
+              waits_for_reply_room() ? origin_->peer->share : nullptr,
+              {route_, &route_->reply_size}});
   invocation_.stream = &coroutine_->stream();
 }
 
@@ -106,26 +158,22 @@ void Call::read_news() {
     --lane_.threads_left_behind_;
     route_->speed.took(time_on_lent_thread_, lane_.now());
   } else {
-    count_away(-1);
+    --lane_.calls_away_;
   }
   complete();
 }
 
 void Call::pass_on_messages() {
-  if (signature().client_streams) hold_.set(channel_->queued_input());
-  BufferQueue messages = channel_->take_output();
-  if (!reported_ && !messages.empty()) {
-    Hold& hold = output_hold != nullptr ? *output_hold : hold_;
-    if (Status s = hold.check_room_for_reply(channel_->unsent_bytes(), stream_claim); !s.ok()) {
-      fail(std::move(s));
-    }
+  if (signature().client_streams) count_queued_input();
+  auto [messages, coming_bytes] = channel_->take_output();
+  try {
+    while (!reported_ && !messages.empty()) observer_->on_messages(headers_, messages.pop());
+  } catch (const std::bad_alloc&) {
+    fail(out_of_memory());
   }
-  while (!reported_ && !messages.empty()) observer_->on_messages(headers_, messages.pop());
   // Not sooner: a worker would see room that is not there.
-  if (output_hold != nullptr) output_hold->set(0);
-  if (!reported_ && std::exchange(input_paused_, false) && wants_input()) {
-    observer_->on_input_wanted();
-  }
+  if (coming_bytes != 0) share_.add_coming(-coming_bytes);
+  resume_input();
 }
 
 void Call::complete() {
@@ -134,25 +182,49 @@ void Call::complete() {
     route_->stats->invoke_time.record(invoke_time_);
     route_->speed.took(invoke_time_, lane_.now());
   }
-  count_returning(-1);
-  if (crowded_out_) invocation_.status = hold_.refusal();
-  if (invocation_.status.ok()) invocation_.status = hold_.check_room_for_reply(reply_.size());
   if (!invocation_.status.ok()) reply_ = {};
   report({std::move(invocation_.status), (state_.load(std::memory_order_relaxed) & started) != 0,
           std::move(reply_), headers_, trailers_});
+  if (coming_bytes_ != 0) share_.add_coming(-coming_bytes_);
+  if (refusal_) lane_.stats().refused(*refusal_);
   delete this;
 }
 
 void Call::fail(Status status) {
   if (reported_) return;
-  const bool had_started = (state_.fetch_or(cancelled) & started) != 0;
+  const unsigned state = state_.fetch_or(cancelled);
+  if ((state & token_taken) != 0) request_stop();
   if (away_) {
-    stop_.request_stop();
     if (channel_) channel_->close(status);
     if (coroutine_) coroutine_->cancel();
   }
-  report({std::move(status), had_started, {}, no_metadata, no_metadata});
-  if (!away_) delete this;
+  if (!away_ || reads_items()) intake_.end_arrival();
+  if (!away_ && refusal_) lane_.stats().refused(*std::exchange(refusal_, std::nullopt));
+  report({std::move(status), (state & started) != 0, {}, no_metadata, no_metadata});
+  if (!away_) dispose();
+}
+
+/// Not on the lane, because it runs the method's callbacks, which may block.
+void Call::request_stop() {
+  struct Request final : Task, Pooled {
+    explicit Request(std::stop_source source) : stop(std::move(source)) {}
+    void run() override { std::unique_ptr<Request>(this)->stop.request_stop(); }
+    std::stop_source stop;
+  };
+  lane_.pipeline().own_workers()->submit(*new Request(stop_));
+}
+
+/// Ends a call that was reported before it could run.
+void Call::dispose() {
+  if (!route_->has_destructors) {
+    delete this;
+    return;
+  }
+  // They too may block.
+  away_ = true;
+  ++lane_.calls_away_;
+  workers = lane_.pipeline().own_workers().get();
+  workers->submit(*this);
 }
 
 void Call::abandon() {
@@ -176,7 +248,14 @@ void Call::report(Outcome outcome) {
     log->write(binding_.name, *origin_, caller_.get(), outcome.status.code(),
                lane_.now() - opened_at_);
   }
-  if (observer_ != nullptr) observer_->on_finish(outcome);
+  if (observer_ == nullptr) return;
+  try {
+    observer_->on_finish(outcome);
+  } catch (const std::bad_alloc&) {
+    outcome.reply = {};
+    outcome.status = out_of_memory();
+    observer_->on_finish(outcome);
+  }
 }
 
 }  // namespace byname::detail

@@ -4,6 +4,7 @@
 #include "pipeline/channel.hpp"
 #include "pipeline/coroutine.hpp"
 #include "pipeline/gate.hpp"
+#include "pipeline/gzip.hpp"
 
 // What a call does on the thread that runs its method.
 
@@ -32,13 +33,36 @@ Status in_result(const Status& fault) {
 
 Status Call::deadline_passed() { return {Code::deadline_exceeded, "the deadline has passed"}; }
 
+Replier::Need Call::need() const {
+  const bool over = (state_.load(std::memory_order_relaxed) & cancelled) != 0;
+  return {route_->reply_size.expected(), over || !waits_for_reply_room()};
+}
+
+bool Call::find_reply_room(Reservation& room) {
+  const void* order = binding_.method.concurrent ? static_cast<const void*>(route_.get())
+                                                 : &binding_.service.turn();
+  return share_.lines.admit(*this, need(), order, room);
+}
+
 void Call::run() {
+  Reservation room;
+  if (find_reply_room(room)) run_with(room);
+}
+
+void Call::run_with(Reservation& room) {
   Gate* gate = route_->gate;
   if (gate != nullptr && !gate->enter(*this)) return;
   if (slow_) Inbox::wake_waiting_lanes();
   if (!invoke()) return;
   if (gate != nullptr) gate->leave();
+  room.release();
   return_to_lane();
+}
+
+bool Call::keeps_others_waiting() const {
+  const bool pool_is_spent = workers->thread_count() >= lane_.options().max_worker_threads;
+  if (pool_is_spent && workers->backlog() > 0) return true;
+  return route_->gate != nullptr ? route_->gate->depth() > 0 : calls_waiting() > 0;
 }
 
 std::size_t Call::calls_waiting() const {
@@ -55,50 +79,32 @@ bool Call::would_finish_late(Clock::time_point now) const {
   return *deadline_ - now < needed && away_ && calls_waiting() > 0;
 }
 
-/// A reply that finds no room is lost, with its work done. Refusing the call first loses nothing.
-bool Call::reply_would_find_no_room() const {
-  const std::size_t expected = route_->large_reply_bytes.load(std::memory_order_relaxed);
-  return expected != 0 && hold_.nearly_full(expected, origin_->peer->returning_bytes);
-}
-
-void Call::note_reply_size() {
-  count_returning(1);
-  // The lane goes on changing the hold of a method that reads a stream.
-  if (signature().client_streams) return;
-  const std::size_t large = large_reply_bytes();
-  // Read first, so that small calls write nothing shared.
-  if (route_->large_reply_bytes.load(std::memory_order_relaxed) != large) {
-    route_->large_reply_bytes = large;
+Status Call::check_before_start(Clock::time_point now) {
+  if (deadline_ && now >= *deadline_) return deadline_passed();
+  if (deadline_ && would_finish_late(now)) {
+    return {Code::deadline_exceeded, "the call waited too long to finish in time"};
   }
-}
-
-/// Workers can make replies faster than the lane takes them.
-void Call::count_returning(int change) {
-  const std::int64_t bytes = change * static_cast<std::int64_t>(large_reply_bytes());
-  if (bytes == 0) return;
-  origin_->peer->returning_bytes += bytes;
-  lane_.pipeline().returning_bytes += bytes;
+  if (!undecoded_ || (state_ & cancelled) != 0) return {};
+  std::size_t value_bytes = 0;
+  Status status = decode(*undecoded_, frame_->base(), value_bytes);
+  if (!route_->borrows_request) request_ = {};
+  return status;
 }
 
 bool Call::invoke() {
   const bool needs_clock = timed_ || deadline_;
   const Clock::time_point now = needs_clock ? Clock::now() : Clock::time_point();
-  if (deadline_ && now >= *deadline_) {
-    invocation_.status = deadline_passed();
+  if (deadline_ || undecoded_) invocation_.status = check_before_start(now);
+  if (!invocation_.status.ok() || (state_.fetch_or(started) & cancelled) != 0) {
+    drop_arguments();
     return true;
   }
-  if (deadline_ && would_finish_late(now)) {
-    invocation_.status = {Code::deadline_exceeded, "the call waited too long to finish in time"};
-    return true;
-  }
-  crowded_out_ = reply_would_find_no_room();
-  if (crowded_out_ || (state_.fetch_or(started) & cancelled) != 0) return true;
   invoked_at_ = now;
 
   std::array<void*, max_parameters> slots;
-  for (std::size_t i = 0; i < binding_.layout.offsets.size(); ++i) slots[i] = frame_.argument(i);
+  for (std::size_t i = 0; i < binding_.layout.offsets.size(); ++i) slots[i] = frame_->argument(i);
   invocation_.slots = slots.data();
-  invocation_.result = frame_.result();
+  invocation_.result = frame_->result();
   invocation_.context = this;
   std::exception_ptr thrown;
   try {
@@ -119,7 +125,16 @@ bool Call::invoke() {
 void Call::conclude(const std::exception_ptr& thrown) {
   if (timed_) invoke_time_ = net_time_since(invoked_at_);
   // Nobody is listening, and a coroutine unwinds by throwing.
-  if (coroutine_ && (state_ & cancelled) != 0) return;
+  if (!coroutine_ || (state_ & cancelled) == 0) encode_result(thrown);
+  drop_arguments();
+}
+
+/// Here and not on the lane: their destructors may block, and a large result is not counted.
+void Call::drop_arguments() {
+  if (!binding_.layout.managed.empty()) frame_.reset();
+}
+
+void Call::encode_result(const std::exception_ptr& thrown) {
   Status& status = invocation_.status;
   try {
     if (thrown) std::rethrow_exception(thrown);
@@ -127,13 +142,17 @@ void Call::conclude(const std::exception_ptr& thrown) {
     if (channel_ && status.ok()) status = channel_->failure();
     if (!status.ok() || signature().server_streams) return;
     if (signature().has_outputs) {
-      copy_value(binding_.method.result, frame_.result(), invocation_.result);
-      invocation_.result = frame_.base();
+      copy_value(binding_.method.result, frame_->result(), invocation_.result);
+      invocation_.result = frame_->base();
     }
     status = encode(invocation_.result, reply_);
-    note_reply_size();
+    if (reply_.size() <= small_message_bytes) return;
+    coming_bytes_ = static_cast<std::int64_t>(reply_.size());
+    share_.add_coming(coming_bytes_);
+  } catch (const std::bad_alloc&) {
+    reply_ = {};
+    status = thrown ? binding_.status_for_current_exception() : out_of_memory();
   } catch (...) {
-    // What was encoded of it has not been counted.
     reply_ = {};
     status = binding_.status_for_current_exception();
   }
@@ -147,18 +166,34 @@ void Call::signal_lane(unsigned bits) {
 Status Call::encode(const void* value, Buffer& message) {
   replied_ = true;
   Status status = encode_message(*codecs_.reply, value, compress_replies_, message);
+  if (status.ok()) route_->reply_size.note(message.size());
   if (status.ok() || codecs_.format != Format::json) return status;
   return signature().reply.kind() == Kind::structure ? status : in_result(status);
 }
 
-Status Call::decode(std::string_view message, void* value, std::size_t& value_bytes) {
+Status Call::decode(Message message, void* value, std::size_t& value_bytes) {
   const Options& options = lane_.options();
   Decoding decoding{scratch_, !options.ignore_unknown_fields,
                     value_growth_limit * options.max_message_bytes};
   try {
-    Status status = codecs_.request->decode(message, value, decoding);
+    if (message.compressed) [[unlikely]] {
+      Buffer inflated;
+      if (!inflate_message(message.bytes, options.max_message_bytes, inflated)) {
+        return {Code::internal, "a compressed message is corrupt"};
+      }
+      request_ = std::move(inflated);
+      message.bytes = request_.view();
+      if (message.bytes.size() > options.max_message_bytes) {
+        note_refusal(Refusal::message_bytes);
+        return message_too_large(options);
+      }
+    }
+    message_bytes_ = message.bytes.size();
+    Status status = codecs_.request->decode(message.bytes, value, decoding);
     value_bytes = decoding.value_bytes;
     return status;
+  } catch (const std::bad_alloc&) {
+    return out_of_memory();
   } catch (...) {
     return binding_.status_for_current_exception();
   }
@@ -166,9 +201,16 @@ Status Call::decode(std::string_view message, void* value, std::size_t& value_by
 
 Status Call::decode_item(Message message, void* item) {
   scratch_.clear();
+  request_ = {};
   request_compressed_ = message.compressed;
   std::size_t value_bytes = 0;
-  return decode(message.bytes, item, value_bytes);
+  return decode(message, item, value_bytes);
+}
+
+std::stop_token Call::stop_token() {
+  // The lane stops only a token that has been taken.
+  if ((state_.fetch_or(token_taken) & (cancelled | token_taken)) == cancelled) stop_.request_stop();
+  return stop_.get_token();
 }
 
 std::vector<std::pair<std::string_view, std::string_view>> Call::metadata() const {

@@ -75,14 +75,21 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserve
       binding_(*route_->binding),
       codecs_(route_->codecs(spec.format)),
       origin_(std::move(spec.origin)),
+      share_(*origin_->peer->share),
       caller_(origin_->caller),
       deadline_(spec.deadline),
       opened_at_(lane.now()),
-      hold_(lane, *origin_->peer, route_->held_bytes),
+      heard_at_(opened_at_),
+      intake_(*this, share_,
+              route_->built_in ? nullptr : &share_.budget->of_object(binding_.object_index)),
+      hold_(share_, Holding::aside),
       timed_(route_->opened++ % timing_interval == 0),
       slow_(route_->speed.slow()),
       expected_time_(route_->speed.last_time()),
-      frame_(binding_.layout) {
+      frame_(std::in_place, binding_.layout) {
+  if (!std::exchange(route_->has_been_called, true)) [[unlikely]] {
+    route_->reply_size.guess(signature().reply, lane.options().max_message_bytes);
+  }
   if (route_->takes_context) stop_ = std::stop_source();
   if (caller_) lane.revocable_.push_back(*this);
   if (deadline_) lane.set_timer(*this, *deadline_);
@@ -90,6 +97,8 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserve
   count_call(thread_state().calls_in_flight[binding_.object_index], 1);
   lane.stats().calls_in_flight.add();
   ++lane.calls_opened_;
+  if (!route_->built_in) ++share_.open_calls;
+  hold_.set(sizeof(Call));
 }
 
 void Call::check_access() {
@@ -109,6 +118,7 @@ void Call::check_access() {
 }
 
 Call::~Call() {
+  if (!route_->built_in) --share_.open_calls;
   // So that a program which has stopped its server sees what the methods wrote.
   lane_.stats().calls_in_flight.add(-1, std::memory_order_release);
   count_call(thread_state().calls_in_flight[binding_.object_index], -1);

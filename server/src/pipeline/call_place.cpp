@@ -22,12 +22,15 @@ bool Call::try_borrow_turn() const {
 void Call::start() {
   const Method& method = binding_.method;
   if (!channel_ && (method.coroutine || signature().server_streams)) open_streams();
-  workers = lane_.pipeline().workers().get();
+  workers = pool().get();
   away_ = true;
   // A call that takes a turn may not overtake those before it.
   const bool may_run_now = method.nonblocking && (method.concurrent || lane_.ready_.empty());
-  if (may_run_now && try_borrow_turn()) return run_on_lane();
-  lane_.ready_.push_back(*this);
+  if (may_run_now && try_borrow_turn()) {
+    run_here(nullptr);
+  } else {
+    lane_.ready_.push_back(*this);
+  }
 }
 
 bool Call::place(Task& ready) {
@@ -36,23 +39,30 @@ bool Call::place(Task& ready) {
   const bool nonblocking = call.binding_.method.nonblocking;
   const bool worth_lending = !nonblocking && !call.channel_ && call.route_->speed.quick(lane.now());
   Relief* relief = worth_lending ? lane.relief_for_lending() : nullptr;
-  if (relief != nullptr && call.try_borrow_turn()) return call.run_on_lent_thread(*relief);
-  if (nonblocking && call.try_borrow_turn()) {
-    call.run_on_lane();
-  } else {
-    call.send_to_workers();
-  }
+  if ((relief != nullptr || nonblocking) && call.try_borrow_turn()) return call.run_here(relief);
+  call.send_to_workers();
   return true;
 }
 
-void Call::run_on_lane() {
+/// With the turn, on the lane's thread. Returns false if that has lost the lane.
+bool Call::run_here(Relief* relief) {
+  Reservation room;
+  TurnQueue* const borrowed = turn();
+  if (!find_reply_room(room)) {
+    ++lane_.calls_away_;
+    if (borrowed != nullptr) borrowed->unlock();
+    return true;
+  }
+  if (relief != nullptr) return run_on_lent_thread(*relief);
   const bool finished = invoke_and_give_turn_back();
   if (finished && !channel_) {
     lane_.tick();
-    return complete();
+    complete();
+    return true;
   }
-  count_away(1);
+  ++lane_.calls_away_;
   if (finished) return_to_lane();
+  return true;
 }
 
 bool Call::run_on_lent_thread(Relief& relief) {
@@ -81,27 +91,21 @@ bool Call::invoke_and_give_turn_back() {
 }
 
 void Call::send_to_workers() {
+  TaskList* const batch = route_->built_in ? nullptr : &lane_.for_workers_;
   const std::size_t queued =
-      calls_waiting() + (binding_.method.concurrent ? lane_.for_workers_.size() : 0);
-  // The last places are kept for connections that have few calls here.
-  const std::size_t to_leave = std::min(queued, origin_->peer->calls_away) / 8;
+      calls_waiting() + (binding_.method.concurrent && batch != nullptr ? batch->size() : 0);
+  // The last places are kept for connections that have few calls open.
+  const std::size_t to_leave = std::min(queued, share_.open_calls) / 8;
   if (reported_ || queued + to_leave >= lane_.options().max_queued_calls) {
     away_ = false;
-    if (reported_) return complete();
+    if (reported_) return dispose();
     lane_.stats().refused(Refusal::queued_calls);
-    return fail(
-        {Code::resource_exhausted, fmt::format("{} calls are waiting for {} (--max-queued-calls)",
-                                               queued, binding_.service.name())});
+    return fail(overload(fmt::format("{} calls are waiting for {} (--max-queued-calls)", queued,
+                                     binding_.service.name())));
   }
-  count_away(1);
-  lane_.expects_more_ |= lane_.calls_away_ > 1;
-  if (TurnQueue* queue = turn()) return queue->enqueue(*this, &lane_.for_workers_);
-  lane_.for_workers_.push_back(*this);
-}
-
-void Call::count_away(int change) {
-  lane_.calls_away_ += change;
-  origin_->peer->calls_away += change;
+  lane_.expects_more_ |= ++lane_.calls_away_ > 1;
+  if (TurnQueue* queue = turn()) return queue->enqueue(*this, batch);
+  batch != nullptr ? batch->push_back(*this) : workers->submit(*this);
 }
 
 }  // namespace byname::detail

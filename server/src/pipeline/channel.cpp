@@ -8,52 +8,67 @@ void Channel::put(const void* item) {
   if (closed_) return;
   call_.encode(item, encoded_).check();
   unsent_bytes_ += encoded_.size();
+  const auto coming =
+      static_cast<std::int64_t>(encoded_.size() > small_message_bytes ? encoded_.size() : 0);
+  if (coming != 0) call_.share().add_coming(coming);
   bool is_first = false;
   {
     const std::lock_guard lock(mutex_);
-    is_first = output_.empty();
-    output_.push(encoded_);
+    is_first = output_.messages.empty();
+    output_.coming_bytes += coming;
+    output_.messages.push(encoded_);
   }
   if (is_first) call_.notify_lane();
+}
+
+bool Channel::has_room() const {
+  // Once its connection's replies fill their share, a stream goes on one item at a time.
+  const std::size_t unsent = unsent_bytes_;
+  return unsent == 0 || (unsent < window_bytes && !call_.share().replies_full()) || closed_;
 }
 
 bool Channel::write_blocking(const void* item) {
   put(item);
   if (has_room()) return !closed_;
   Inbox::wake_waiting_lanes();
+  const Clock::duration patience = call_.lane().options().stall_timeout;
   std::unique_lock lock(mutex_);
-  while (!has_room()) {
-    // A slow reader is no stalled one: each byte that leaves starts the wait again.
-    const std::size_t before = unsent_bytes_;
-    if (!room_for_writer_.wait_for(lock, call_.lane().options().stall_timeout,
-                                   [this] { return has_room(); }) &&
-        unsent_bytes_ == before) {
-      failure_ = Status(Code::resource_exhausted, "the caller stopped reading (--stall-timeout)");
-      closed_ = true;
-    }
+  std::size_t unsent = unsent_bytes_;
+  Clock::time_point moved_at = Clock::now();
+  while (!room_for_writer_.wait_for(lock, patience / 4, [this] { return has_room(); })) {
+    if (std::exchange(unsent, unsent_bytes_) != unsent_bytes_) moved_at = Clock::now();
+    if (Clock::now() - moved_at < patience || !call_.keeps_others_waiting()) continue;
+    failure_ = Status(Code::resource_exhausted,
+                      "the caller read nothing for --stall-timeout while another call waited for "
+                      "its turn");
+    closed_ = true;
+    call_.note_refusal(Refusal::stalled_peer);
   }
   return !closed_;
 }
 
 bool Channel::has_input() {
   if (!unread_.empty()) return true;
+  reading_ = {};
   const std::lock_guard lock(mutex_);
-  return !delivered_.empty() || input_ended_ || closed_;
+  const bool ready = !delivered_.empty() || input_ended_ || closed_;
+  starves_.store(!ready, std::memory_order_relaxed);
+  return ready;
 }
 
 bool Channel::take(void* item) {
   check_open();
   if (unread_.empty()) {
-    bool window_reopened = false;
+    bool frees_room = false;
     {
       const std::lock_guard lock(mutex_);
       reading_ = delivered_.pop();
-      window_reopened = queued_input_ >= window_bytes && delivered_.size() < window_bytes;
+      frees_room = queued_input_ > small_message_bytes;
       queued_input_ = delivered_.size();
     }
     unread_ = reading_.view();
     if (unread_.empty()) return false;
-    if (window_reopened) call_.notify_lane();
+    if (frees_room) call_.notify_lane();
   }
   call_.decode_item(pop_message(unread_), item).check();
   return true;
@@ -72,6 +87,7 @@ void Channel::deliver(Buffer& message) {
   {
     const std::lock_guard lock(mutex_);
     delivered_.push(message);
+    starves_.store(false, std::memory_order_relaxed);
     queued_input_ = delivered_.size();
   }
   input.raise();
@@ -85,7 +101,7 @@ void Channel::end_input() {
   input.raise();
 }
 
-BufferQueue Channel::take_output() {
+Channel::Output Channel::take_output() {
   const std::lock_guard lock(mutex_);
   return std::exchange(output_, {});
 }

@@ -25,12 +25,13 @@ class Channel final : public BlockingStream, public Pooled {
   void put(const void* item);
   bool write_blocking(const void* item) override;
   /// These two are also true once the channel is closed.
-  bool has_room() const { return unsent_bytes_ < window_bytes || closed_; }
+  bool has_room() const;
   bool has_input();
   /// With `has_input()`: decodes the next item, or returns false at the end. Throws `Error`.
   bool take(void* item);
   /// Throws `Error` if the channel is closed.
   void check_open();
+  bool closed() const { return closed_; }
   /// Why it was closed; success while it is open.
   Status failure();
 
@@ -44,7 +45,14 @@ class Channel final : public BlockingStream, public Pooled {
   void end_input();
   /// Bytes delivered that the method has not begun to read.
   std::size_t queued_input() const { return queued_input_; }
-  BufferQueue take_output();
+  /// Whether the method waits for an item.
+  bool starves() const { return starves_; }
+  struct Output {
+    BufferQueue messages;
+    /// How much of them has been counted with `Share::add_coming`.
+    std::int64_t coming_bytes = 0;
+  };
+  Output take_output();
   /// Bytes of output that have left the server.
   void sent(std::size_t bytes);
   std::size_t unsent_bytes() const { return unsent_bytes_; }
@@ -58,12 +66,13 @@ class Channel final : public BlockingStream, public Pooled {
   Status failure_;
 
   Buffer encoded_;
-  BufferQueue output_;
+  Output output_;
   std::atomic<std::size_t> unsent_bytes_ = 0;
 
   BufferQueue delivered_;
   std::atomic<std::size_t> queued_input_ = 0;
   bool input_ended_ = false;
+  std::atomic<bool> starves_ = false;
   /// The method's own: the batch that it is reading, and what is left of it.
   Buffer reading_;
   std::string_view unread_;

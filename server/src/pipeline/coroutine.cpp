@@ -46,6 +46,7 @@ class RunningCoroutine final : public Coroutine,
   Stream& stream() override { return *this; }
 
   void cancel() override {
+    std::atomic_ref(strand_->over) = true;
     make_step(strand_, [self = shared_from_this()] {
       if (!self->finished_) self->cancellation_.emit(asio::cancellation_type::terminal);
     })->post();
@@ -85,6 +86,7 @@ class RunningCoroutine final : public Coroutine,
     } catch (...) {
       thrown = std::current_exception();
     }
+    std::atomic_ref(strand_->over) = true;
     call_.conclude(thrown);
   }
 

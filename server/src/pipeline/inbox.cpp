@@ -29,6 +29,14 @@ void Inbox::post(Task& task) {
   wake();
 }
 
+void Inbox::nudge() {
+  std::unique_lock lock(mutex_);
+  nudged_ = true;
+  if (std::exchange(rest_, Rest::none) == Rest::none) return;
+  lock.unlock();
+  wake();
+}
+
 void Inbox::wake_waiting_lanes() {
   while (!inboxes_to_wake.empty()) {
     const auto inbox = std::move(inboxes_to_wake.back());
@@ -48,12 +56,13 @@ void Inbox::wake() {
 void Inbox::take_all(TaskList& tasks) {
   const std::lock_guard lock(mutex_);
   rest_ = Rest::none;
+  nudged_ = false;
   tasks.take(tasks_);
 }
 
 Rest Inbox::begin_rest(Rest wanted) {
   const std::lock_guard lock(mutex_);
-  return rest_ = tasks_.empty() ? wanted : Rest::none;
+  return rest_ = tasks_.empty() && !nudged_ ? wanted : Rest::none;
 }
 
 void Inbox::close() {

@@ -31,6 +31,8 @@ class Inbox : public std::enable_shared_from_this<Inbox> {
       : workers_(workers), wake_(std::move(wake)) {}
 
   void post(Task& task);
+  /// Has the lane run a round soon, with no task.
+  void nudge();
   /// Makes the wake-ups that this thread has put off.
   static void wake_waiting_lanes();
 
@@ -47,6 +49,7 @@ class Inbox : public std::enable_shared_from_this<Inbox> {
   const Workers& workers_;
   std::mutex mutex_;
   TaskList tasks_;
+  bool nudged_ = false;
   /// A lane that has never run is asleep.
   Rest rest_ = Rest::sleep;
   /// Recursive, because waking a lane may run it.

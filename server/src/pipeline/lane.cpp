@@ -7,12 +7,19 @@
 
 namespace byname::detail {
 
+Status message_too_large(const Options& options) {
+  return {Code::resource_exhausted,
+          fmt::format("the message is over the limit of {} bytes (--max-message-bytes)",
+                      options.max_message_bytes)};
+}
+
 Lane::Lane(Pipeline& pipeline, LaneDriver& driver)
     : pipeline_(pipeline),
       driver_(driver),
       stats_(pipeline.add_lane_stats()),
       router_(std::make_unique<Router>(pipeline, stats_)),
-      inbox_(std::make_shared<Inbox>(*pipeline.workers(), [&driver] { driver.wake(); })) {}
+      inbox_(std::make_shared<Inbox>(*pipeline.workers(), [&driver] { driver.wake(); })),
+      ledger_(pipeline.budget(), stats_.held_bytes, inbox_) {}
 
 Lane::~Lane() { inbox_->close(); }
 
@@ -35,19 +42,13 @@ const Status& Lane::identify(Origin& origin) {
 Status Lane::check_message_size(std::size_t size) {
   if (size <= options().max_message_bytes) return {};
   stats_.refused(Refusal::message_bytes);
-  return {Code::resource_exhausted,
-          fmt::format("the message is over the limit of {} bytes (--max-message-bytes)",
-                      options().max_message_bytes)};
+  return message_too_large(options());
 }
 
-std::size_t Lane::total_held_bytes() {
-  // A lane tells the others only of large changes, so that small calls write nothing shared.
-  constexpr std::int64_t worth_telling = 64 << 10;
-  std::atomic<std::int64_t>& total = pipeline_.held_bytes;
-  const std::int64_t untold = stats_.held_bytes.get() - told_held_bytes_;
-  if (std::abs(untold) < worth_telling) return total.load(std::memory_order_relaxed) + untold;
-  told_held_bytes_ += untold;
-  return total.fetch_add(untold, std::memory_order_relaxed) + untold;
+Status Lane::refuse_for_memory() {
+  stats_.refused(Refusal::held_bytes);
+  return overload(fmt::format("it holds too many requests and replies (--max-held-bytes is {})",
+                              options().max_held_bytes));
 }
 
 void Lane::set_timer(Timer& timer, Clock::time_point due) {
@@ -95,14 +96,14 @@ Rest Lane::run_round() {
       if (!Call::place(*call)) return Rest::relieved;
     }
     while (Task* task = deferred_.pop()) task->run();
-  } while (!ready_.empty());
+    ledger_.settle(now_);
+  } while (!ready_.empty() || !deferred_.empty());
   pipeline_.workers()->submit(for_workers_);
-  total_held_bytes();
 
+  Clock::time_point due = timers_.empty() ? Clock::time_point::max() : timers_.begin()->due_;
+  if (ledger_.has_waiters()) due = std::min(due, now_ + Ledger::poll_interval);
   if (wake_time_ <= now_) wake_time_ = Clock::time_point::max();
-  if (!timers_.empty() && timers_.begin()->due_ < wake_time_) {
-    driver_.wake_at(wake_time_ = timers_.begin()->due_);
-  }
+  if (due < wake_time_) driver_.wake_at(wake_time_ = due);
   const bool naps = std::exchange(expects_more_, false) && calls_away_ > 0;
   return inbox_->begin_rest(naps ? Rest::nap : Rest::sleep);
 }

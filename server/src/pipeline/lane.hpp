@@ -3,6 +3,7 @@
 #include <boost/intrusive/list.hpp>
 #include <boost/intrusive/set.hpp>
 
+#include "budget/ledger.hpp"
 #include "pipeline/inbox.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -12,7 +13,6 @@ class io_context;
 
 namespace byname::detail {
 
-using Clock = std::chrono::steady_clock;
 class Lane;
 class Relief;
 class Router;
@@ -59,6 +59,9 @@ class Revocable : public boost::intrusive::list_base_hook<
   ~Revocable() = default;
 };
 
+/// The refusal of a message over `--max-message-bytes`.
+Status message_too_large(const Options& options);
+
 /// The part of the pipeline that one I/O thread owns: its kept handles, timers and counters. Only
 /// one thread at a time may use a lane or its calls, but for `post`. It must outlive its calls.
 class Lane {
@@ -72,6 +75,7 @@ class Lane {
   LaneDriver& driver() const { return driver_; }
   Router& router() const { return *router_; }
   const std::shared_ptr<Inbox>& inbox() const { return inbox_; }
+  Ledger& ledger() { return ledger_; }
 
   std::uint64_t calls_opened() const { return calls_opened_; }
 
@@ -89,9 +93,8 @@ class Lane {
   const Status& identify(Origin& origin);
   /// RESOURCE_EXHAUSTED, and counted, if a message of this size is over the limit.
   Status check_message_size(std::size_t size);
-
-  /// What all lanes hold, to within a little for each. It also keeps the others up to date.
-  std::size_t total_held_bytes();
+  /// The refusal of a call whose connection is `Share::overloaded`, which this counts.
+  Status refuse_for_memory();
 
   /// From any thread: runs `task` on the lane.
   void post(Task& task) { inbox_->post(task); }
@@ -115,7 +118,7 @@ class Lane {
   LaneStats& stats_;
   std::unique_ptr<Router> router_;
   std::shared_ptr<Inbox> inbox_;
-  std::int64_t told_held_bytes_ = 0;
+  Ledger ledger_;
   Clock::time_point now_ = Clock::now();
   Clock::time_point wake_time_ = Clock::time_point::max();
   boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;

@@ -14,7 +14,7 @@ inline constexpr std::size_t message_prefix_size = 5;
 
 struct Message {
   std::string_view bytes;
-  /// Inbound: it came compressed. Outbound: the method wants it compressed, and it is not yet.
+  /// Inbound: it is compressed still. Outbound: the method wants it compressed, and it is not yet.
   bool compressed = false;
 };
 

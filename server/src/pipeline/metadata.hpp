@@ -64,6 +64,14 @@ class Metadata {
 /// Keys that end in "-bin" have binary values, which HTTP carries in base64.
 inline bool is_binary_key(std::string_view key) { return key.ends_with("-bin"); }
 
+/// HTTP does not count blanks at the ends of a value as part of it.
+inline std::string_view without_blanks(std::string_view value) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  while (!value.empty() && is_blank(value.front())) value.remove_prefix(1);
+  while (!value.empty() && is_blank(value.back())) value.remove_suffix(1);
+  return value;
+}
+
 /// Whether a method may send this: gRPC can carry it, and no protocol gives the key a meaning.
 Status check_reply_metadata(std::string_view key, std::string_view value);
 

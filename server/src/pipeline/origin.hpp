@@ -1,11 +1,12 @@
 #pragma once
 
-#include <byname/dispatch/counters.hpp>
 #include <byname/reflection/context.hpp>
 
 #include "pipeline/metadata.hpp"
 
 namespace byname::detail {
+
+class Share;
 
 /// The other end of a connection.
 struct Peer {
@@ -14,12 +15,8 @@ struct Peer {
   std::optional<std::string> certificate_name;
   /// It came past `--max-connections`, and was accepted only to be told so.
   bool surplus = false;
-
-  /// What it is using, which only its lane counts.
-  mutable Counter held_bytes{};
-  mutable std::size_t calls_away = 0;
-  /// Large replies that its methods have made and its lane has yet to see.
-  mutable std::atomic<std::int64_t> returning_bytes = 0;
+  /// What it holds. Its lane sets this before any call is opened.
+  mutable std::shared_ptr<Share> share{};
 };
 
 /// One request, and so every call in it: who sent it and with what metadata. Once a call has been

@@ -7,8 +7,8 @@
 #include "metrics/method_series.hpp"
 #include "pipeline/gate.hpp"
 #include "pipeline/inbox.hpp"
+#include "pipeline/process_limits.hpp"
 #include "pipeline/strand.hpp"
-#include "pipeline/usable_cpus.hpp"
 #include "services/built_ins.hpp"
 #include "services/schema_index.hpp"
 
@@ -61,6 +61,7 @@ Pipeline::Pipeline(std::shared_ptr<Catalog> catalog, Options options,
       access_log_(options_.access_log ? std::make_unique<AccessLog>(options_) : nullptr),
       workers_(std::make_shared<Workers>(options_.worker_threads, options_.max_worker_threads,
                                          &Inbox::wake_waiting_lanes)),
+      own_workers_(std::make_shared<Workers>(1, options_.max_worker_threads)),
       built_ins_(std::make_unique<Registry>()),
       watchers_(std::make_shared<Watchers>()),
       catalog_subscription_(catalog_->on_change([watchers = watchers_] { watchers->raise_all(); })),

@@ -5,6 +5,7 @@
 #include <byname/proto/descriptors.hpp>
 #include <byname/server/options.hpp>
 
+#include "budget/budget.hpp"
 #include "pipeline/origin.hpp"
 #include "pipeline/stats.hpp"
 
@@ -42,6 +43,9 @@ class Pipeline {
   /// Null if everyone is anonymous.
   const Authenticator* authenticator() const { return authenticator_.get(); }
   const std::shared_ptr<Workers>& workers() const { return workers_; }
+  /// For built-in services and chores, which must not wait while every other worker is blocked.
+  const std::shared_ptr<Workers>& own_workers() const { return own_workers_; }
+  const std::shared_ptr<Budget>& budget() const { return budget_; }
   /// Null unless calls are logged.
   const AccessLog* access_log() const { return access_log_.get(); }
   /// Of the object that has this `Service::index`.
@@ -73,12 +77,6 @@ class Pipeline {
   void for_each_lane_stats(FunctionRef<void(LaneStats&)> visit) const;
   MethodSeries& method_series() const { return *method_series_; }
 
-  /// Kept by `Lane::total_held_bytes`.
-  std::atomic<std::int64_t> held_bytes = 0;
-  /// The sum of `Peer::returning_bytes`. A burst of these is no reason to end a pipe, so they are
-  /// kept apart.
-  std::atomic<std::int64_t> returning_bytes = 0;
-
  private:
   struct Watchers;
 
@@ -89,6 +87,8 @@ class Pipeline {
   mutable std::mutex gates_mutex_;
   mutable std::map<std::uint32_t, std::unique_ptr<Gate>> gates_;
   std::shared_ptr<Workers> workers_;
+  std::shared_ptr<Workers> own_workers_;
+  std::shared_ptr<Budget> budget_ = std::make_shared<Budget>(options_);
   std::unique_ptr<Registry> built_ins_;
   std::atomic<bool> ready_ = true;
   std::shared_ptr<Watchers> watchers_;

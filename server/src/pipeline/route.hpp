@@ -3,6 +3,7 @@
 #include <byname/dispatch/binding.hpp>
 #include <byname/proto/codec.hpp>
 
+#include "budget/reply_size.hpp"
 #include "pipeline/method_speed.hpp"
 #include "pipeline/stats.hpp"
 
@@ -25,7 +26,9 @@ class Route {
         stats(std::move(counters)),
         needs_no_identity(open_to_all),
         borrows_request(binding->signature.request.borrows()),
-        takes_context(binding->method.find(Use::context) != nullptr) {}
+        takes_context(binding->method.find(Use::context) != nullptr),
+        has_destructors(std::ranges::any_of(binding->layout.managed, runs_own_destructor,
+                                            &Layout::Slot::type)) {}
 
   /// Made on first use, by the lane.
   const Codecs& codecs(Format format) {
@@ -43,18 +46,26 @@ class Route {
   const bool needs_no_identity;
   const bool borrows_request;
   const bool takes_context;
+  /// Whether destroying its frame may run the program's code.
+  const bool has_destructors;
   /// Calls opened so far, which decides those that are timed.
   std::uint32_t opened = 0;
-  /// What its calls' requests occupy.
-  std::size_t held_bytes = 0;
-  /// The size of its last reply, or 0 if that was small. Its methods' threads write it.
-  std::atomic<std::size_t> large_reply_bytes = 0;
+  bool built_in = false;
+  bool has_been_called = false;
+  ReplySize reply_size;
   /// Set if its calls each hold a worker, side by side.
   Gate* gate = nullptr;
   MethodSpeed speed;
 
  private:
-  std::array<Codecs, 2> codecs_;
+  static bool runs_own_destructor(Type type) {
+    if (!type || type.data().trivial) return false;
+    return type.kind() == Kind::structure || type.kind() == Kind::converted ||
+           runs_own_destructor(type.element()) || runs_own_destructor(type.key()) ||
+           std::ranges::any_of(type.fields(), runs_own_destructor, &Field::type);
+  }
+
+  std::array<Codecs, format_count> codecs_;
 };
 
 }  // namespace byname::detail

@@ -16,6 +16,7 @@ const std::shared_ptr<Route>& Router::look_up(std::string_view name, std::uint64
   if (built_in) kept_built_ins_.insert(binding->name);
   auto route = std::make_shared<Route>(
       binding, pipeline_.method_series().stats_for(binding, built_in, stats_), is_health);
+  route->built_in = built_in;
   if (const Method& method = binding->method;
       method.concurrent && !method.coroutine && !method.nonblocking) {
     route->gate = &pipeline_.gate(binding->object_index);

@@ -3,6 +3,8 @@
 #include <byname/dispatch/log.hpp>
 #include <byname/reflection/names.hpp>
 
+#include "budget/share.hpp"
+
 namespace byname::detail {
 namespace {
 
@@ -29,6 +31,19 @@ void Step::run() {
   const bool on_lane = !std::exchange(has_turn_, true);
   if (on_lane && !strand->turn->try_borrow()) return strand->turn->enqueue(*this);
   if (!on_lane) Inbox::wake_waiting_lanes();
+  Reservation room;
+  if (!strand->share || strand->share->lines.admit(*this, need(), strand.get(), room)) {
+    run_with(room);
+  }
+  if (on_lane) strand->turn->unlock();
+}
+
+Replier::Need Step::need() const {
+  return {strand_->reply_size->expected(), std::atomic_ref(strand_->over).load()};
+}
+
+void Step::run_with(Reservation& /*room*/) {
+  const std::shared_ptr<const Strand> strand = strand_;
   try {
     const Strand::Entered entered(*strand);
     std::unique_ptr<Step>(this)->resume();
@@ -36,7 +51,6 @@ void Step::run() {
     // A method's own exception ends its call; only a handler that it posted can throw to here.
     log(Severity::error, "a handler on a method's executor threw " + quoted(error.what()));
   }
-  if (on_lane) strand->turn->unlock();
 }
 
 }  // namespace byname::detail

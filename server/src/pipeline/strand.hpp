@@ -3,6 +3,8 @@
 #include <byname/dispatch/pool.hpp>
 #include <byname/dispatch/turn_queue.hpp>
 
+#include "budget/reply_lines.hpp"
+#include "budget/reply_size.hpp"
 #include "pipeline/inbox.hpp"
 
 namespace boost::asio {
@@ -19,6 +21,11 @@ struct Strand {
   /// For a nonblocking method, whose steps run on this lane when the turn is free.
   std::shared_ptr<Inbox> lane;
   boost::asio::io_context* context = nullptr;
+  /// Unless this is null, a step waits until there is room for the reply that it may make.
+  std::shared_ptr<Share> share;
+  std::shared_ptr<const ReplySize> reply_size;
+  /// Set, with `std::atomic_ref`, once the call will make no more replies.
+  mutable bool over = false;
 
   /// Marks this thread as running the strand, for its own lifetime.
   class Entered {
@@ -33,7 +40,7 @@ struct Strand {
 };
 
 /// One piece of a coroutine, from a resumption to its next `co_await`. It deletes itself.
-class Step : public Task, public Pooled {
+class Step : public Replier, public Pooled {
  public:
   explicit Step(std::shared_ptr<const Strand> strand) : strand_(std::move(strand)) {}
   virtual ~Step() = default;
@@ -46,6 +53,9 @@ class Step : public Task, public Pooled {
 
  private:
   void run() override;
+  Need need() const override;
+  TurnQueue* turn() const override { return strand_->turn.get(); }
+  void run_with(Reservation& room) override;
 
   std::shared_ptr<const Strand> strand_;
   bool has_turn_ = false;

@@ -1,7 +1,5 @@
 #include "services/carried_call.hpp"
 
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/case_conv.hpp>
 
 namespace byname::detail {
@@ -18,7 +16,7 @@ std::shared_ptr<Origin> origin_of(Call& carrier, const v1::CallRequest& request)
 }
 
 Result<Call*> open_carried(Call& carrier, const v1::CallRequest& request, Format format,
-                           CallObserver& observer) {
+                           Clock::duration waited, CallObserver& observer) {
   Lane& lane = carrier.lane();
   CallSpec spec{
       request.name,      request.id, format, Carries::no_streams, origin_of(carrier, request),
@@ -31,7 +29,8 @@ Result<Call*> open_carried(Call& carrier, const v1::CallRequest& request, Format
     return Status(Code::invalid_argument, "give the arguments as protobuf or as json, not both");
   }
   if (request.timeout_micros != 0) {
-    const auto own = lane.deadline_after(request.timeout_micros, std::chrono::microseconds(1));
+    const auto own =
+        lane.deadline_after(request.timeout_micros, std::chrono::microseconds(1)) - waited;
     spec.deadline = std::min(own, spec.deadline.value_or(own));
   }
   Result<Call*> call = Call::open(lane, std::move(spec), observer);
@@ -46,20 +45,23 @@ Result<Call*> open_carried(Call& carrier, const v1::CallRequest& request, Format
 
 }  // namespace
 
-void CarriedCall::start(Call& carrier, const v1::CallRequest& request) {
+void CarriedCall::start(Call& carrier, const v1::CallRequest& request, Clock::duration waited) {
   tag_ = request.tag;
   format_ = request.json ? Format::json : Format::protobuf;
-  const Result<Call*> call = open_carried(carrier, request, format_, *this);
-  if (!call.ok()) {
-    status_ = call.status();
-    return on_answer();
-  }
+  const Result<Call*> call = open_carried(carrier, request, format_, waited, *this);
+  if (!call.ok()) return refuse(tag_, call.status());
   call_ = *call;
   call_->run(request.json.value_or(request.protobuf));
 }
 
+void CarriedCall::refuse(std::uint64_t tag, Status reason) {
+  tag_ = tag;
+  status_ = std::move(reason);
+  on_answer();
+}
+
 void CarriedCall::cancel() {
-  if (call_ != nullptr) call_->fail({Code::cancelled, "the caller cancelled the call"});
+  if (call_ != nullptr) call_->fail(cancelled_by_caller());
 }
 
 CarriedCall::~CarriedCall() {
@@ -80,7 +82,7 @@ void CarriedCall::on_finish(Outcome& outcome) {
 std::size_t CarriedCall::reply_bytes() const {
   // The most that protobuf's tags, lengths and numbers add.
   constexpr std::size_t reply_overhead = 25;
-  constexpr std::size_t failure_overhead = 4;
+  constexpr std::size_t failure_overhead = 6;
   constexpr std::size_t entry_overhead = 9;
   std::size_t bytes = reply_overhead + (status_.ok() ? reply_.size() - message_prefix_size
                                                      : failure_overhead + status_.message().size());
@@ -88,10 +90,8 @@ std::size_t CarriedCall::reply_bytes() const {
   return bytes;
 }
 
-void CarriedCall::refuse_reply(std::size_t limit) {
-  status_ = {Code::resource_exhausted,
-             fmt::format("the reply takes {} bytes, which is over max_reply_bytes ({})",
-                         reply_bytes(), limit)};
+void CarriedCall::refuse_reply(Status reason) {
+  status_ = std::move(reason);
   reply_ = {};
   metadata_ = {};
 }
@@ -103,6 +103,7 @@ void CarriedCall::fill(v1::CallReply& reply) const {
     reply.code = static_cast<std::int32_t>(status_.code());
     reply.message = status_.message();
     reply.not_started = !started_;
+    reply.overloaded = !started_ && is_overload(status_);
   } else if (format_ == Format::json) {
     reply.json = reply_.view().substr(message_prefix_size);
   } else {

@@ -6,6 +6,8 @@
 
 namespace byname::detail {
 
+inline Status cancelled_by_caller() { return {Code::cancelled, "the caller cancelled the call"}; }
+
 /// A call that came inside a call to the Dispatcher, which is its transport. Only for the lane.
 class CarriedCall : private CallObserver {
  public:
@@ -13,8 +15,10 @@ class CarriedCall : private CallObserver {
   CarriedCall(const CarriedCall&) = delete;
   CarriedCall& operator=(const CarriedCall&) = delete;
 
-  /// `on_answer` is called once, perhaps before this returns.
-  void start(Call& carrier, const v1::CallRequest& request);
+  /// `on_answer` is called once, perhaps before this returns. A timeout counts from `waited` ago.
+  void start(Call& carrier, const v1::CallRequest& request, Clock::duration waited = {});
+  /// Answers a call in place of starting it.
+  void refuse(std::uint64_t tag, Status reason);
   void cancel();
 
   std::uint64_t tag() const { return tag_; }
@@ -24,8 +28,8 @@ class CarriedCall : private CallObserver {
   void fill(v1::CallReply& reply) const;
   /// No less than the reply takes in a batch.
   std::size_t reply_bytes() const;
-  /// Puts an error in place of a reply that is over the caller's limit.
-  void refuse_reply(std::size_t limit);
+  /// Puts an error in place of a reply that cannot be sent.
+  void refuse_reply(Status reason);
 
  protected:
   /// Abandons the call if it is still in flight.

@@ -11,10 +11,11 @@ namespace byname::detail {
 enum class Purpose : std::uint8_t { frame, buffer };
 
 /// One thread's spare memory blocks, in sizes that double. A block returns to the pool that lent
-/// it, from any thread. Pools are never destroyed.
+/// it, from any thread. Large blocks are instead shared by all threads. Pools are never destroyed.
 class BlockPool {
  public:
-  /// Spare bytes past this go back to the heap.
+  /// For the whole process: half for large blocks, and half for the threads' own. Spare blocks past
+  /// that go back to the heap.
   static constexpr std::size_t max_spare_bytes = std::size_t{64} << 20U;
   static constexpr std::size_t alignment = 16;
 
@@ -34,6 +35,9 @@ class BlockPool {
     return spare_bytes_.get() + static_cast<std::int64_t>(returned_bytes_.load());
   }
 
+  /// The spare large blocks of the process.
+  static std::int64_t shared_idle_bytes();
+
   std::array<Counter, 2> reused;     ///< by `Purpose`
   std::array<Counter, 2> allocated;  ///< by `Purpose`
 
@@ -46,14 +50,18 @@ class BlockPool {
     std::size_t capacity;
   };
   static constexpr std::size_t smallest = 64;
-  static constexpr std::size_t size_classes = 19;  // up to 16 MiB
+  static constexpr std::size_t size_classes = 11;  // up to 64 KiB
+  class LargeBlocks;
 
   void* lease_slowly(std::size_t size, Purpose purpose);
   void* reuse(std::size_t size_class, Purpose purpose);
   void keep(Header* header);
+  bool raise_allowance();
   void collect_returned();
 
   Counter spare_bytes_;
+  /// Its part of the process's bound.
+  std::size_t allowance_ = 0;
   std::array<Header*, size_classes> spare_{};
   /// Blocks that other threads gave back, until the owner next runs short.
   alignas(64) std::atomic<Header*> returned_ = nullptr;

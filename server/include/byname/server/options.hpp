@@ -7,6 +7,9 @@
 
 namespace byname {
 
+/// 512 MiB, or a quarter of the memory that this process may use if that is less.
+std::size_t default_max_held_bytes();
+
 /// A server's settings. Each is also a flag (`--io-threads`) and an environment variable
 /// (`BYNAME_IO_THREADS`); docs/operations.md describes them.
 struct Options {
@@ -38,14 +41,17 @@ struct Options {
 
   std::size_t max_message_bytes = std::size_t{4} << 20U;
   std::size_t max_header_bytes = std::size_t{16} << 10U;
-  std::size_t max_held_bytes = std::size_t{512} << 20U;
+  std::size_t max_held_bytes = default_max_held_bytes();
   std::size_t max_connections = 20'000;
   /// For each connection.
-  std::size_t max_streams = 1024;
+  std::size_t max_streams = 10'000;
   /// For each object.
   std::size_t max_queued_calls = 16'384;
   Duration idle_timeout = std::chrono::minutes(5);
   Duration stall_timeout = std::chrono::seconds(30);
+  /// A connection with calls open is pinged after this long a silence, and given up after as long
+  /// again. 0 for never.
+  Duration keepalive = std::chrono::seconds(30);
   /// 0 for no limit.
   Duration max_connection_age{0};
 

@@ -1,4 +1,4 @@
-#include "grpc/gzip.hpp"
+#include "pipeline/gzip.hpp"
 
 #define ZLIB_CONST
 #include <zlib.h>
