@@ -101,17 +101,15 @@ def test_a_timeout_holds_for_each_call_of_a_batch(curl):
     assert (slow["error"]["data"]["status"], quick["result"]) == ("DEADLINE_EXCEEDED", 1)
 
 
-def test_a_gathered_reply_stops_at_its_limit(http_version):
+def test_a_streams_array_stops_at_its_limit_and_a_batch_has_none(http_version):
     with ServerProcess("fixture_server", "--max-message-bytes", 4000) as small:
         curl = Curl(small.address, http_version)
         assert curl.call("shop.Inventory.set_owner", ["x" * 3900]).status == 200
         replies = curl.rpc([request("shop.Inventory.get_owner")] * 40).json
-        endless = curl.rpc(request("test.Streams.count", [2**31 - 1])).json
+        error = curl.rpc(request("test.Streams.count", [2**31 - 1])).json["error"]
         documents = curl.rpc([request("rpc.discover")] * 40).json
-    assert ["result" in reply for reply in replies] == [True] * 8 + [False] * 32
-    for reply in (replies[8], replies[-1], endless, documents[-1]):
-        assert "32000 bytes" in reply["error"]["message"]
-        assert reply["error"]["data"]["status"] == "RESOURCE_EXHAUSTED"
+    assert ["result" in reply for reply in replies + documents] == [True] * 80
+    assert "32000 bytes" in error["message"] and error["data"]["status"] == "RESOURCE_EXHAUSTED"
 
 
 def test_discovery_shows_only_what_the_caller_may_call(curl):

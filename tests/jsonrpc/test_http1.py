@@ -1,9 +1,11 @@
 """HTTP/1.1 itself, byte by byte. Python's http.client reads the responses."""
 
 import http.client
+import contextlib
 import json
 import random
 import signal
+import select
 import socket
 import time
 from types import SimpleNamespace
@@ -177,9 +179,9 @@ def test_a_head_that_trickles_in_is_timed_out():
     with (ServerProcess("fixture_server", "--stall-timeout", "300ms") as own,
           Client(own.address) as slow):
         slow.send(b"GET /")
-        for _ in range(8):
-            time.sleep(0.05)
-            slow.send(b"x")
+        # The server may close between a look and a write, and its answer is still there.
+        with contextlib.suppress(ConnectionError):
+            wait_until(lambda: select.select([slow.socket], [], [], 0.05)[0] or slow.send(b"x"), 60)
         assert slow.read()[0] == 408
 
 

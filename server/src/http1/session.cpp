@@ -133,6 +133,8 @@ class Http1Session final : public Protocol, private Timer {
     exchange_.reset();
     if (!response_) response_.emplace(connection_, parser_.head());
     response_->make_last();
+    // An exchange may have taken it.
+    if (!parser_.head().origin) parser_.head().origin = Origin::make(connection_.peer());
     if (!response_->started()) refuse_request(take_request(), *response_, status, reason);
     end();
   }
