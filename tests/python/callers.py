@@ -6,6 +6,8 @@ Each takes an address, a method, its arguments and options, and raises the call'
 
 import asyncio
 import subprocess
+import sys
+from pathlib import Path
 
 import byname
 from server_process import program
@@ -51,3 +53,11 @@ def command_on_a_pipe(address, method, *arguments, **options):
 
 
 EVERY_CALLER = [blocking, batch, in_asyncio, command, command_on_a_pipe]
+
+
+def output_of(text):
+    """The lines that a Python program prints. In its own process, no other test has used gRPC."""
+    done = subprocess.run([sys.executable, "-B", "-u", "-c", f"import byname\n{text}"], text=True,
+                          cwd=Path(byname.__file__).parents[1], capture_output=True, timeout=90)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()

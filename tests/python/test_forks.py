@@ -1,22 +1,12 @@
-"""Each program has a process of its own, in which gRPC has not been used before."""
-
-import subprocess
-import sys
-from pathlib import Path
-
-import byname
+from callers import output_of
 
 
-def output_of(server, program):
-    prelude = f"import byname, os, sys\nclient = byname.connect({server.address!r}, timeout=20)\n"
-    done = subprocess.run([sys.executable, "-B", "-u", "-c", prelude + program], text=True,
-                          cwd=Path(byname.__file__).parents[1], capture_output=True, timeout=60)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.splitlines()
+def output_with_client(server, text):
+    return output_of(f"import os, sys\nclient = byname.connect({server.address!r})\n{text}")
 
 
 def test_a_client_that_has_made_no_call_works_on_both_sides_of_a_fork(server):
-    assert output_of(server, """
+    assert output_with_client(server, """
 child = os.fork()
 if child:
     os.wait()
@@ -25,7 +15,7 @@ print(client.test.Echo.int8(1 if child else 2))
 
 
 def test_a_child_of_a_client_in_use_is_refused_at_once_and_leaves_its_parent_alone(server):
-    lines = output_of(server, f"""
+    lines = output_with_client(server, f"""
 replies = client.test.Streams.count(10_000_000)
 next(replies)
 if os.fork() == 0:

@@ -3,13 +3,17 @@
 import contextlib
 import queue
 import signal
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import byname
 import pytest
-from callers import EVERY_CALLER, batch, blocking, command, command_on_a_pipe, in_asyncio
+from callers import (
+    EVERY_CALLER, batch, blocking, command, command_on_a_pipe, in_asyncio, output_of,
+)
 from middlemen import Proxy, Relay
-from server_process import wait_until
+from server_process import program, wait_until
 
 #: A live server has this long to answer, even on a busy machine.
 KEEPALIVE = 1.5
@@ -82,3 +86,71 @@ def test_a_live_server_is_waited_for(start):
     callers = [blocking, batch, in_asyncio, command]
     with under_way(server, callers, server.address, int(KEEPALIVE * 3000)) as calls:
         assert [call.exception() for call in calls] == [None] * len(callers)
+
+
+def test_a_client_that_was_itself_stopped_keeps_its_pipe(start):
+    server = start()
+    words = ["bench", server.address, "test.Calls.wait", "1000", "--calls=1", "--duration=1h",
+             f"--keepalive={KEEPALIVE}s"]
+    with subprocess.Popen([program("byname"), *words], stdout=subprocess.DEVNULL) as client, \
+            byname.connect(server.address) as control:
+        wait_until(lambda: control.test.Calls.runs() > 0, 60)
+        with stopped(client):
+            time.sleep(3 * KEEPALIVE)
+        assert client.wait(60) == 0
+
+
+def test_a_large_message_on_a_slow_link_is_not_taken_for_silence(start):
+    """Each large message takes longer to cross than a silent server is given."""
+    size = 3_000_000
+
+    def over_a_slow_link(work):
+        with Relay(server.address, rate=size / (3 * KEEPALIVE)) as relay, \
+                byname.connect(relay.address, timeout=120, keepalive=KEEPALIVE) as client:
+            work(client)
+
+    def download_with_calls_left_to_send(client):
+        with client.batch() as calls:
+            calls.test.Load.plain(0, b"", size)
+            for _ in range(300):
+                calls.test.Load.plain(0, bytes(10_000), 0)
+
+    def upload_with_calls_left_to_send(client):
+        with client.batch() as calls:
+            calls.test.Load.plain(0, bytes(size), 0)
+            calls.test.Load.plain(0, b"", 0)
+
+    works = [download_with_calls_left_to_send, upload_with_calls_left_to_send,
+             lambda client: client.test.Load.plain(0, b"", size),
+             lambda client: client.test.Load.plain(0, bytes(size), 0)]
+    server = start()
+    with ThreadPoolExecutor(len(works)) as pool:
+        outcomes = [pool.submit(over_a_slow_link, work) for work in works]
+    assert [outcome.exception() for outcome in outcomes] == [None] * len(works)
+
+
+@pytest.mark.parametrize("program_text", ["""
+client = byname.connect(address, keepalive=keepalive)
+replies = client.test.Streams.mirror(iter(outbox.get, None))
+time.sleep(3 * keepalive)
+outbox.put({"sku": "alive"})
+print(next(replies).sku)
+""", """
+async def items():
+    yield {}
+    yield await asyncio.to_thread(outbox.get)
+async def main():
+    async with byname.connect_async(address, keepalive=keepalive) as client:
+        replies = await client.test.Streams.mirror(items())
+        await anext(replies)
+        time.sleep(3 * keepalive)
+        outbox.put({"sku": "alive"})
+        print((await anext(replies)).sku)
+asyncio.run(main())
+"""], ids=["blocking", "asyncio"])
+def test_a_stream_that_the_program_ignores_answers_the_servers_pings(start, program_text):
+    server = start("--keepalive", f"{KEEPALIVE}s")
+    prelude = f"""
+import asyncio, queue, time
+address, keepalive, outbox = {server.address!r}, {KEEPALIVE}, queue.SimpleQueue()"""
+    assert output_of(prelude + program_text) == ["alive"]

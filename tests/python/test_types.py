@@ -27,6 +27,7 @@ def echo(client):
 
 @pytest.mark.parametrize("method, values", {
     "bool": [False, True],
+    "char": [";", "7", "\0", "\x80", "ÿ"],
     "int8": [-128, 0, 127],
     "int64": [-2 ** 63, 9007199254740993],
     "uint64": [2 ** 64 - 1],
@@ -69,6 +70,8 @@ def test_nan_and_negative_zero_survive(echo):
     ("choice", None, ("none", None)),
     ("choice", (1, 2), ("list", [1, 2])),
     ("widths", 2 ** 40, ("int64", 2 ** 40)),
+    ("char", b"\xe9", "é"),
+    ("char", 65, "A"),
     ("bool", np.True_, True),
     ("choice", np.False_, ("bool", False)),
     ("choice", np.int64(5), ("int64", 5)),
@@ -245,6 +248,8 @@ def test_many_dicts_mean_what_one_does_and_are_left_unchanged(client, key):
     ("items", [None], "value[0]: expected fixture::Item (a dict or a dataclass), got None"),
     ("ints", [None], "value[0]: expected int32, got None"),
     ("route", {"from": "a", "FROM": "b"}, "value: the field 'FROM' is given twice"),
+    ("char", "ab", "value: expected char (one character, up to U+00FF), got 'ab'"),
+    ("char", "€", "value: expected char"),
     ("alikes", [{"userId": 1}], "value[0]: unknown field 'userId'"),
     ("alikes", [{"power": "mw"}], "value[0].power: expected fixture::Power (mW, MW, kW)"),
     ("int8", np.True_, "value: expected int8, got "),

@@ -102,12 +102,11 @@ void Batcher::expire(Deadline now) {
 void Batcher::send(Deadline now) {
   if (!refused_.empty() && now >= resume_) {
     const auto tag = [](const auto& call) { return call->tag; };
-    std::ranges::sort(refused_, {}, tag);
     // Only calls that were refused before can be waiting with an earlier tag.
-    const auto later = std::ranges::upper_bound(waiting_, refused_.back()->tag, {}, tag);
-    const auto earlier = later - waiting_.begin();
+    const auto later =
+        std::ranges::upper_bound(waiting_, std::ranges::max(refused_, {}, tag)->tag, {}, tag);
     const auto added = waiting_.insert(later, refused_.begin(), refused_.end());
-    std::ranges::inplace_merge(added - earlier, added, added + std::ssize(refused_), {}, tag);
+    std::ranges::sort(waiting_.begin(), added + std::ssize(refused_), {}, tag);
     refused_.clear();
   }
   CallQueue* const ready = refused_.empty() && !waiting_.empty() ? &waiting_ : nullptr;
