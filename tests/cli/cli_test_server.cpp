@@ -92,6 +92,7 @@ int main(int argc, char** argv) {
           .def("real", &echo<double>, arg("value"))
           .def("truth", &echo<bool>, arg("value"))
           .def("mark", &echo<char>, arg("the_mark"))
+          .def("either", &echo<std::variant<char, double>>, arg("value"))
           .def("when", &echo<std::chrono::system_clock::time_point>, arg("value"))
           .def("maybe", &echo<std::optional<int>>, arg("value"))
           .def("texts", &echo<std::vector<std::string>>, arg("value"))

@@ -52,6 +52,11 @@ def retype(method, old, new):
     named(method["types"], old).update(kind=new, name=new)
 
 
+def as_first_saved(method):
+    """The first format's files call a char int8."""
+    method.update(json.loads(json.dumps(method).replace("char", "int8")))
+
+
 def colours(method):
     return named(method["types"], "Colour")["enumerators"]
 
@@ -79,6 +84,8 @@ def colours(method):
     ("item", lambda m: fields(m, "Item").pop(1), []),
     ("item", lambda m: fields(m, "Item")[0].update(name="id"),
      ["argument value.id was removed", "result.id was removed"]),
+    ("mark", as_first_saved, []),
+    ("either", as_first_saved, []),
     ("sub", lambda m: m.update(a_key_from_a_later_release=[1]), []),
 ])
 def test_check_tells_breaking_changes_from_safe_ones(address, saved, tmp_path, name, earlier,
