@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BYNAME_BUILD", ROOT / "build/release"))
 SERVER_CORE, LOAD_CORE = (sorted(os.sched_getaffinity(0)) * 2)[:2]
+BOTH_CORES = f"{SERVER_CORE},{LOAD_CORE}"
 
 
 def program(name):
@@ -30,16 +31,16 @@ def free_port():
 
 
 class Server:
-    """A server on its own core. "{}" in its command stands for its address."""
+    """A server on its own core, or on `cores`. "{}" in its command stands for its address."""
 
-    def __init__(self, *command, env=None):
+    def __init__(self, *command, env=None, cores=SERVER_CORE):
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
         words = [str(word).replace("{}", self.address) for word in command]
         env = {**os.environ, "BYNAME_ADMIN_LISTEN": "127.0.0.1:0", "BYNAME_LOG_LEVEL": "warn",
                **(env or {})}
         self.process = subprocess.Popen(
-            pinned(SERVER_CORE, words), env=env, stdout=subprocess.DEVNULL)
+            pinned(cores, words), env=env, stdout=subprocess.DEVNULL)
 
     def __enter__(self):
         for _ in range(500):

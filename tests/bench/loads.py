@@ -13,12 +13,12 @@ GRPC_HEADERS = ["-H", "content-type: application/grpc", "-H", "te: trailers"]
 TUNED_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
 
 
-def work_server(*flags):
-    return Server(program("work_server"), "--listen", "{}", *flags)
+def work_server(*flags, **options):
+    return Server(program("work_server"), "--listen", "{}", *flags, **options)
 
 
-def peer_server(api="queue", *more):
-    return Server(program("peer_server"), "{}", api, *more, env=TUNED_MALLOC)
+def peer_server(api="queue", *more, **options):
+    return Server(program("peer_server"), "{}", api, *more, env=TUNED_MALLOC, **options)
 
 
 @functools.cache
@@ -59,6 +59,12 @@ def h2load_grpc(server, path, name, connections=8, in_flight=32, seconds=1.5, fl
     reply_size = 5 + Path(sample(name) + ".reply").stat().st_size
     return lambda: h2load(f"{scheme}://{server.address}{path}", framed(name), reply_size,
                           connections, in_flight, seconds, *GRPC_HEADERS, *flags)
+
+
+def h2load_mix(server, slow_path, seconds=1):
+    """A load for `Server.cost`: adds at 8 × 32, of which one in twenty goes to `slow_path`."""
+    quick = [f"http://{server.address}/bench.Work/add"] * 19
+    return h2load_grpc(server, slow_path, "add.byname", seconds=seconds, flags=quick)
 
 
 def grpcpp(server, path, name, connections=8, in_flight=32, seconds=1.5, rate=None):

@@ -1,11 +1,11 @@
 """HTTP/1.1 itself, byte by byte. Python's http.client reads the responses."""
 
-import http.client
 import contextlib
+import http.client
 import json
 import random
-import signal
 import select
+import signal
 import socket
 import time
 from types import SimpleNamespace

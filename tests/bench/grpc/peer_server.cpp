@@ -5,6 +5,7 @@
 
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include "bench/workloads_peer.hpp"
 
@@ -95,10 +96,7 @@ void await_calls(Service& service, grpc::ServerCompletionQueue& queue) {
   for (int i = 0; i < 256; ++i) (new Calls(service, queue), ...);
 }
 
-void serve_from_queue(grpc::ServerBuilder& builder) {
-  Service service;
-  const auto queue = builder.RegisterService(&service).AddCompletionQueue();
-  const auto server = builder.BuildAndStart();
+void drain_queue(Service& service, grpc::ServerCompletionQueue* queue) {
   await_calls<UnaryCall<peer::AddRequest, peer::AddReply, &Service::RequestAdd>,
               Echo<peer::Scalars, &Service::RequestEchoScalars>,
               Echo<peer::Text, &Service::RequestEchoText>,
@@ -109,6 +107,21 @@ void serve_from_queue(grpc::ServerBuilder& builder) {
               Echo<peer::Blob, &Service::RequestEchoBlob>, StreamCall>(service, *queue);
   void* event = nullptr;
   for (bool ok = false; queue->Next(&event, &ok);) static_cast<Event*>(event)->proceed(ok);
+}
+
+/// A queue and a thread for each core that the process may use.
+void serve_from_queue(grpc::ServerBuilder& builder) {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  Service service;
+  builder.RegisterService(&service);
+  std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(CPU_COUNT(&cores));
+  for (auto& queue : queues) queue = builder.AddCompletionQueue();
+  const auto server = builder.BuildAndStart();
+  std::vector<std::jthread> threads(queues.size());
+  for (std::size_t i = 0; i < queues.size(); ++i) {
+    threads[i] = std::jthread(&drain_queue, std::ref(service), queues[i].get());
+  }
 }
 
 class CallbackAdder final : public peer::Work::CallbackService {

@@ -5,6 +5,8 @@
 // After byname's header, which has the include that Asio 1.81 lacks.
 #include <boost/asio/steady_timer.hpp>
 
+#include <thread>
+
 #include "bench/workloads.hpp"
 
 namespace {
@@ -31,14 +33,26 @@ class Work {
     for (int n = 0; n < count && out.write(work::sample_item(n));) ++n;
   }
 
-  /// A millisecond of this thread's CPU time, however the core is shared.
-  void spin() const {
+  void spin() const { compute_for(std::chrono::milliseconds(1)); }
+
+  std::int64_t add_computing(std::int64_t a, std::int64_t b) const {
+    compute_for(std::chrono::microseconds(200));
+    return a + b;
+  }
+
+  std::int64_t add_sleeping(std::int64_t a, std::int64_t b) const {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    return a + b;
+  }
+
+  /// Of this thread's CPU time, however the core is shared.
+  static void compute_for(std::chrono::nanoseconds length) {
     const auto used = [] {
       timespec time{};
       clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
       return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
     };
-    for (const auto end = used() + std::chrono::milliseconds(1); used() < end;) {
+    for (const auto end = used() + length; used() < end;) {
     }
   }
 
@@ -68,11 +82,15 @@ int main(int argc, char** argv) {
                       .def("echo_blob", &Work::echo<work::Blob>, arg("value"))
                       .def("stream_items", &Work::stream_items, arg("count"))
                       .def("write_items", &Work::write_items, arg("count"))
+                      .def("add_computing", &Work::add_computing, arg("a"), arg("b"))
                       .def("spin", &Work::spin)
                       .def("wait", &Work::wait));
   registry.expose("bench.Inline", std::make_shared<Work>(),
                   byname::Class<Work>().def("add", &Work::add, arg("a"), arg("b"),
                                             byname::concurrent, byname::nonblocking));
+  registry.expose("bench.Disk", std::make_shared<Work>(),
+                  byname::Class<Work>().def("add", &Work::add_sleeping, arg("a"), arg("b"),
+                                            byname::concurrent));
   // The peer's own method, so that a generated stub can call this server too.
   registry.expose("peer.Work", std::make_shared<Work>(),
                   byname::Class<Work>().def("Add", &Work::add, arg("a").number(1),
