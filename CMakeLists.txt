@@ -19,6 +19,10 @@ if(BYNAME_GRPC)
   add_subdirectory(clients)
 endif()
 
+if(BYNAME_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
 if(BYNAME_TESTS)
   enable_testing()
   add_subdirectory(tests)

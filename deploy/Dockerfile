@@ -20,6 +20,7 @@ COPY reflection /byname/reflection
 COPY dispatch /byname/dispatch
 COPY proto /byname/proto
 COPY server /byname/server
+COPY examples /byname/examples
 ENV LDFLAGS=-Wl,--as-needed
 RUN cmake -S /byname -B /byname/build -G Ninja -DBYNAME_GRPC=OFF \
       -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \

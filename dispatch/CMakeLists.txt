@@ -1,4 +1,5 @@
+add_subdirectory(memory)
+add_subdirectory(execution)
+
 byname_library(dispatch)
-target_link_libraries(byname_dispatch
-  PUBLIC byname::reflection Threads::Threads
-  PRIVATE fmt::fmt spdlog::spdlog)
+target_link_libraries(byname_dispatch PUBLIC byname::execution PRIVATE fmt::fmt)

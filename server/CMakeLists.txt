@@ -1,7 +1,7 @@
 byname_library(server)
 target_link_libraries(byname_server
   PUBLIC byname::dispatch
-  PRIVATE byname::proto fmt::fmt spdlog::spdlog ZLIB::ZLIB OpenSSL::SSL
+  PRIVATE byname::schema fmt::fmt spdlog::spdlog ZLIB::ZLIB OpenSSL::SSL
           PkgConfig::byname_nghttp2 PkgConfig::byname_prometheus)
 target_compile_definitions(byname_server PRIVATE BYNAME_VERSION="${PROJECT_VERSION}")
 
@@ -11,7 +11,4 @@ target_include_directories(byname_server PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/em
 
 if(BYNAME_GRPC)
   add_subdirectory(grpc_host)
-endif()
-if(BYNAME_EXAMPLES)
-  add_subdirectory(examples)
 endif()

@@ -17,7 +17,7 @@ if(BYNAME_STATIC_COMMAND)
   list(FILTER archives INCLUDE REGEX "^(grpc|gpr|absl|upb|address_sorting|re2|protobuf)")
   list(TRANSFORM archives REPLACE ".+" "-l:lib\\0.a")
   target_link_options(byname_command PRIVATE LINKER:--as-needed)
-  target_link_libraries(byname_command PRIVATE byname_commands byname::client byname::proto
+  target_link_libraries(byname_command PRIVATE byname_commands byname::client byname::schema
                         -Wl,--start-group ${archives} -Wl,--end-group cares OpenSSL::SSL ZLIB::ZLIB)
 endif()
 target_link_libraries(byname_command PRIVATE byname_commands CLI11::CLI11)

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <byname/dispatch/binding.hpp>
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
 #include <byname/reflection/type_of.hpp>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <boost/mp11/algorithm.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
 #include <byname/reflection/thunk.hpp>
 
 namespace byname::detail {

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <byname/dispatch/handle_cache.hpp>
 #include <byname/dispatch/local_call.hpp>
-
-#include "lifetimes.hpp"
+#include <byname/memory/lifetimes.hpp>
 
 namespace byname::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include <boost/align/align_up.hpp>
 #include <byname/dispatch/layout.hpp>
-#include <byname/dispatch/pool.hpp>
+#include <byname/memory/pool.hpp>
 #include <byname/reflection/type_of.hpp>
 #include <cstring>
 #include <map>

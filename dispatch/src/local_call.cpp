@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <byname/dispatch/local_call.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
 
 namespace byname::detail {
 namespace {

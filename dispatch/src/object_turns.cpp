@@ -1,6 +1,6 @@
 #include "object_turns.hpp"
 
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
 #include <map>
 
 namespace byname::detail {

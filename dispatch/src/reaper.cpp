@@ -4,14 +4,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <byname/dispatch/log.hpp>
-#include <byname/dispatch/thread_state.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/log.hpp>
+#include <byname/execution/monitor.hpp>
+#include <byname/execution/turn_queue.hpp>
+#include <byname/memory/lifetimes.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <byname/reflection/names.hpp>
 #include <thread>
-
-#include "lifetimes.hpp"
-#include "monitor.hpp"
 
 namespace byname::detail {
 namespace {

@@ -9,6 +9,10 @@ detail::Instance no_object() { return {std::make_shared<char>(), nullptr}; }
 
 }  // namespace
 
+const std::shared_ptr<detail::Catalog>& detail::catalog_of(const Registry& registry) {
+  return registry.catalog_;
+}
+
 Registry::Registry() : catalog_(std::make_shared<detail::Catalog>()) {}
 
 Registry::~Registry() { catalog_->close(); }

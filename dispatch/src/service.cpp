@@ -1,6 +1,6 @@
 #include <byname/dispatch/binding.hpp>
-#include <byname/dispatch/thread_state.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <byname/reflection/names.hpp>
 #include <set>
 

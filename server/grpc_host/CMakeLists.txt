@@ -3,4 +3,4 @@ byname_library(grpc_host)
 target_include_directories(byname_grpc_host PRIVATE ../src)
 target_link_libraries(byname_grpc_host
   PUBLIC byname::server PkgConfig::byname_grpcpp
-  PRIVATE byname::proto)
+  PRIVATE byname::schema)

@@ -1,8 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string.hpp>
+#include <byname/execution/process_limits.hpp>
 #include <byname/server/options.hpp>
-
-#include "pipeline/process_limits.hpp"
 
 namespace byname {
 namespace {

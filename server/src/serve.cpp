@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <byname/dispatch/catalog.hpp>
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/server/server.hpp>
 #include <csignal>
@@ -99,7 +99,7 @@ void print_banner(const Registry& registry, const Server& server, const Options&
   for (const std::string& address : later_addresses(server)) {
     fmt::print("Also listening on {}\n", address);
   }
-  const auto services = registry.catalog()->services();
+  const auto services = detail::catalog_of(registry)->services();
   for (const auto& service : std::span(services).first(std::min(services.size(), most_shown))) {
     std::vector<std::string_view> names;
     for (const auto& binding : service->bindings()) names.emplace_back(binding->method.name);

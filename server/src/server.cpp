@@ -1,4 +1,4 @@
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 #include <byname/server/server.hpp>
 
 #include "logging/log_format.hpp"
@@ -99,7 +99,7 @@ class Server::Running {
 };
 
 Server::Server(Registry& registry, Options options)
-    : catalog_(registry.catalog()), options_(std::move(options)) {}
+    : catalog_(detail::catalog_of(registry)), options_(std::move(options)) {}
 
 Server::~Server() { stop(); }
 

@@ -1,7 +1,7 @@
 // Where, when and with which turn objects are built and destroyed.
 
 #include <byname/dispatch/catalog.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
 #include <future>
 #include <latch>
 
@@ -154,7 +154,7 @@ TEST(Factory, GivesAnObjectTheTurnThatItsOtherNamesHave) {
   callers.clear();
   EXPECT_EQ(adder->bias, 601);
   const auto turn_of = [&](const char* name) {
-    return &registry.catalog()->find_service(name)->turn();
+    return &detail::catalog_of(registry)->find_service(name)->turn();
   };
   EXPECT_THAT((std::array{turn_of("t.Early"), turn_of("t.Late")}),
               testing::Each(turn_of("t.Direct")));

@@ -54,7 +54,7 @@ TEST_F(ManyObjects, KeptHandlesOfWithdrawnOnesDoNotPileUp) {
   std::vector<std::weak_ptr<const detail::Service>> records;
   for (int i = 0; i < count; ++i) {
     registry_.call(sensor(i) + ".read", {}).check();
-    records.push_back(registry_.catalog()->find_service(sensor(i)));
+    records.push_back(detail::catalog_of(registry_)->find_service(sensor(i)));
     registry_.withdraw(sensor(i));
   }
   EXPECT_LE(std::ranges::count(records, false, [](const auto& kept) { return kept.expired(); }), 4);
@@ -81,8 +81,8 @@ TEST_F(ManyObjects, NoSuggestionShowsAHiddenMethod) {
 
 TEST_F(ManyObjects, AnUnknownNameIsComparedWithFew) {
   int looked_at = 0;
-  registry_.catalog()->methods_like("plant.Sensor1234.raed",
-                                    [&](const detail::Binding&) { return ++looked_at > 0; });
+  detail::catalog_of(registry_)->methods_like(
+      "plant.Sensor1234.raed", [&](const detail::Binding&) { return ++looked_at > 0; });
   EXPECT_LT(looked_at, 30);
 }
 

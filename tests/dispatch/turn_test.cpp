@@ -1,4 +1,4 @@
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
 #include <latch>
 #include <numeric>
 #include <random>

@@ -1,6 +1,6 @@
 // Reads a body as JSON-RPC, and compares each request with what Boost.JSON finds there.
 
-#include <byname/proto/json_rpc.hpp>
+#include <byname/codec/json_rpc.hpp>
 
 #include "fuzz/json_reference.hpp"
 

@@ -75,7 +75,7 @@ class Bench final : private LaneDriver {
   }
 
   Registry registry_;
-  Pipeline pipeline_{registry_.catalog(), small_messages()};
+  Pipeline pipeline_{detail::catalog_of(registry_), small_messages()};
   boost::asio::io_context context_;
   Lane lane_{pipeline_, *this};
   Site site_;

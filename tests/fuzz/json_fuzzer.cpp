@@ -1,7 +1,7 @@
 // Decodes text as a type and in a JSON format that its first byte picks, and compares with
 // Boost.JSON.
 
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 
 #include "fuzz/json_reference.hpp"
 #include "support/random_value.hpp"

@@ -1,1 +1,1 @@
-byname_test(json_test byname::proto)
+byname_test(json_test byname::schema)

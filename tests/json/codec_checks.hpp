@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 #include <byname/reflection/value.hpp>
 
 namespace byname::json_test {

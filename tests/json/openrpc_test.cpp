@@ -1,5 +1,5 @@
-#include <byname/proto/openrpc.hpp>
 #include <byname/reflection/runtime_types.hpp>
+#include <byname/schema/openrpc.hpp>
 
 #include "json/codec_checks.hpp"
 

@@ -1,4 +1,4 @@
-#include <byname/proto/json_rpc.hpp>
+#include <byname/codec/json_rpc.hpp>
 
 #include "json/codec_checks.hpp"
 #include "support/random_value.hpp"

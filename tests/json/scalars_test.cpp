@@ -1,4 +1,4 @@
-#include <byname/proto/json_string.hpp>
+#include <byname/codec/json_string.hpp>
 #include <chrono>
 #include <map>
 

@@ -1,4 +1,4 @@
-#include <byname/proto/dispatcher.hpp>
+#include <byname/schema/dispatcher.hpp>
 #include <filesystem>
 #include <fstream>
 

@@ -3,9 +3,9 @@
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/dynamic_message.h>
 
-#include <byname/proto/codec.hpp>
-#include <byname/proto/descriptors.hpp>
+#include <byname/codec/codec.hpp>
 #include <byname/reflection/value.hpp>
+#include <byname/schema/descriptors.hpp>
 #include <map>
 
 namespace byname::testing {

@@ -1,4 +1,4 @@
 byname_test(reflection_test byname::reflection)
-target_include_directories(reflection_test PRIVATE "${PROJECT_SOURCE_DIR}/server/examples")
+target_include_directories(reflection_test PRIVATE "${PROJECT_SOURCE_DIR}/examples")
 
 byname_pytest(compile_fail_test compile_fail_test.py)

@@ -1,8 +1,7 @@
-#include "pipeline/process_limits.hpp"
-
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <byname/execution/process_limits.hpp>
 #include <filesystem>
 #include <fstream>
 

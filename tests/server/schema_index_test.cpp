@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <byname/dispatch.hpp>
-#include <byname/proto/descriptors.hpp>
+#include <byname/schema/descriptors.hpp>
 #include <random>
 
 namespace shop {
@@ -72,14 +72,14 @@ TEST(SchemaIndex, FindsAllThatBearsOnANameWhateverClashesAndChanges) {
   const Caller admin{"root", {"admin"}};
   Registry registry;
   const Registry no_built_ins;
-  SchemaIndex index(*registry.catalog(), *no_built_ins.catalog());
+  SchemaIndex index(*detail::catalog_of(registry), *detail::catalog_of(no_built_ins));
   std::mt19937 random(1);
   for (int change = 0; change < 40; ++change) {
     const std::string& name = names[random() % names.size()];
     registry.withdraw(name);
     if (random() % 4 != 0) registry.expose(name, classes[random() % classes.size()]);
     const Caller* caller = change % 2 == 0 ? &admin : nullptr;
-    const Descriptors whole = describe_for(registry.catalog()->services(), caller);
+    const Descriptors whole = describe_for(detail::catalog_of(registry)->services(), caller);
     for (const std::string& symbol : symbols) {
       ASSERT_EQ(describe_for(index.services_for(symbol, caller), caller).files_for_symbol(symbol),
                 whole.files_for_symbol(symbol))
@@ -96,7 +96,7 @@ TEST(SchemaIndex, FindsAllThatBearsOnANameWhateverClashesAndChanges) {
 TEST(SchemaIndex, NeedsFewOfManyObjectsAlsoAfterMoreChangesThanAreRemembered) {
   Registry registry;
   const Registry no_built_ins;
-  SchemaIndex index(*registry.catalog(), *no_built_ins.catalog());
+  SchemaIndex index(*detail::catalog_of(registry), *detail::catalog_of(no_built_ins));
   const auto methods = Functions().def("put", [](const shop::Order&) {});
   registry.expose("shop.Gone", methods);
   ASSERT_EQ(index.services_for("shop.Gone", nullptr).size(), 1);

@@ -5,7 +5,7 @@
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
 #include <byname/dispatch/catalog.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
 #include <future>
 // After byname's headers, which have the include that Asio 1.81 lacks.
 #include <boost/asio/ip/tcp.hpp>

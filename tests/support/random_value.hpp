@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/proto/scratch.hpp>
+#include <byname/codec/scratch.hpp>
 #include <byname/reflection/runtime_types.hpp>
 #include <byname/reflection/scalars.hpp>
 #include <byname/reflection/value.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/proto/dispatcher.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 namespace byname::cli {
 

@@ -1,7 +1,7 @@
 #include "json_text.hpp"
 
 #include <algorithm>
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 
 namespace byname::cli {
 namespace {

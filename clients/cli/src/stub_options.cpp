@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <byname/proto/keywords.hpp>
+#include <byname/codec/names/keywords.hpp>
 #include <byname/reflection/names.hpp>
 #include <filesystem>
 #include <map>

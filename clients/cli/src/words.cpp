@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <byname/client/remote_types.hpp>
-#include <byname/proto/loose_names.hpp>
+#include <byname/codec/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <charconv>
 #include <cmath>

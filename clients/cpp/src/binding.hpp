@@ -1,7 +1,7 @@
 #pragma once
 
 #include <byname/client/call.hpp>
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 
 #include "channel.hpp"
 #include "type_adapter.hpp"

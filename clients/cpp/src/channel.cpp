@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <array>
-#include <byname/proto/dispatcher.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 #include "settings.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <byname/client/call.hpp>
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 
 // All that the client needs of grpc++, in terms of bytes. Only channel.cpp includes its headers.
 

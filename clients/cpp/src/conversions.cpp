@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <byname/proto/loose_names.hpp>
+#include <byname/codec/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/scalars.hpp>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/proto/dispatcher.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 // Accessors that let a codec carry the caller's value as the type that the server has. Those that
 // convert throw `std::invalid_argument` rather than change a value.

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <byname/client/remote_types.hpp>
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 #include <byname/reflection/names.hpp>
 
 namespace byname::v1 {

@@ -41,7 +41,7 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
   Service(Registry& registry, Options options, Authenticator identify)
       : authenticator(identify ? std::make_shared<detail::OwnersAuthenticator>(std::move(identify))
                                : nullptr),
-        pipeline(registry.catalog(), std::move(options), authenticator) {
+        pipeline(detail::catalog_of(registry), std::move(options), authenticator) {
     detail::configure_logs(pipeline.options());
     for (std::size_t i = 0; i < pipeline.options().io_threads; ++i) {
       lanes_.push_back(std::make_unique<detail::HostLane>(pipeline));

@@ -1,7 +1,7 @@
 #include "host_lane.hpp"
 
-#include <byname/dispatch/thread_state.hpp>
-#include <byname/dispatch/threads.hpp>
+#include <byname/execution/threads.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <thread>
 
 #include "net/reactor.hpp"

@@ -2,12 +2,12 @@
 
 #include <grpc/support/time.h>
 
-#include <byname/proto/dispatcher.hpp>
+#include <byname/memory/buffer_queue.hpp>
+#include <byname/schema/dispatcher.hpp>
 #include <cmath>
 
 #include "end_probe.hpp"
 #include "grpc/call_spec.hpp"
-#include "pipeline/buffer_queue.hpp"
 
 namespace byname::detail {
 namespace {

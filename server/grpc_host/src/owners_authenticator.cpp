@@ -1,6 +1,6 @@
 #include "owners_authenticator.hpp"
 
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 
 namespace byname::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/counters.hpp>
+#include <byname/memory/counters.hpp>
 #include <list>
 #include <map>
 #include <memory>

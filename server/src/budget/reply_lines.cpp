@@ -1,6 +1,6 @@
 #include "budget/reply_lines.hpp"
 
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
 
 #include "budget/share.hpp"
 #include "pipeline/inbox.hpp"

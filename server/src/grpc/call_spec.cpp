@@ -1,7 +1,7 @@
 #include "grpc/call_spec.hpp"
 
-#include <byname/proto/dispatcher.hpp>
 #include <byname/reflection/names.hpp>
+#include <byname/schema/dispatcher.hpp>
 #include <charconv>
 
 namespace byname::detail {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <byname/proto/base64.hpp>
-#include <byname/proto/dispatcher.hpp>
+#include <byname/codec/base64.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 #include "budget/budget.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
-#include <byname/proto/scratch.hpp>
+#include <byname/codec/scratch.hpp>
 
 #include "pipeline/metadata.hpp"
 

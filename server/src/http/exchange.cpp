@@ -2,7 +2,7 @@
 
 #include <fmt/chrono.h>
 
-#include <byname/proto/base64.hpp>
+#include <byname/codec/base64.hpp>
 #include <ranges>
 
 namespace byname::detail {

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <byname/dispatch/pool.hpp>
+#include <byname/memory/pool.hpp>
 #include <cstring>
 #include <memory>
 

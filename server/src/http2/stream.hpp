@@ -3,11 +3,11 @@
 #include <nghttp2/nghttp2.h>
 
 #include <boost/intrusive/list_hook.hpp>
+#include <byname/memory/buffer_queue.hpp>
 
 #include "http/exchange.hpp"
 #include "http2/windows.hpp"
 #include "net/connection.hpp"
-#include "pipeline/buffer_queue.hpp"
 
 namespace byname::detail {
 

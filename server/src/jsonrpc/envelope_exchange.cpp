@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <byname/proto/json_rpc.hpp>
+#include <byname/codec/json_rpc.hpp>
 
 #include "jsonrpc/discovery.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <byname/proto/json_rpc.hpp>
-#include <byname/proto/json_string.hpp>
+#include <byname/codec/json_rpc.hpp>
+#include <byname/codec/json_string.hpp>
 
 namespace byname::detail {
 namespace {

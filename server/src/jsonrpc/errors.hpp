@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/proto/output.hpp>
+#include <byname/memory/output.hpp>
 #include <byname/reflection/status.hpp>
 
 // How a call's failure is spelled in JSON and in HTTP.

@@ -1,6 +1,6 @@
 #include "jsonrpc/json_response.hpp"
 
-#include <byname/proto/json_rpc.hpp>
+#include <byname/codec/json_rpc.hpp>
 
 #include "grpc/reply_headers.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <spdlog/logger.h>
 
-#include <byname/proto/json_string.hpp>
+#include <byname/codec/json_string.hpp>
 #include <byname/reflection/names.hpp>
 
 #include "logging/log_format.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 #include <byname/server/options.hpp>
 
 #include "pipeline/origin.hpp"

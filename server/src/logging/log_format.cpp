@@ -3,10 +3,9 @@
 #include <spdlog/logger.h>
 #include <spdlog/pattern_formatter.h>
 
-#include <byname/dispatch/log.hpp>
-#include <byname/proto/json_string.hpp>
-
-#include "pipeline/buffer.hpp"
+#include <byname/codec/json_string.hpp>
+#include <byname/execution/log.hpp>
+#include <byname/memory/buffer.hpp>
 
 namespace byname::detail {
 namespace {

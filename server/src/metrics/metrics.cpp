@@ -4,7 +4,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 #include <cmath>
 
 #include "metrics/process.hpp"

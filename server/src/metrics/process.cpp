@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <byname/dispatch/files.hpp>
+#include <byname/execution/files.hpp>
 #include <chrono>
 #include <filesystem>
 #include <sstream>

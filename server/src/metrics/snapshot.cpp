@@ -1,7 +1,7 @@
 #include "metrics/snapshot.hpp"
 
-#include <byname/dispatch/thread_state.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <set>
 
 namespace byname::detail {

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include <boost/algorithm/string.hpp>
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 #include <byname/reflection/names.hpp>
 #include <future>
 

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
-#include <byname/dispatch/thread_state.hpp>
-#include <byname/dispatch/threads.hpp>
+#include <byname/execution/threads.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <thread>
 
 #include "net/pacer.hpp"

@@ -2,11 +2,10 @@
 
 #include <sys/uio.h>
 
+#include <byname/memory/buffer.hpp>
 #include <memory>
 #include <span>
 #include <vector>
-
-#include "pipeline/buffer.hpp"
 
 namespace byname::detail {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <byname/memory/buffer_queue.hpp>
 #include <byname/reflection/context.hpp>
 #include <condition_variable>
 
-#include "pipeline/buffer_queue.hpp"
 #include "pipeline/messages.hpp"
 #include "pipeline/strand.hpp"
 

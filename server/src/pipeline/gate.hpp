@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <byname/dispatch/workers.hpp>
+#include <byname/execution/workers.hpp>
 #include <mutex>
 
 namespace byname::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/buffer.hpp"
+#include <byname/memory/buffer.hpp>
 
 namespace byname::detail {
 

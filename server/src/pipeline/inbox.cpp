@@ -1,7 +1,7 @@
 #include "pipeline/inbox.hpp"
 
 #include <algorithm>
-#include <byname/dispatch/workers.hpp>
+#include <byname/execution/workers.hpp>
 #include <vector>
 
 namespace byname::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/task.hpp>
+#include <byname/execution/task.hpp>
 #include <chrono>
 #include <cstdint>
 #include <functional>

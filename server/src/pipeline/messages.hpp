@@ -1,9 +1,8 @@
 #pragma once
 
 #include <boost/endian/conversion.hpp>
-#include <byname/proto/codec.hpp>
-
-#include "pipeline/buffer.hpp"
+#include <byname/codec/codec.hpp>
+#include <byname/memory/buffer.hpp>
 
 // Messages pass between the pipeline and transports back to back in one buffer, each after a flag
 // byte and a big-endian length. That is gRPC's framing, so gRPC sends a buffer as it is.

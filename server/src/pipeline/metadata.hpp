@@ -1,9 +1,8 @@
 #pragma once
 
+#include <byname/memory/buffer.hpp>
 #include <byname/reflection/scalars.hpp>
 #include <byname/reflection/status.hpp>
-
-#include "pipeline/buffer.hpp"
 
 namespace byname::detail {
 

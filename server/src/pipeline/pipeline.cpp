@@ -1,13 +1,13 @@
 #include "pipeline/pipeline.hpp"
 
 #include <byname/dispatch/registry.hpp>
+#include <byname/execution/process_limits.hpp>
 #include <set>
 
 #include "logging/access_log.hpp"
 #include "metrics/method_series.hpp"
 #include "pipeline/gate.hpp"
 #include "pipeline/inbox.hpp"
-#include "pipeline/process_limits.hpp"
 #include "pipeline/strand.hpp"
 #include "services/built_ins.hpp"
 #include "services/schema_index.hpp"
@@ -66,7 +66,7 @@ Pipeline::Pipeline(std::shared_ptr<Catalog> catalog, Options options,
       watchers_(std::make_shared<Watchers>()),
       catalog_subscription_(catalog_->on_change([watchers = watchers_] { watchers->raise_all(); })),
       method_series_(std::make_unique<MethodSeries>(*catalog_)),
-      schema_index_(std::make_unique<SchemaIndex>(*catalog_, *built_ins_->catalog())) {
+      schema_index_(std::make_unique<SchemaIndex>(*catalog_, *catalog_of(*built_ins_))) {
   expose_built_ins(*built_ins_, *this);
 }
 
@@ -89,26 +89,26 @@ std::size_t Pipeline::calls_at_gates() const {
 
 std::shared_ptr<const Binding> Pipeline::find(std::string_view name) const {
   const auto own = catalog_->find(name);
-  return own ? own : built_ins_->catalog()->find(name);
+  return own ? own : catalog_of(*built_ins_)->find(name);
 }
 
 std::shared_ptr<const Binding> Pipeline::find(std::uint64_t id) const {
   const auto own = catalog_->find(id);
-  return own ? own : built_ins_->catalog()->find(id);
+  return own ? own : catalog_of(*built_ins_)->find(id);
 }
 
 bool Pipeline::is_built_in(const Binding& binding) const {
-  return built_ins_->catalog()->find(binding.id).get() == &binding;
+  return catalog_of(*built_ins_)->find(binding.id).get() == &binding;
 }
 
 Status Pipeline::unknown(std::string_view name, const Caller* caller) const {
-  return unknown_method(name, {catalog_.get(), built_ins_->catalog().get()},
+  return unknown_method(name, {catalog_.get(), catalog_of(*built_ins_).get()},
                         [caller](const Binding& binding) { return binding.allows(caller); });
 }
 
 bool Pipeline::shows(std::string_view name, const Caller* caller) const {
   auto service = catalog_->find_service(name);
-  if (!service) service = built_ins_->catalog()->find_service(name);
+  if (!service) service = catalog_of(*built_ins_)->find_service(name);
   return service && std::ranges::any_of(service->bindings(), [caller](const auto& binding) {
            return binding->allows(caller);
          });
@@ -118,7 +118,7 @@ Visible Pipeline::visible_to(const Caller* caller, std::string_view prefix) cons
   Visible visible;
   for (auto& service : catalog_->services(prefix)) add_visible(visible, std::move(service), caller);
   visible.first_built_in = visible.services.size();
-  for (auto& service : built_ins_->catalog()->services(prefix)) {
+  for (auto& service : catalog_of(*built_ins_)->services(prefix)) {
     if (!catalog_->find_service(service->name())) add_visible(visible, std::move(service), caller);
   }
   return visible;

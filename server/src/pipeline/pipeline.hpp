@@ -1,8 +1,8 @@
 #pragma once
 
 #include <byname/dispatch/catalog.hpp>
-#include <byname/dispatch/workers.hpp>
-#include <byname/proto/descriptors.hpp>
+#include <byname/execution/workers.hpp>
+#include <byname/schema/descriptors.hpp>
 #include <byname/server/options.hpp>
 
 #include "budget/budget.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <byname/codec/codec.hpp>
 #include <byname/dispatch/binding.hpp>
-#include <byname/proto/codec.hpp>
 
 #include "budget/reply_size.hpp"
 #include "pipeline/method_speed.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/counters.hpp>
+#include <byname/memory/counters.hpp>
 #include <byname/reflection/status.hpp>
 
 namespace byname::detail {

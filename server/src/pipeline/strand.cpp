@@ -1,6 +1,6 @@
 #include "pipeline/strand.hpp"
 
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 #include <byname/reflection/names.hpp>
 
 #include "budget/share.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <byname/dispatch/pool.hpp>
-#include <byname/dispatch/turn_queue.hpp>
+#include <byname/execution/turn_queue.hpp>
+#include <byname/memory/pool.hpp>
 
 #include "budget/reply_lines.hpp"
 #include "budget/reply_size.hpp"

@@ -1,6 +1,6 @@
 #include "security/credentials.hpp"
 
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 
 #include "http/ascii.hpp"
 #include "security/setting_file.hpp"

@@ -1,6 +1,6 @@
 #include "security/setting_file.hpp"
 
-#include <byname/dispatch/files.hpp>
+#include <byname/execution/files.hpp>
 #include <byname/reflection/names.hpp>
 #include <system_error>
 

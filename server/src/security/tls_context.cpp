@@ -4,7 +4,7 @@
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 
 #include "security/setting_file.hpp"
 

@@ -4,7 +4,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
-#include <byname/dispatch/log.hpp>
+#include <byname/execution/log.hpp>
 
 namespace byname::detail {
 namespace {

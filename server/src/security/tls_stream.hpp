@@ -2,8 +2,9 @@
 
 #include <openssl/bio.h>
 
+#include <byname/memory/buffer.hpp>
+
 #include "net/socket.hpp"
-#include "pipeline/buffer.hpp"
 #include "pipeline/stats.hpp"
 #include "security/tls_context.hpp"
 

@@ -1,5 +1,5 @@
 #include <byname/dispatch/registry.hpp>
-#include <byname/proto/openrpc.hpp>
+#include <byname/schema/openrpc.hpp>
 
 #include "pipeline/strand_executor.hpp"
 #include "services/built_ins.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <byname/proto/dispatcher.hpp>
 #include <byname/reflection/async.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 namespace byname::detail {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <byname/proto/dispatcher.hpp>
-#include <byname/proto/scratch.hpp>
+#include <byname/codec/scratch.hpp>
 #include <byname/reflection/function_ref.hpp>
+#include <byname/schema/dispatcher.hpp>
 #include <list>
 #include <span>
 

@@ -1,10 +1,10 @@
 #include "services/schema_index.hpp"
 
-#include <byname/dispatch/pool.hpp>
-#include <byname/proto/codec.hpp>
-#include <byname/proto/descriptors.hpp>
+#include <byname/codec/codec.hpp>
+#include <byname/memory/pool.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/type_of.hpp>
+#include <byname/schema/descriptors.hpp>
 
 namespace byname {
 namespace {

@@ -1,5 +1,5 @@
 #include <byname/dispatch/registry.hpp>
-#include <byname/dispatch/thread_state.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <numeric>
 
 #include "metrics/snapshot.hpp"

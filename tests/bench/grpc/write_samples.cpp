@@ -1,7 +1,7 @@
 // Writes each workload's request and right reply into a folder, as <name>.<side>.request and
 // <name>.<side>.reply. The sides are byname (protobuf), json and peer.
 
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 #include <byname/reflection/type_of.hpp>
 #include <filesystem>
 #include <fstream>

@@ -1,1 +1,1 @@
-byname_benchmark(json_codec_bench byname::proto benchmark::benchmark workloads_stubs)
+byname_benchmark(json_codec_bench byname::schema benchmark::benchmark workloads_stubs)

@@ -3,7 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <google/protobuf/util/json_util.h>
 
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 #include <byname/reflection/type_of.hpp>
 
 #include "bench/workloads_peer.hpp"

@@ -1,1 +1,1 @@
-byname_benchmark(protobuf_codec_bench byname::proto benchmark::benchmark workloads_stubs)
+byname_benchmark(protobuf_codec_bench byname::schema benchmark::benchmark workloads_stubs)

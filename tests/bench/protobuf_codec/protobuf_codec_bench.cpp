@@ -2,7 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <byname/proto/codec.hpp>
+#include <byname/codec/codec.hpp>
 #include <byname/reflection/type_of.hpp>
 
 #include "bench/workloads_peer.hpp"

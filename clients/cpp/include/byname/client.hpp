@@ -3,7 +3,7 @@
 // Calls a byname server's methods by name: link byname::client.
 
 #include <byname/client/function.hpp>
-#include <byname/proto/dispatcher.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 namespace byname {
 

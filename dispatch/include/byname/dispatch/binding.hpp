@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <byname/dispatch/layout.hpp>
-#include <byname/dispatch/turn.hpp>
+#include <byname/execution/turn.hpp>
 #include <byname/reflection/signature.hpp>
 #include <mutex>
 #include <optional>

@@ -2,7 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <byname/dispatch/catalog.hpp>
-#include <byname/dispatch/thread_state.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <byname/reflection/name_hash.hpp>
 
 namespace byname::detail {

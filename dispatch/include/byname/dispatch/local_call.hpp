@@ -1,7 +1,7 @@
 #pragma once
 
 #include <byname/dispatch/binding.hpp>
-#include <byname/dispatch/thread_state.hpp>
+#include <byname/memory/thread_state.hpp>
 #include <byname/reflection/name_hash.hpp>
 #include <byname/reflection/thunk.hpp>
 #include <byname/reflection/value.hpp>

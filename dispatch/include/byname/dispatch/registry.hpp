@@ -5,6 +5,12 @@
 
 namespace byname {
 
+class Registry;
+
+namespace detail {
+const std::shared_ptr<Catalog>& catalog_of(const Registry& registry);
+}
+
 /// An object to expose: a `shared_ptr`, or a function that returns one. The function runs on the
 /// first call, once however many race; if it throws, that call fails and the next tries again.
 template <class T>
@@ -84,9 +90,9 @@ class Registry {
                                  });
   }
 
-  const std::shared_ptr<detail::Catalog>& catalog() const { return catalog_; }
-
  private:
+  friend const std::shared_ptr<detail::Catalog>& detail::catalog_of(const Registry& registry);
+
   Status call_slowly(const detail::Binding& binding, std::span<const Value> arguments,
                      Value result) const;
   Status no_such_method(std::string_view name, const Caller* caller) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/proto/dispatcher.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 // Reading the types that a server describes in `v1::MethodInfo`.
 

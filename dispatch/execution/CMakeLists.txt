@@ -1,0 +1,2 @@
+byname_library(execution)
+target_link_libraries(byname_execution PUBLIC byname::memory PRIVATE fmt::fmt spdlog::spdlog)

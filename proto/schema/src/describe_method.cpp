@@ -1,0 +1,91 @@
+#include <fmt/ranges.h>
+
+#include <byname/reflection/initial_values.hpp>
+#include <byname/schema/dispatcher.hpp>
+#include <map>
+
+#include "default_json.hpp"
+
+namespace byname::v1 {
+namespace {
+
+class TypeTable {
+ public:
+  explicit TypeTable(std::vector<TypeInfo>& types) : types_(types) {}
+
+  std::uint32_t add(Type type) {
+    type = type.wire();
+    const auto [entry, is_new] =
+        indices_.try_emplace(&type.data(), static_cast<std::uint32_t>(types_.size()));
+    if (is_new) {
+      types_.emplace_back();
+      TypeInfo info = describe(type);
+      types_[entry->second] = std::move(info);
+    }
+    return entry->second;
+  }
+
+ private:
+  TypeInfo describe(Type type) {
+    TypeInfo info;
+    const Kind kind = type.kind();
+    info.kind = type.data().is_flags ? "flags" : kind_name(kind);
+    info.name = type.name();
+    info.doc = type.data().doc;
+    info.length = type.length();
+    if (kind == Kind::map) info.key = add(type.key());
+    if (kind == Kind::map || kind == Kind::list || kind == Kind::optional) {
+      info.element = add(type.element());
+    }
+    for (const Enumerator& value : type.enumerators()) {
+      info.enumerators.push_back({value.name, value.value, value.doc});
+    }
+    const detail::InitialValues initial_values(type);
+    for (const Field& field : type.fields()) {
+      const void* initial = initial_values.of(field);
+      info.fields.push_back({field.name, field.number, add(field.wire_type), field.doc,
+                             field.required, detail::default_json(field.wire_type, initial),
+                             field.former_names});
+    }
+    return info;
+  }
+
+  std::vector<TypeInfo>& types_;
+  std::map<const TypeData*, std::uint32_t> indices_;
+};
+
+/// A list of fields for arguments and outputs, and otherwise the type's name.
+std::string readable(const MethodInfo& method, std::uint32_t index, bool streams, bool as_fields) {
+  const TypeInfo& type = method.types[index];
+  if (!as_fields) return (streams ? "stream " : "") + type.name;
+  std::vector<std::string> fields;
+  for (const FieldInfo& field : type.fields) {
+    fields.push_back(fmt::format("{}: {}{}{}", field.name, method.types[field.type].name,
+                                 field.default_json.empty() ? "" : " = ", field.default_json));
+  }
+  return fmt::to_string(fmt::join(fields, ", "));
+}
+
+}  // namespace
+
+MethodInfo describe_method(const Signature& signature) {
+  MethodInfo method;
+  method.name = signature.full_name();
+  method.id = handle_id(signature);
+  method.doc = signature.doc;
+  method.client_streaming = signature.client_streams;
+  method.server_streaming = signature.server_streams;
+  method.has_outputs = signature.has_outputs;
+  TypeTable table(method.types);
+  method.request_type = table.add(signature.request);
+  method.reply_type = table.add(signature.reply);
+  const std::string reply =
+      readable(method, method.reply_type, signature.server_streams, signature.has_outputs);
+  method.signature = fmt::format(
+      "{}({}) -> {}", signature.method,
+      readable(method, method.request_type, signature.client_streams, !signature.client_streams),
+      signature.has_outputs ? "(" + reply + ")" : reply);
+  return method;
+}
+
+}  // namespace byname::v1

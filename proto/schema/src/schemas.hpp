@@ -1,0 +1,36 @@
+#pragma once
+
+#include <byname/reflection/type.hpp>
+#include <map>
+#include <set>
+
+#include "object_text.hpp"
+
+namespace byname::json {
+
+/// JSON Schemas (draft 7) for types. Structs, enumerations and converted types are defined once,
+/// under distinct names, and referred to as OpenRPC's components.
+class Schemas {
+ public:
+  ObjectText of(Type type);
+  /// With the field's doc, and with `initial`, which may be null, as its default.
+  ObjectText of(const Field& field, const void* initial);
+
+  const ObjectText& definitions() const { return definitions_; }
+
+ private:
+  ObjectText reference(Type type);
+  ObjectText structure(Type type);
+  ObjectText map(Type type);
+  ObjectText variant(Type type);
+  ObjectText tuple(const std::vector<Type>& parts);
+
+  std::map<const TypeData*, std::string> names_;
+  std::set<std::string> taken_;
+  ObjectText definitions_;
+};
+
+/// An array of values that match `items`.
+ObjectText array_schema(const ObjectText& items);
+
+}  // namespace byname::json
