@@ -19,13 +19,21 @@ function(byname_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
-# One ctest entry that runs pytest on files or folders. BYNAME_BUILD tells it where programs are,
-# and it can import the modules in support/.
+# One ctest entry that runs pytest on files or folders. BYNAME_BUILD tells it where programs are.
 function(byname_pytest name)
   add_test(NAME ${name} COMMAND "${BYNAME_PYTHON}" -B -m pytest -q -p no:cacheprovider ${ARGN}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES TIMEOUT 600
                        ENVIRONMENT "BYNAME_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+endfunction()
+
+# A server that tests start, unoptimised like them.
+function(byname_test_server name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+  target_compile_options(${name} PRIVATE -O0)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE byname::server)
 endfunction()
 
 # A library of protoc's messages and grpc++ stubs for .proto files that lie under `root`.
@@ -51,8 +59,15 @@ function(byname_stubs name root)
   target_link_libraries(${name} PUBLIC PkgConfig::byname_grpcpp protobuf::libprotobuf)
 endfunction()
 
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(folder IN LISTS folders)
-  cmake_path(GET folder PARENT_PATH folder)
-  add_subdirectory("${folder}")
+# The folders mirror the product's. What several of them use is in support/.
+foreach(folder support
+               reflection reflection/foreign_types
+               dispatch
+               proto/codec/json proto/codec/protobuf proto/schema
+               server server/call server/protocols/grpc server/protocols/jsonrpc server/services
+               server/explorer server/grpc_host server/operations
+               clients/cpp clients/cli clients/python
+               deploy deploy/package deploy/soak
+               bench fuzz)
+  add_subdirectory(${folder})
 endforeach()

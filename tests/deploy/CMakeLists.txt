@@ -1,1 +1,1 @@
-byname_pytest(deploy . --ignore image)
+byname_pytest(deploy . --ignore image --ignore package --ignore soak)

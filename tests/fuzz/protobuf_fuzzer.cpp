@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "protobuf/reference.hpp"
+#include "support/protobuf_reference.hpp"
 #include "support/random_value.hpp"
 #include "support/type_zoo.hpp"
 

@@ -1,0 +1,1 @@
+byname_pytest(python_client_test .)

@@ -1,0 +1,1 @@
+byname_test(protobuf_test byname::schema protobuf::libprotobuf)

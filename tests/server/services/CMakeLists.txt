@@ -1,0 +1,1 @@
+byname_pytest(services . -k "not grpc_host")

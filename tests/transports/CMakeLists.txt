@@ -1,1 +1,0 @@
-byname_pytest(every_transport .)
