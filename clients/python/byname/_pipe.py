@@ -7,7 +7,8 @@ from . import _protocol
 from ._errors import Unavailable
 from ._transport import Stream, Terms, Transport
 
-_BYTES_A_MESSAGE = 64 << 10
+#: grpcio spends so long on each message that a smaller one would slow a batch down.
+_BYTES_A_MESSAGE = 256 << 10
 #: The most that a call adds to a message, beside its arguments.
 _CALL_OVERHEAD = 32
 #: Silence is counted in ticks, so time for which this process was stopped counts as one at most.
