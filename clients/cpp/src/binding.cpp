@@ -25,10 +25,12 @@ std::string describe_usage(const Usage& usage) {
                      usage.reply.name());
 }
 
+void require_of_type(const Status& status) {
+  if (!status.ok()) throw std::invalid_argument(std::string(status.message()));
+}
+
 Type checked(Type type) {
-  if (const Status status = check_wire_type(type); !status.ok()) {
-    throw std::invalid_argument(std::string(status.message()));
-  }
+  require_of_type(check_wire_type(type));
   return type;
 }
 
@@ -157,6 +159,7 @@ Type Binding::adapt_reply(Type reply) {
   if (checked(reply).borrows()) {
     throw std::invalid_argument("a result must own its contents, so it can hold no view");
   }
+  require_of_type(check_receivable(reply));
   if (!method_.has_outputs) return received_.adapt(reply, method_.reply_type, "result");
 
   // The reply is taken as a tuple of all its fields, as a struct of some, or as its first alone.

@@ -55,8 +55,24 @@ struct Division {
 };
 BOOST_DESCRIBE_STRUCT(Division, (), (remainder, result))
 
+struct Shape {
+  virtual ~Shape() = default;
+  int sides = 0;
+};
+BOOST_DESCRIBE_STRUCT(Shape, (), (sides))
+struct Circle : Shape {};
+
+struct OnlySent {
+  int number = 0;
+};
+
 }  // namespace ours
 }  // namespace client_test
+
+template <>
+struct byname::Convert<client_test::ours::OnlySent> {
+  static int to_wire(const client_test::ours::OnlySent& value) { return value.number; }
+};
 
 template <>
 struct byname::Describe<client_test::theirs::Pinned> {
@@ -92,6 +108,16 @@ TEST_F(Arguments, GoByPositionOrByNameAndDefaultsFillTheRest) {
   EXPECT_EQ(client().call<int>("t.S.sub", arg("b") = 5, arg("a") = 7), 2);
   EXPECT_EQ(client().call<int>("t.S.sub", arg("B") = 5, arg("a_") = 7), 2);
   EXPECT_EQ(client().call<double>("t.S.sub", 5U, std::int8_t{-3}), 8.0);
+}
+
+TEST_F(Arguments, AValueThatCouldNotArriveWholeIsRefusedBeforeTheMethodRuns) {
+  std::atomic<int> runs = 0;
+  const auto sides = [&](Stateless&, const ours::Shape& shape) { return shape.sides + ++runs; };
+  expose(Methods().def("sides", sides, arg("shape")));
+  const ours::Circle circle;
+  EXPECT_FAILURE(client().call("t.S.sides", static_cast<const ours::Shape&>(circle)), "Circle");
+  EXPECT_FAILURE(client().call<ours::OnlySent>("t.S.sides", ours::Shape()), "from_wire");
+  EXPECT_EQ(client().call<int>("t.S.sides", ours::Shape()), 1);
 }
 
 TEST_F(Arguments, MistakesShowBothSignatures) {

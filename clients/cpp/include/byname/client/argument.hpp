@@ -1,6 +1,7 @@
 #pragma once
 
 #include <byname/reflection/extras.hpp>
+#include <byname/reflection/slicing.hpp>
 #include <byname/reflection/type_of.hpp>
 
 namespace byname {
@@ -33,6 +34,7 @@ class Argument {
       if (text == nullptr) throw Error(Code::invalid_argument, "an argument is a null string");
       argument.text_ = text;
     } else {
+      refuse_derived(value);
       argument.value_ = std::addressof(value);
     }
     return argument;
