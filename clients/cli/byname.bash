@@ -16,7 +16,7 @@ _byname() {
       --token | --ca | --cert | --key | --server-name) connection+=("${words[@]:i++:2}") ;;
       --token=* | --ca=* | --cert=* | --key=* | --server-name=* | --tls) connection+=("${words[i]}") ;;
       -H | --header | --timeout | --wait | --keepalive | -d | --data | --duration | -n | \
-        --calls | -c | --in-flight | --out | --check) ((i++)) ;;
+        --calls | -c | --in-flight | --out | --check | --go-module) ((i++)) ;;
       -*) ;;
       *) positional+=("${words[i]}") ;;
     esac

@@ -18,7 +18,7 @@ class Relay(contextlib.ExitStack):
     def __init__(self, server_address, rate=None):
         super().__init__()
         self.silent = False
-        self._rate = rate
+        self.rate = rate
         host, port = server_address.rsplit(":", 1)
         self._server = host, int(port)
         self._ends = [listener := socket.create_server(("127.0.0.1", 0))]
@@ -48,7 +48,7 @@ class Relay(contextlib.ExitStack):
         while data := source.recv(16 << 10):
             if not self.silent:
                 sink.sendall(data)
-            time.sleep(len(data) / self._rate if self._rate else 0)
+            time.sleep(len(data) / self.rate if self.rate else 0)
         if not self.silent:
             sink.shutdown(socket.SHUT_WR)
 

@@ -100,9 +100,11 @@ def test_a_client_that_was_itself_stopped_keeps_its_pipe(start):
         assert client.wait(60) == 0
 
 
-def test_a_large_message_on_a_slow_link_is_not_taken_for_silence(start):
+def test_a_large_message_on_a_slow_link_is_not_taken_for_silence(start, monkeypatch):
     """Each large message takes longer to cross than a silent server is given."""
     size = 3_000_000
+    # Otherwise the time allowed for the client's own messages would cover the server's too.
+    monkeypatch.setattr(byname._pipe, "_SLOWEST_LINK", 270_000)
 
     def over_a_slow_link(work):
         with Relay(server.address, rate=size / (3 * KEEPALIVE)) as relay, \
@@ -124,9 +126,14 @@ def test_a_large_message_on_a_slow_link_is_not_taken_for_silence(start):
              lambda client: client.test.Load.plain(0, b"", size),
              lambda client: client.test.Load.plain(0, bytes(size), 0)]
     server = start()
-    with ThreadPoolExecutor(len(works)) as pool:
+    with Relay(server.address, rate=size / (3 * KEEPALIVE)) as commands_link, \
+            ThreadPoolExecutor(len(works) + 1) as pool:
         outcomes = [pool.submit(over_a_slow_link, work) for work in works]
-    assert [outcome.exception() for outcome in outcomes] == [None] * len(works)
+        outcomes.append(pool.submit(command_on_a_pipe, commands_link.address, "test.Load.plain", 0,
+                                    "", size, keepalive=KEEPALIVE))
+        time.sleep(3 * KEEPALIVE)
+        commands_link.rate = None
+    assert [outcome.exception() for outcome in outcomes] == [None] * len(outcomes)
 
 
 @pytest.mark.parametrize("program_text", ["""
