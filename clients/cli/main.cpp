@@ -56,7 +56,7 @@ constexpr const char* schema_help = R"(Examples:
   byname schema localhost:50051 --out api --openrpc
   byname schema localhost:50051 --check api)";
 
-struct Flags {
+struct CommandFlags {
   std::string address;
   std::string name;
   ClientOptions client;
@@ -77,7 +77,7 @@ struct Flags {
   bool openrpc = false;
 };
 
-CLI::App& add_command(CLI::App& app, Flags& flags, const char* name, const char* summary) {
+CLI::App& add_command(CLI::App& app, CommandFlags& flags, const char* name, const char* summary) {
   CLI::App& command = *app.add_subcommand(name, summary);
   command.add_option("address", flags.address, "host:port, or https://host:port")->required();
   command.option_defaults()->group("Connection");
@@ -104,12 +104,12 @@ CLI::App& add_command(CLI::App& app, Flags& flags, const char* name, const char*
   return command;
 }
 
-void add_styles(CLI::App& command, Flags& flags) {
+void add_styles(CLI::App& command, CommandFlags& flags) {
   CLI::Option* json = command.add_flag("--json", flags.json, "Print JSON, as in a pipe");
   command.add_flag("--readable", flags.readable, "Print as in a terminal")->excludes(json);
 }
 
-void add_method(CLI::App& command, Flags& flags) {
+void add_method(CLI::App& command, CommandFlags& flags) {
   command.add_option("method", flags.name, "The full name, then its values")->required();
   command.add_option("-d,--data", flags.input.file, "File of JSON arguments; - is standard input")
       ->check([](const std::string& path) { return path.empty() ? "the name is empty" : ""; });
@@ -118,7 +118,7 @@ void add_method(CLI::App& command, Flags& flags) {
   add_styles(command, flags);
 }
 
-void add_commands(CLI::App& app, Flags& flags) {
+void add_commands(CLI::App& app, CommandFlags& flags) {
   CLI::App& list = add_command(app, flags, "list", "List services and methods");
   list.add_option("prefix", flags.name, "Only names that start with this");
   list.add_flag("--all", flags.built_in, "Include built-in services, such as health");
@@ -170,7 +170,7 @@ std::vector<std::string> values(const CLI::App& command, std::span<char*> verbat
   return words;
 }
 
-Client connect(Flags& flags) {
+Client connect(CommandFlags& flags) {
   CallOptions options;
   if (!flags.timeout.empty()) options.timeout = read_duration(flags.timeout);
   flags.client.wait_for_server = read_duration(flags.wait);
@@ -191,13 +191,13 @@ Client connect(Flags& flags) {
   }
 }
 
-Style style_of(const Flags& flags) {
+Style style_of(const CommandFlags& flags) {
   if (flags.names) return Style::names;
   const bool readable = flags.readable || (!flags.json && isatty(STDOUT_FILENO) != 0);
   return readable ? Style::readable : Style::json;
 }
 
-int run(const std::string& command, const Client& client, Flags& flags) {
+int run(const std::string& command, const Client& client, CommandFlags& flags) {
   const Style style = style_of(flags);
   if (!flags.input.file.empty() && !flags.input.words.empty()) {
     throw std::invalid_argument("give values or --data, not both");
@@ -230,7 +230,7 @@ int complain(int exit_code, std::string_view message) {
 }
 
 int run_command_line(std::span<char*> words) {
-  Flags flags;
+  CommandFlags flags;
   CLI::App app("Calls the methods of a byname server by name.", "byname");
   app.set_version_flag("--version", "byname " BYNAME_VERSION);
   app.require_subcommand(0, 1);

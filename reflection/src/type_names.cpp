@@ -23,6 +23,8 @@ std::string alternative_name(Type type) {
   name = name.substr(0, name.find('<'));
   name.remove_prefix(name.find_last_of(":.") + 1);
   if (type.kind() == Kind::none) return "none";
+  // `char` is the name of a type, not of a kind.
+  if (type.kind() == Kind::int8 && name == "char") return "int8";
   return std::string(is_identifier(name) ? name : kind_name(type.kind()));
 }
 

@@ -15,7 +15,7 @@ bool is_same(std::string_view text, const boost::json::value& expected) {
   return value && serialize(*value) == serialize(expected);
 }
 
-void check_request(const json_rpc::Request& request, const boost::json::value& expected) {
+void check_request(const json_rpc::RequestObject& request, const boost::json::value& expected) {
   if (!request.fault.empty()) {
     return require(reference_parse(request.id).has_value(), "an invalid request has an id");
   }

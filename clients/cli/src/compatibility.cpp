@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 #include <map>
 #include <set>
 
@@ -24,11 +24,6 @@ std::string_view shape_of(const MethodInfo& method) {
 
 bool is_container(const TypeInfo& type) {
   return type.kind == "list" || type.kind == "map" || type.kind == "optional";
-}
-
-/// A saved schema may name a `char` alternative after its kind, which is all that protobuf sees.
-std::string_view part_name(const MethodInfo& method, const FieldInfo& part) {
-  return part.name == "char" ? method.types[part.type].kind : part.name;
 }
 
 /// Compares what travels one way. The server must accept all that an older client can send, and
@@ -120,9 +115,7 @@ class OneWay {
     const std::size_t read = (to_server_ ? now : was).fields.size();
     if (was.kind == "tuple" ? written != read : written > read) return type_changed(path, was, now);
     for (std::size_t i = 0; i < written; ++i) {
-      if (part_name(was_, was.fields[i]) != part_name(now_, now.fields[i])) {
-        return type_changed(path, was, now);
-      }
+      if (was.fields[i].name != now.fields[i].name) return type_changed(path, was, now);
       compare(was.fields[i].type, now.fields[i].type, fmt::format("{}[{}]", path, i));
     }
   }

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 #include <byname/reflection/names.hpp>
 #include <cstring>
 #include <filesystem>

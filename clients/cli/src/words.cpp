@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <charconv>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binding.hpp"
+#include "usage_binding.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -16,19 +16,19 @@ Status client_closed() { return {Code::cancelled, "the client was destroyed"}; }
 
 }  // namespace
 
-Batcher::Batcher(std::shared_ptr<const Connection> connection)
+Batcher::Batcher(std::shared_ptr<const RetryingConnection> connection)
     : connection_(std::move(connection)), events_(connection_->channel().events()) {}
 
 bool Batcher::on_own_thread() { return is_batcher_thread; }
 
-void Batcher::submit(std::shared_ptr<Call> call) {
+void Batcher::submit(std::shared_ptr<PendingCall> call) {
   unfinished_.fetch_add(1, std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
   inbox_.calls.push_back(std::move(call));
   wake(std::move(lock));
 }
 
-void Batcher::cancel(std::shared_ptr<Call> call) {
+void Batcher::cancel(std::shared_ptr<PendingCall> call) {
   std::unique_lock lock(mutex_);
   inbox_.cancelled.push_back(std::move(call));
   wake(std::move(lock));
@@ -65,7 +65,7 @@ void Batcher::stand_in() {
   for (EventQueue::Event event; (event = events_->next(Deadline::min())).stream != nullptr;) {
     if (!pipe_of(event)->handle_write(event)) put_off_.push_back(event);
   }
-  for (Pipe& pipe : pipes_) {
+  for (BatchPipe& pipe : pipes_) {
     pipe.reassure();
     pipe.write(nullptr);
   }
@@ -76,14 +76,14 @@ bool Batcher::take_inbox() {
     const std::lock_guard lock(mutex_);
     std::swap(inbox_, taken_);
   }
-  for (std::shared_ptr<Call>& call : taken_.calls) {
+  for (std::shared_ptr<PendingCall>& call : taken_.calls) {
     call->tag = ++last_tag_;
     if (call->deadline != no_deadline) deadlines_[{call->deadline, call->tag}] = call;
     waiting_.push_back(std::move(call));
   }
-  for (const std::shared_ptr<Call>& call : taken_.cancelled) {
+  for (const std::shared_ptr<PendingCall>& call : taken_.cancelled) {
     if (call->finished()) continue;
-    for (Pipe& pipe : pipes_) pipe.cancel(call->tag);
+    for (BatchPipe& pipe : pipes_) pipe.cancel(call->tag);
     finish(call, {Code::cancelled, "the caller cancelled the call"});
   }
   taken_.calls.clear();
@@ -93,7 +93,7 @@ bool Batcher::take_inbox() {
 
 void Batcher::expire(Deadline now) {
   while (!deadlines_.empty() && deadlines_.begin()->first.first <= now) {
-    const std::shared_ptr<Call> call = deadlines_.begin()->second;
+    const std::shared_ptr<PendingCall> call = deadlines_.begin()->second;
     finish(call, {Code::deadline_exceeded, "the deadline passed"});
   }
   while (!waiting_.empty() && waiting_.front()->finished()) waiting_.pop_front();
@@ -111,7 +111,7 @@ void Batcher::send(Deadline now) {
   }
   CallQueue* const ready = refused_.empty() && !waiting_.empty() ? &waiting_ : nullptr;
   if (has_open_pipe()) {
-    Pipe& pipe = pipes_.back();
+    BatchPipe& pipe = pipes_.back();
     if (!pipe.idle() || !waiting_.empty()) last_busy_ = now;
     // A GOAWAY with no drain notice, as a proxy sends, also means that the stream's end is near.
     if (now - last_busy_ >= longest_idle ||
@@ -120,14 +120,14 @@ void Batcher::send(Deadline now) {
     }
   }
   next_watch_ = no_deadline;
-  for (Pipe& pipe : pipes_) {
+  for (BatchPipe& pipe : pipes_) {
     next_watch_ = std::min(next_watch_, pipe.watch(now));
     pipe.write(ready);
   }
   // Each pipe has its own credit, so very large calls would otherwise all leave at once.
   if (ready != nullptr && !waiting_.empty() && !has_open_pipe() &&
       std::ranges::none_of(pipes_,
-                           [](const Pipe& pipe) { return pipe.uploading() || pipe.silent(); })) {
+                           [](const BatchPipe& pipe) { return pipe.uploading() || pipe.silent(); })) {
     next_watch_ = std::min(next_watch_, pipes_.emplace_back(*events_, *connection_).watch(now));
     last_busy_ = now;
   }
@@ -155,8 +155,8 @@ EventQueue::Event Batcher::next_event(Deadline until) {
   return event;
 }
 
-std::list<Pipe>::iterator Batcher::pipe_of(const EventQueue::Event& event) {
-  return std::ranges::find_if(pipes_, [&](Pipe& pipe) { return pipe.owns(event.stream); });
+std::list<BatchPipe>::iterator Batcher::pipe_of(const EventQueue::Event& event) {
+  return std::ranges::find_if(pipes_, [&](BatchPipe& pipe) { return pipe.owns(event.stream); });
 }
 
 void Batcher::handle(const EventQueue::Event& event) {
@@ -166,7 +166,7 @@ void Batcher::handle(const EventQueue::Event& event) {
   if (!pipe->ended()) return;
   if ((pipe->unused() && pipe->open()) || pipe->silent()) {
     // The calls that waited for it count this as an attempt, or they would wait for ever.
-    Outcome outcome = pipe->outcome();
+    AttemptOutcome outcome = pipe->outcome();
     outcome.not_started = true;
     for (const auto& call : std::exchange(waiting_, {})) {
       if (!call->finished()) retry_or_fail(call, outcome);
@@ -175,7 +175,7 @@ void Batcher::handle(const EventQueue::Event& event) {
   pipes_.erase(pipe);
 }
 
-void Batcher::answer(const std::shared_ptr<Call>& call, const v1::CallReply& reply) {
+void Batcher::answer(const std::shared_ptr<PendingCall>& call, const v1::CallReply& reply) {
   if (call->finished()) return;
   if (taken_.stop) return finish(call, client_closed());
   call->reply_metadata.clear();
@@ -188,7 +188,7 @@ void Batcher::answer(const std::shared_ptr<Call>& call, const v1::CallReply& rep
                        .overloaded = reply.overloaded});
 }
 
-void Batcher::retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome) {
+void Batcher::retry_or_fail(const std::shared_ptr<PendingCall>& call, AttemptOutcome outcome) {
   const bool server_is_leaving = outcome.not_started && outcome.status.code() == Code::unavailable;
   const Result<Deadline> when = connection_->next_attempt(*call, std::move(outcome));
   if (!when.ok()) return finish(call, when.status());
@@ -197,11 +197,11 @@ void Batcher::retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome) 
   refused_.push_back(call);
 }
 
-void Batcher::finish(const std::shared_ptr<Call>& call, Status status) {
+void Batcher::finish(const std::shared_ptr<PendingCall>& call, Status status) {
   if (call->deadline != no_deadline) deadlines_.erase({call->deadline, call->tag});
   unfinished_.fetch_sub(1, std::memory_order_relaxed);
   driving_.unlock();
-  Call::finish(call, std::move(status));
+  PendingCall::finish(call, std::move(status));
   driving_.lock();
 }
 
@@ -210,7 +210,7 @@ void Batcher::shut_down() {
   for (const auto& call : std::exchange(waiting_, {})) {
     if (!call->finished()) finish(call, client_closed());
   }
-  for (Pipe& pipe : pipes_) pipe.abort();
+  for (BatchPipe& pipe : pipes_) pipe.abort();
   while (!pipes_.empty()) handle(next_event(no_deadline));
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "pipe.hpp"
+#include "batch_pipe.hpp"
 
 namespace byname::detail::remote {
 
@@ -12,7 +12,7 @@ namespace byname::detail::remote {
 /// pipe open for them, and ends each call: by its reply, its deadline or its cancellation.
 class Batcher {
  public:
-  explicit Batcher(std::shared_ptr<const Connection> connection);
+  explicit Batcher(std::shared_ptr<const RetryingConnection> connection);
 
   /// The thread's body. It returns after `stop`, once every call has ended.
   void run();
@@ -20,8 +20,8 @@ class Batcher {
   static bool on_own_thread();
 
   // Any thread may call these.
-  void submit(std::shared_ptr<Call> call);
-  void cancel(std::shared_ptr<Call> call);
+  void submit(std::shared_ptr<PendingCall> call);
+  void cancel(std::shared_ptr<PendingCall> call);
   void stop();
   /// While a callback keeps the batcher's thread, shows the server that this end is still alive.
   void stand_in();
@@ -30,8 +30,8 @@ class Batcher {
  private:
   /// What other threads leave for this one.
   struct Inbox {
-    std::vector<std::shared_ptr<Call>> calls;
-    std::vector<std::shared_ptr<Call>> cancelled;
+    std::vector<std::shared_ptr<PendingCall>> calls;
+    std::vector<std::shared_ptr<PendingCall>> cancelled;
     bool stop = false;
   };
 
@@ -42,14 +42,14 @@ class Batcher {
   bool has_open_pipe() const { return !pipes_.empty() && pipes_.back().open(); }
   EventQueue::Event wait(Deadline now);
   EventQueue::Event next_event(Deadline until);
-  std::list<Pipe>::iterator pipe_of(const EventQueue::Event& event);
+  std::list<BatchPipe>::iterator pipe_of(const EventQueue::Event& event);
   void handle(const EventQueue::Event& event);
-  void answer(const std::shared_ptr<Call>& call, const v1::CallReply& reply);
-  void retry_or_fail(const std::shared_ptr<Call>& call, Outcome outcome);
-  void finish(const std::shared_ptr<Call>& call, Status status);
+  void answer(const std::shared_ptr<PendingCall>& call, const v1::CallReply& reply);
+  void retry_or_fail(const std::shared_ptr<PendingCall>& call, AttemptOutcome outcome);
+  void finish(const std::shared_ptr<PendingCall>& call, Status status);
   void shut_down();
 
-  const std::shared_ptr<const Connection> connection_;
+  const std::shared_ptr<const RetryingConnection> connection_;
   const std::unique_ptr<EventQueue> events_;
   std::atomic<std::size_t> unfinished_ = 0;
 
@@ -65,11 +65,11 @@ class Batcher {
   std::uint64_t last_tag_ = 0;
   CallQueue waiting_;
   /// Calls to send again. They go first, and nothing goes before `resume_`.
-  std::vector<std::shared_ptr<Call>> refused_;
+  std::vector<std::shared_ptr<PendingCall>> refused_;
   Deadline resume_;
-  std::map<std::pair<Deadline, std::uint64_t>, std::shared_ptr<Call>> deadlines_;
+  std::map<std::pair<Deadline, std::uint64_t>, std::shared_ptr<PendingCall>> deadlines_;
   /// Only the last can be open.
-  std::list<Pipe> pipes_;
+  std::list<BatchPipe> pipes_;
   Deadline last_busy_;
   Deadline next_watch_ = no_deadline;
 };

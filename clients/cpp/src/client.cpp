@@ -1,14 +1,14 @@
 #include <byname/client.hpp>
 
 #include "item_stream.hpp"
-#include "session.hpp"
+#include "client_session.hpp"
 #include "settings.hpp"
 
 namespace byname {
 namespace detail::remote {
 
 Endpoint::Endpoint(std::string_view address, const ClientOptions& options)
-    : session_(std::make_shared<Session>(address, options)) {}
+    : session_(std::make_shared<ClientSession>(address, options)) {}
 
 Endpoint Endpoint::with(CallOptions options) const {
   normalize_metadata(options.metadata);
@@ -23,7 +23,7 @@ Endpoint Endpoint::with(CallOptions options) const {
   return copy;
 }
 
-void Endpoint::apply_options(Request& request) const {
+void Endpoint::apply_options(EncodedRequest& request) const {
   if (!options_) return;
   request.options = options_;
   request.deadline = options_->deadline.value_or(no_deadline);
@@ -39,7 +39,7 @@ std::shared_ptr<Target> Endpoint::resolve(std::string_view name, Arguments argum
   return session_->resolve(name, Usage(Form::unary, arguments, reply), request());
 }
 
-void Endpoint::start(const std::shared_ptr<Call>& call, Callee callee, Arguments arguments,
+void Endpoint::start(const std::shared_ptr<PendingCall>& call, Callee callee, Arguments arguments,
                      Type reply, bool blocking) const {
   apply_options(*call);
   try {
@@ -49,14 +49,14 @@ void Endpoint::start(const std::shared_ptr<Call>& call, Callee callee, Arguments
     call->binding = call->target->binding();
     call->bytes = call->binding->encode(arguments);
   } catch (const Error& error) {
-    return Call::finish(call, {error.code(), error.what()});
+    return PendingCall::finish(call, {error.code(), error.what()});
   }
   session_->send(call, blocking);
 }
 
 std::unique_ptr<ItemStream> Endpoint::stream(std::string_view name, Form form, Arguments arguments,
                                              Type reply) const {
-  Request call = request();
+  EncodedRequest call = request();
   // A stream that the caller writes cannot be sent again, so it starts from a fresh id.
   call.target = form == Form::writes_stream
                     ? session_->resolve(name, Usage(form, arguments, reply), call)
@@ -67,8 +67,8 @@ std::unique_ptr<ItemStream> Endpoint::stream(std::string_view name, Form form, A
   return open_item_stream(session_, std::move(call));
 }
 
-Request Endpoint::request() const {
-  Request request;
+EncodedRequest Endpoint::request() const {
+  EncodedRequest request;
   apply_options(request);
   return request;
 }

@@ -1,13 +1,13 @@
 #include "item_stream.hpp"
 
-#include "session.hpp"
+#include "client_session.hpp"
 
 namespace byname::detail::remote {
 namespace {
 
 class CallStream final : public ItemStream {
  public:
-  CallStream(std::shared_ptr<Session> session, Request request)
+  CallStream(std::shared_ptr<ClientSession> session, EncodedRequest request)
       : session_(std::move(session)),
         request_(std::move(request)),
         may_restart_(form() != Form::writes_stream) {
@@ -58,7 +58,7 @@ class CallStream final : public ItemStream {
   }
 
   void end_or_restart() {
-    Outcome outcome = stream_->finish();
+    AttemptOutcome outcome = stream_->finish();
     metadata_ = stream_->metadata();
     if (outcome.status.ok() || !may_restart_) {
       outcome_ = std::move(outcome.status);
@@ -73,8 +73,8 @@ class CallStream final : public ItemStream {
     }
   }
 
-  const std::shared_ptr<Session> session_;
-  Request request_;
+  const std::shared_ptr<ClientSession> session_;
+  EncodedRequest request_;
   /// Items that the caller wrote are not kept, so such a call is never sent again.
   bool may_restart_;
   bool closed_ = false;
@@ -89,7 +89,7 @@ class CallStream final : public ItemStream {
 
 }  // namespace
 
-std::unique_ptr<ItemStream> open_item_stream(std::shared_ptr<Session> session, Request request) {
+std::unique_ptr<ItemStream> open_item_stream(std::shared_ptr<ClientSession> session, EncodedRequest request) {
   return std::make_unique<CallStream>(std::move(session), std::move(request));
 }
 

@@ -15,7 +15,7 @@ std::chrono::nanoseconds time_between_rounds(std::chrono::nanoseconds keepalive)
 
 }  // namespace
 
-std::jthread start_keeper(const Connection& connection, Batcher& batcher) {
+std::jthread start_keeper(const RetryingConnection& connection, Batcher& batcher) {
   return std::jthread([&connection, &batcher](const std::stop_token& stop) {
     const std::chrono::nanoseconds pause = time_between_rounds(connection.keepalive());
     std::mutex mutex;

@@ -11,6 +11,6 @@ namespace byname::detail::remote {
 /// do, as it handles one socket of the whole process every five seconds.
 ///
 /// The arguments must outlive the thread.
-std::jthread start_keeper(const Connection& connection, Batcher& batcher);
+std::jthread start_keeper(const RetryingConnection& connection, Batcher& batcher);
 
 }  // namespace byname::detail::remote

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/codec.hpp>
 #include <byname/reflection/names.hpp>
 

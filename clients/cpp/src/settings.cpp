@@ -4,11 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <byname/execution/files.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/status.hpp>
 #include <cstring>
-#include <fstream>
-#include <sstream>
 
 namespace byname::detail::remote {
 namespace {
@@ -56,14 +55,12 @@ bool names_this_machine(const std::string& host) {
 
 std::string read_pem(const std::string& path, std::string_view label) {
   if (path.empty()) return {};
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) refuse(fmt::format("cannot read {}: {}", quoted(path), std::strerror(errno)));
-  std::ostringstream text;
-  text << file.rdbuf();
-  if (text.view().find(fmt::format("{}-----", label)) == std::string_view::npos) {
+  std::optional<std::string> text = read_file(path);
+  if (!text) refuse(fmt::format("cannot read {}: {}", quoted(path), std::strerror(errno)));
+  if (text->find(fmt::format("{}-----", label)) == std::string::npos) {
     refuse(fmt::format("{} holds no {} in PEM format", quoted(path), label));
   }
-  return text.str();
+  return std::move(*text);
 }
 
 }  // namespace

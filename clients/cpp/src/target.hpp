@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "binding.hpp"
-#include "connection.hpp"
+#include "usage_binding.hpp"
+#include "retrying_connection.hpp"
 
 namespace byname::detail::remote {
 
@@ -16,24 +16,24 @@ class Target {
  public:
   /// Arguments by position go to `positions`, for good. Without `by_id`, calls carry the name and
   /// accept any signature. Throws `Error` if the usage does not fit.
-  Target(const Connection& connection, v1::MethodInfo method, Usage usage,
+  Target(const RetryingConnection& connection, v1::MethodInfo method, Usage usage,
          std::vector<std::string> positions, bool by_id);
 
   const Usage& usage() const { return usage_; }
-  std::shared_ptr<const Binding> binding() const;
+  std::shared_ptr<const UsageBinding> binding() const;
 
   /// A binding newer than the one that the server refused, resolving the name again unless another
   /// call has done so since. Throws `Error`.
-  std::shared_ptr<const Binding> rebind(const Connection& connection, const Request& refused);
+  std::shared_ptr<const UsageBinding> rebind(const RetryingConnection& connection, const EncodedRequest& refused);
 
  private:
-  std::shared_ptr<const Binding> bind(const Connection& connection, v1::MethodInfo method) const;
+  std::shared_ptr<const UsageBinding> bind(const RetryingConnection& connection, v1::MethodInfo method) const;
 
   const Usage usage_;
   const std::vector<std::string> positions_;
   const bool by_id_;
   mutable std::mutex mutex_;
-  std::shared_ptr<const Binding> binding_;
+  std::shared_ptr<const UsageBinding> binding_;
 };
 
 }  // namespace byname::detail::remote

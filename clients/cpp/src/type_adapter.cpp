@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
 #include <byname/reflection/value.hpp>

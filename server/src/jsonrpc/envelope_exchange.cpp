@@ -35,11 +35,11 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
       return response_.send(200, std::move(reply_));
     }
     const std::size_t bytes =
-        body_.size() + envelope_.requests.size() * (sizeof(Entry) + sizeof(json_rpc::Request));
+        body_.size() + envelope_.requests.size() * (sizeof(Entry) + sizeof(json_rpc::RequestObject));
     intake_.keep(bytes > small_message_bytes ? Holding::overflow : Holding::aside, bytes);
     if (!had_room && share_.overloaded()) return response_.fail(429, {lane_.refuse_for_memory()});
     entries_.reserve(envelope_.requests.size());
-    for (const json_rpc::Request& request : envelope_.requests) {
+    for (const json_rpc::RequestObject& request : envelope_.requests) {
       entries_.emplace_back(*this, request);
     }
     share_.ledger.go_or_wait(*this, {&share_, &share_});
@@ -53,7 +53,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
 
  private:
   struct Entry final : CallObserver {
-    Entry(EnvelopeExchange& owner, const json_rpc::Request& request)
+    Entry(EnvelopeExchange& owner, const json_rpc::RequestObject& request)
         : exchange(owner),
           id(request.id),
           is_valid(request.fault.empty()),
@@ -89,7 +89,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     return true;
   }
 
-  void start(Entry& entry, const json_rpc::Request& request) {
+  void start(Entry& entry, const json_rpc::RequestObject& request) {
     if (!entry.is_valid) {
       return answer(entry, {{Code::invalid_argument, std::string(request.fault)}});
     }

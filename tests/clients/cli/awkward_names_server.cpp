@@ -1,10 +1,26 @@
 // Names that generated stubs cannot have as they stand. With --keywords, those are in calls' paths.
 
 #include <byname/byname.hpp>
+#include <cstring>
 #include <map>
 
 enum class Word { value, final, null, import, Name, mW, MW, MAX, MAX_VALUE, option, shop };
 BOOST_DESCRIBE_ENUM(Word, value, final, null, import, Name, mW, MW, MAX, MAX_VALUE, option, shop)
+
+/// Its names are macros to C++.
+enum class Fault : int {};
+template <>
+struct byname::Describe<Fault> {
+  static void describe(Enum<Fault>& type) {
+    int number = 0;
+    for (const char* name : {"EOF", "NULL", "NAN", "SEEK_SET", "EWOULDBLOCK", "ENOTSUP"}) {
+      type.value(name, Fault{--number});
+    }
+    for (int code = 1; code < 256; ++code) {
+      if (const char* name = strerrorname_np(code)) type.value(name, Fault{code});
+    }
+  }
+};
 
 /// Its name is a variable in Java's stubs.
 namespace input {
@@ -79,6 +95,7 @@ int main(int argc, char** argv) {
                   byname::Functions()
                       .def(
                           "echo", [](Record record) { return record; }, arg("class"))
+                      .def("fault", [](Fault fault) { return fault; })
                       .def("native", [](import::internal::point at) { return at; }, arg("errno")));
   if (options.parse(argc, argv) == std::vector<std::string>{"--keywords"}) {
     byname::Functions methods;

@@ -7,8 +7,9 @@ if(BYNAME_GRPC)
   file(GENERATE OUTPUT client.flags CONTENT "${CMAKE_CXX_FLAGS_RELEASE} -O0 -std=c++20
     '-I$<JOIN:$<TARGET_PROPERTY:byname_client,INTERFACE_INCLUDE_DIRECTORIES>,' '-I>'
     '$<TARGET_FILE:byname_client>' '$<TARGET_FILE:byname_schema>' '$<TARGET_FILE:byname_codec>'
-    '$<TARGET_FILE:byname_memory>' '$<TARGET_FILE:byname_reflection>'
-    ${CMAKE_EXE_LINKER_FLAGS} -lfmt -lcrypto -lprotobuf -lsimdjson ${grpc_flags}\n")
+    '$<TARGET_FILE:byname_execution>' '$<TARGET_FILE:byname_memory>'
+    '$<TARGET_FILE:byname_reflection>'
+    ${CMAKE_EXE_LINKER_FLAGS} -lfmt -lcrypto -lprotobuf -lsimdjson -lspdlog ${grpc_flags}\n")
 
   add_test(NAME explorer COMMAND node explorer_test.js
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -3,6 +3,10 @@
 // Calls a byname server's methods by name: link byname::client.
 
 #include <byname/client/function.hpp>
+#include <byname/client/future.hpp>
+#include <byname/client/json.hpp>
+#include <byname/client/options.hpp>
+#include <byname/client/stream.hpp>
 #include <byname/schema/dispatcher.hpp>
 
 namespace byname {
@@ -60,6 +64,7 @@ class Client {
 
   /// The services and methods that this caller may use.
   std::vector<v1::ServiceInfo> list(const v1::ListRequest& request = {}) const;
+  /// The signature, types and documentation of a method or a service.
   v1::ResolveReply describe(const v1::ResolveRequest& request) const;
 
  private:

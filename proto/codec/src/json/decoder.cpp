@@ -23,9 +23,9 @@ void* past(void* address, std::size_t bytes) { return static_cast<std::byte*>(ad
 
 /// Every function that takes a `value` replaces what it held, and returns false on a failure.
 /// Those for containers stay out of line, so that `read` costs a scalar no stack frame.
-class Decoder : Reader {
+class JsonDecoder : Reader {
  public:
-  Decoder(const Footprints& footprints, std::string_view input, Decoding& decoding)
+  JsonDecoder(const Footprints& footprints, std::string_view input, Decoding& decoding)
       : Reader(input, decoding), footprints_(footprints) {}
 
   Status run(Type type, void* value) {
@@ -144,7 +144,7 @@ class Decoder : Reader {
     const std::span<const Field> fields = type.fields();
     GivenFields given;
     std::size_t index = 0;
-    const bool read_all = document_.each_member(item, [&](Member& member) {
+    const bool read_all = document_.each_member(item, [&](KeyValue& member) {
       // Keys mostly come in the declared order, which spares unescaping and hashing them.
       if (index == fields.size() ||
           !member.key().unsafe_is_equal(std::string_view(fields[index].name))) {
@@ -239,7 +239,7 @@ class Decoder : Reader {
     if (Document::is_null(item)) return true;
     if (!has_text_keys(type)) return read_pairs(type, item, value);
     if (Document::lead(item) != '{') return mismatch(type, item);
-    return document_.each_member(item, [&](Member& member) {
+    return document_.each_member(item, [&](KeyValue& member) {
       const detail::Temporary key(type.key());
       std::string_view text;
       if (!document_.key(member, text) || !read_text(type.key(), text, key.address())) return false;
@@ -290,7 +290,7 @@ class Decoder : Reader {
   [[gnu::noinline]] bool read_variant(Type type, Item& item, void* value) {
     if (Document::lead(item) != '{') return mismatch(type, item);
     const Field* chosen = nullptr;
-    const bool read_all = document_.each_member(item, [&](Member& member) {
+    const bool read_all = document_.each_member(item, [&](KeyValue& member) {
       std::string_view key;
       if (!document_.key(member, key)) return false;
       if (chosen != nullptr) return path_.expected(expectation(type), "several keys");
@@ -325,7 +325,7 @@ class Decoder : Reader {
 Status decode(Type type, const Footprints& footprints, std::string_view input, void* value,
               Decoding& decoding) {
   const bool may_be_empty = type.data().is_overlay || type.kind() == Kind::none;
-  return Decoder(footprints, may_be_empty && trimmed(input).empty() ? "null" : input, decoding)
+  return JsonDecoder(footprints, may_be_empty && trimmed(input).empty() ? "null" : input, decoding)
       .run(type, value);
 }
 

@@ -105,7 +105,7 @@ bool Document::skip(Item& item) {
   switch (lead(item)) {
     case '{':
       return each_member(item,
-                         [&](Member& member) { return key(member, text) && skip(member.value()); });
+                         [&](KeyValue& member) { return key(member, text) && skip(member.value()); });
     case '[': return each_element(item, [this](Item& element) { return skip(element); });
     case '"': return string(item, text);
     default: return check_word(token(item));

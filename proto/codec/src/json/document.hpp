@@ -9,7 +9,7 @@
 namespace byname::json {
 
 using Item = simdjson::ondemand::value;
-using Member = simdjson::ondemand::field;
+using KeyValue = simdjson::ondemand::field;
 
 /// Without a byte-order mark and the white space around it.
 std::string_view trimmed(std::string_view input);
@@ -64,7 +64,7 @@ class Document {
   /// A string's contents: in the input if it has no escapes, and otherwise in the parser.
   bool string(Item& item, std::string_view& text);
   /// A member's name, in the parser.
-  bool key(Member& member, std::string_view& text) {
+  bool key(KeyValue& member, std::string_view& text) {
     return check(member.unescaped_key().get(text));
   }
   /// `text` from `string` or `key`, where it outlives this document.

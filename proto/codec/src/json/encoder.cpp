@@ -20,12 +20,12 @@ namespace {
 constexpr std::size_t longest_number = 32;
 
 /// Each part of an array or object is followed by a comma, and `close` takes back the last one.
-class Encoder {
+class JsonEncoder {
  public:
-  explicit Encoder(Output& output) : output_(output), kept_size_(output.size()) {}
-  Encoder(const Encoder&) = delete;
-  Encoder& operator=(const Encoder&) = delete;
-  ~Encoder() { output_.set_size(kept_size_); }
+  explicit JsonEncoder(Output& output) : output_(output), kept_size_(output.size()) {}
+  JsonEncoder(const JsonEncoder&) = delete;
+  JsonEncoder& operator=(const JsonEncoder&) = delete;
+  ~JsonEncoder() { output_.set_size(kept_size_); }
 
   Status run(Type type, const void* value) {
     if (!write(type, value)) return path_.status();
@@ -233,7 +233,7 @@ class Encoder {
 }  // namespace
 
 Status encode(Type type, const void* value, Output& output) {
-  return Encoder(output).run(type, value);
+  return JsonEncoder(output).run(type, value);
 }
 
 }  // namespace byname::json

@@ -10,7 +10,7 @@ namespace {
 
 using json::Document;
 using json::Item;
-using json::Member;
+using json::KeyValue;
 
 enum RequestKey : unsigned { version_key, method_key, params_key, id_key, other_key };
 constexpr std::array<std::string_view, other_key> request_keys{"jsonrpc", "method", "params", "id"};
@@ -45,13 +45,13 @@ class EnvelopeReader {
   }
 
   bool read_request(Item& item) {
-    Request& request = envelope_.requests.emplace_back();
+    RequestObject& request = envelope_.requests.emplace_back();
     if (Document::lead(item) != '{') {
       request = {{}, "null", {}, "a request must be an object"};
       return document_.skip(item);
     }
     unsigned given = 0;
-    const bool read_all = document_.each_member(item, [&](Member& member) {
+    const bool read_all = document_.each_member(item, [&](KeyValue& member) {
       std::string_view name;
       RequestKey key = other_key;
       if (!read_key(member, key, name)) return false;
@@ -67,7 +67,7 @@ class EnvelopeReader {
     return read_all;
   }
 
-  bool read_key(Member& member, RequestKey& key, std::string_view& name) {
+  bool read_key(KeyValue& member, RequestKey& key, std::string_view& name) {
     // With each length a constant, these need no call to memcmp.
     const auto is = [&](RequestKey known) {
       name = request_keys[key = known];
@@ -79,7 +79,7 @@ class EnvelopeReader {
     return true;
   }
 
-  bool read_member(RequestKey key, Item& value, Request& request) {
+  bool read_member(RequestKey key, Item& value, RequestObject& request) {
     const char lead = Document::lead(value);
     std::string_view text;
     switch (key) {
@@ -112,7 +112,7 @@ class EnvelopeReader {
   }
 
   /// Ignoring a misspelt "params" or "id" would lose the arguments or the reply.
-  [[gnu::cold]] void refuse_member(Request& request, RequestKey key, std::string_view name) {
+  [[gnu::cold]] void refuse_member(RequestObject& request, RequestKey key, std::string_view name) {
     request.fault =
         scratch_.keep(key == other_key ? fmt::format("unknown member {}{}", quoted(name),
                                                      suggestion(name, request_keys))
@@ -120,7 +120,7 @@ class EnvelopeReader {
   }
 
   /// Keeps the first fault.
-  static void refuse(Request& request, std::string_view fault) {
+  static void refuse(RequestObject& request, std::string_view fault) {
     if (request.fault.empty()) request.fault = fault;
   }
 

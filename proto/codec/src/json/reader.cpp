@@ -18,7 +18,7 @@ const Field* find_by_any_name(Type type, std::string_view key) {
   return only_one_like(type.fields(), key);
 }
 
-bool Reader::unknown_member(Type type, std::string_view key, Member& member) {
+bool Reader::unknown_member(Type type, std::string_view key, KeyValue& member) {
   if (!decoding_.refuse_unknown) return document_.skip(member.value());
   return path_.fail(fmt::format("unknown {} {}{}", type.data().is_overlay ? "argument" : "field",
                                 quoted(key), nearest_name(type, key)));

@@ -32,7 +32,7 @@ class Reader : protected detail::DecodeBudget {
   }
 
   /// Refuses the member, or skips it if unknown keys are allowed.
-  [[gnu::cold]] bool unknown_member(Type type, std::string_view key, Member& member);
+  [[gnu::cold]] bool unknown_member(Type type, std::string_view key, KeyValue& member);
   [[gnu::cold]] bool mismatch(std::string_view wanted, Item& item);
   [[gnu::cold]] bool mismatch(Type type, Item& item);
   /// For the contents of a string or a key.

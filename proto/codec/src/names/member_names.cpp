@@ -18,11 +18,10 @@ constexpr std::string_view cpp_members =
     "GetClassData GetDescriptor GetMetadata GetOwningArena GetReflection Impl_ InternalSwap "
     "IsInitialized MergeFrom New Swap UnsafeArenaSwap default_instance descriptor "
     "internal_default_instance kIndexInFileMessages";
-/// Keywords, macros and types of C++ that protoc leaves as they are in a member's name.
+/// Keywords and types of C++ that protoc leaves as they are in a member's name.
 constexpr std::string_view cpp_unescaped =
-    "BIG_ENDIAN EOF LITTLE_ENDIAN assert char8_t char16_t char32_t co_await co_return co_yield "
-    "concept consteval constinit errno int32_t int64_t linux offsetof requires size_t typeof "
-    "uint8_t uint32_t uint64_t unix";
+    "char8_t char16_t char32_t co_await co_return co_yield concept consteval constinit int32_t "
+    "int64_t requires size_t typeof uint8_t uint32_t uint64_t";
 constexpr std::string_view java_getters =
     "getAllFields getDefaultInstance getDefaultInstanceForType getDescriptor getDescriptorForType "
     "getInitializationErrorString getParentForChildren getParserForType getUnknownFields";
@@ -45,7 +44,7 @@ std::string protoc_symbol(std::string_view name) { return '~' + detail::folded(n
 Symbols field_symbols(const std::string& name, const Field& field, bool has_presence) {
   const std::string cpp = lowered(name);
   const std::string java = "get" + pascal_case(name);
-  if (is_one_of(cpp, cpp_members) || is_one_of(cpp, cpp_unescaped) ||
+  if (is_one_of(cpp, cpp_members) || is_one_of(cpp, cpp_unescaped) || is_c_macro(cpp) ||
       is_one_of(java, java_getters)) {
     return {};
   }
@@ -80,7 +79,7 @@ Symbols field_symbols(const std::string& name, const Field& field, bool has_pres
 /// None if the name cannot be an enumerator's.
 Symbols enumerator_symbols(const std::string& name) {
   if (is_one_of(name, used_in_enums) || is_one_of(name, cpp_members) ||
-      is_one_of(name, cpp_unescaped) || is_keyword(Language::java, name)) {
+      is_one_of(name, cpp_unescaped) || is_c_macro(name) || is_keyword(Language::java, name)) {
     return {};
   }
   return {protoc_symbol(name), name, name + "_VALUE"};

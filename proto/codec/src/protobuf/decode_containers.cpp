@@ -18,7 +18,7 @@ bool in_entry(detail::ValuePath& path, Type type, const void* map, const void* v
 
 }  // namespace
 
-bool Decoder::count_elements(const Slot& slot, const Node& node, const Run& run,
+bool MessageDecoder::count_elements(const Slot& slot, const Node& node, const Run& run,
                              std::size_t& count) {
   if (!node.is_packed()) return count = run.count, true;
   const WireType element = node.element->wire;
@@ -34,7 +34,7 @@ bool Decoder::count_elements(const Slot& slot, const Node& node, const Run& run,
   });
 }
 
-std::byte* Decoder::make_elements(const Node& node, std::size_t count, void* list) {
+std::byte* MessageDecoder::make_elements(const Node& node, std::size_t count, void* list) {
   const auto& access = node.type.access<ListAccess>();
   void* first = nullptr;
   if (node.style == ListAccess::Style::vector) {
@@ -48,7 +48,7 @@ std::byte* Decoder::make_elements(const Node& node, std::size_t count, void* lis
   return static_cast<std::byte*>(first);
 }
 
-bool Decoder::read_list(const Slot& slot, const Node& node, const Run& run, void* list) {
+bool MessageDecoder::read_list(const Slot& slot, const Node& node, const Run& run, void* list) {
   std::size_t count = 0;
   if (!count_elements(slot, node, run, count)) return false;
   if (node.style == ListAccess::Style::array && count != node.type.length()) {
@@ -81,7 +81,7 @@ bool Decoder::read_list(const Slot& slot, const Node& node, const Run& run, void
   return for_each_record(slot, run, read) || path_.in_index(index);
 }
 
-bool Decoder::insert_elements(const Slot& slot, const Node& node, const Run& run, void* list) {
+bool MessageDecoder::insert_elements(const Slot& slot, const Node& node, const Run& run, void* list) {
   const Node& element = *node.element;
   std::size_t index = 0;
   const auto insert = [&](const char* at, const char* end) -> const char* {
@@ -101,7 +101,7 @@ bool Decoder::insert_elements(const Slot& slot, const Node& node, const Run& run
   return for_each_record(slot, run, read) || path_.in_index(index);
 }
 
-bool Decoder::read_map(const Slot& slot, const Node& node, const Run& run, void* map) {
+bool MessageDecoder::read_map(const Slot& slot, const Node& node, const Run& run, void* map) {
   std::size_t index = 0;
   return charge(run.count * node.heap_cost) &&
          for_each_record(slot, run, [&](WireType, const char* at) {
@@ -110,7 +110,7 @@ bool Decoder::read_map(const Slot& slot, const Node& node, const Run& run, void*
          });
 }
 
-bool Decoder::read_entry(const Node& node, Payload body, std::size_t index, void* map) {
+bool MessageDecoder::read_entry(const Node& node, Payload body, std::size_t index, void* map) {
   const Slot& key_slot = node.element->slots[0];
   const Slot& value_slot = node.element->slots[1];
   std::array<Run, 2> runs;
@@ -125,7 +125,7 @@ bool Decoder::read_entry(const Node& node, Payload body, std::size_t index, void
          in_entry(path_, node.type, map, value, index);
 }
 
-bool Decoder::read_variant(const Node& node, Payload body, void* variant) {
+bool MessageDecoder::read_variant(const Node& node, Payload body, void* variant) {
   const auto& access = node.type.access<VariantAccess>();
   const Slot* chosen = nullptr;
   Run run;

@@ -20,14 +20,14 @@ constexpr std::array<char, 8> zero_value{};
 }  // namespace
 
 template <class T>
-[[gnu::always_inline]] inline const char* Decoder::read_integer(const Node& node, const char* at,
+[[gnu::always_inline]] inline const char* MessageDecoder::read_integer(const Node& node, const char* at,
                                                                 const char* end, void* value) {
   const auto [next, bits] = read_varint(at, end);
   if (next == nullptr) return malformed();
   return store_bits<T>(value, bits) ? next : out_of_range(node.type, bits);
 }
 
-const char* Decoder::read_enumeration(const Node& node, const char* at, const char* end,
+const char* MessageDecoder::read_enumeration(const Node& node, const char* at, const char* end,
                                       void* value) {
   const auto [next, bits] = read_varint(at, end);
   if (next == nullptr) return malformed();
@@ -37,7 +37,7 @@ const char* Decoder::read_enumeration(const Node& node, const char* at, const ch
   return next;
 }
 
-const char* Decoder::read_text(const Node& node, const char* at, const char* end, void* value) {
+const char* MessageDecoder::read_text(const Node& node, const char* at, const char* end, void* value) {
   const Payload payload = read_payload(at, end);
   if (payload.first == nullptr) return malformed();
   const std::string_view text(payload.first, payload.size());
@@ -52,7 +52,7 @@ const char* Decoder::read_text(const Node& node, const char* at, const char* end
   return payload.end;
 }
 
-[[gnu::noinline]] const char* Decoder::read_value(const Node& node, const char* at, const char* end,
+[[gnu::noinline]] const char* MessageDecoder::read_value(const Node& node, const char* at, const char* end,
                                                   void* value) {
   switch (node.op) {
     case Op::integer:
@@ -84,7 +84,7 @@ const char* Decoder::read_text(const Node& node, const char* at, const char* end
   }
 }
 
-[[gnu::flatten]] const char* Decoder::read_packed(const Node& node, Payload values,
+[[gnu::flatten]] const char* MessageDecoder::read_packed(const Node& node, Payload values,
                                                   std::byte* first, std::size_t& index) {
   const std::size_t size = node.type.size();
   std::byte* element = first + index * size;
@@ -111,7 +111,7 @@ const char* Decoder::read_text(const Node& node, const char* at, const char* end
   });
 }
 
-ReadCursor Decoder::find_slot(const Node& message, const char* at, const char* end) {
+ReadCursor MessageDecoder::find_slot(const Node& message, const char* at, const char* end) {
   const auto [value, tag] = read_short_varint(at, end);
   const std::uint32_t number = number_in(tag);
   const WireType wire = wire_type_in(tag);
@@ -133,7 +133,7 @@ ReadCursor Decoder::find_slot(const Node& message, const char* at, const char* e
   return {nullptr, next};
 }
 
-bool Decoder::scan(const Node& message, ReadCursor cursor, const char* end, void* value,
+bool MessageDecoder::scan(const Node& message, ReadCursor cursor, const char* end, void* value,
                    Run* runs) {
   auto [slot, at] = cursor;
   std::uint64_t seen = slot->earlier_bits;
@@ -178,7 +178,7 @@ bool Decoder::scan(const Node& message, ReadCursor cursor, const char* end, void
   return seen == message.must_see || settle_unseen(message, seen, value);
 }
 
-bool Decoder::settle_unseen(const Node& message, std::uint64_t seen, void* value) {
+bool MessageDecoder::settle_unseen(const Node& message, std::uint64_t seen, void* value) {
   // Bits are in declaration order, so the first missing argument is the one reported.
   for (std::uint64_t unseen = message.must_see & ~seen; unseen != 0; unseen &= unseen - 1) {
     const auto slot = std::ranges::find(message.slots, unseen & -unseen, &Slot::bit);
@@ -187,7 +187,7 @@ bool Decoder::settle_unseen(const Node& message, std::uint64_t seen, void* value
   return true;
 }
 
-bool Decoder::read_rest(const Node& message, ReadCursor cursor, const char* end, void* value) {
+bool MessageDecoder::read_rest(const Node& message, ReadCursor cursor, const char* end, void* value) {
   boost::container::small_vector<Run, 12> runs(message.deferred.size());
   if (!scan(message, cursor, end, value, runs.data())) return false;
   for (const Slot* slot : message.deferred) {
@@ -206,7 +206,7 @@ bool Decoder::read_rest(const Node& message, ReadCursor cursor, const char* end,
   return true;
 }
 
-bool Decoder::read_field(const Slot& slot, const Node& node, const Run& run, void* value) {
+bool MessageDecoder::read_field(const Slot& slot, const Node& node, const Run& run, void* value) {
   switch (node.op) {
     case Op::list: return read_list(slot, node, run, value);
     case Op::map: return read_map(slot, node, run, value);
@@ -230,7 +230,7 @@ bool Decoder::read_field(const Slot& slot, const Node& node, const Run& run, voi
 }
 
 /// Protobuf defines a merge as reading the bodies one after another.
-bool Decoder::read_merged(const Slot& slot, const Node& node, const Run& run, void* value) {
+bool MessageDecoder::read_merged(const Slot& slot, const Node& node, const Run& run, void* value) {
   const auto room = static_cast<std::size_t>(run.end - run.first) + longest_varint;
   if (!charge(room)) return false;
   char* const first = static_cast<char*>(decoding_.scratch.allocate(room)) + longest_varint;
@@ -251,7 +251,7 @@ bool Decoder::read_merged(const Slot& slot, const Node& node, const Run& run, vo
   return copied && read_value(node, length, end, value) != nullptr;
 }
 
-bool Decoder::read_time(const Node& node, Payload body, void* value) {
+bool MessageDecoder::read_time(const Node& node, Payload body, void* value) {
   TimeParts parts;
   return read_message(*node.element, body, &parts) &&
          (store_time(node.type, value, parts) ||
@@ -259,7 +259,7 @@ bool Decoder::read_time(const Node& node, Payload body, void* value) {
                          fmt::format("{} seconds and {} nanos", parts.seconds, parts.nanos)));
 }
 
-bool Decoder::read_body(const Node& node, Payload body, void* value) {
+bool MessageDecoder::read_body(const Node& node, Payload body, void* value) {
   switch (node.op) {
     case Op::variant: return read_variant(node, body, value);
     case Op::time: return read_time(node, body, value);
@@ -270,14 +270,14 @@ bool Decoder::read_body(const Node& node, Payload body, void* value) {
   }
 }
 
-Status Decoder::decode_converted(const Node& root, Payload body, void* value, Decoding& decoding) {
-  Decoder decoder(decoding);
+Status MessageDecoder::decode_converted(const Node& root, Payload body, void* value, Decoding& decoding) {
+  MessageDecoder decoder(decoding);
   return decoder.read_body(root, body, value) ? Status() : decoder.path_.status();
 }
 
-Status Decoder::decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
+Status MessageDecoder::decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
                             Decoding& decoding) {
-  Decoder decoder(decoding);
+  MessageDecoder decoder(decoding);
   return decoder.read_rest(root, cursor, end, value) ? Status() : decoder.path_.status();
 }
 

@@ -11,7 +11,7 @@ namespace byname::pb {
 /// conversion runs once, and records may come in any order.
 ///
 /// A function that fails returns false or null, with the cause in `path_`.
-class Decoder : detail::DecodeBudget {
+class MessageDecoder : detail::DecodeBudget {
  public:
   static Status decode(const Node& root, std::string_view input, void* value, Decoding& decoding) {
     const Payload body{input.data(), input.data() + input.size()};
@@ -31,7 +31,7 @@ class Decoder : detail::DecodeBudget {
     std::size_t count = 0;
   };
 
-  explicit Decoder(Decoding& decoding) : DecodeBudget(decoding) {}
+  explicit MessageDecoder(Decoding& decoding) : DecodeBudget(decoding) {}
   static Status decode_converted(const Node& root, Payload body, void* value, Decoding& decoding);
   static Status decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
                             Decoding& decoding);

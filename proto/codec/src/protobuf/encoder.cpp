@@ -14,13 +14,13 @@ namespace {
 
 /// Each function writes at `at` and returns the position after, or null with the cause in `path_`.
 /// Those that write a value expect the room that `write_tag` leaves.
-class Encoder {
+class MessageEncoder {
  public:
-  explicit Encoder(Output& output)
+  explicit MessageEncoder(Output& output)
       : output_(output), start_(output.size()), limit_(output.data() + output.capacity()) {}
-  Encoder(const Encoder&) = delete;
-  Encoder& operator=(const Encoder&) = delete;
-  ~Encoder() { output_.set_size(start_ + written_); }
+  MessageEncoder(const MessageEncoder&) = delete;
+  MessageEncoder& operator=(const MessageEncoder&) = delete;
+  ~MessageEncoder() { output_.set_size(start_ + written_); }
 
   Status finish(const Node& root, const void* value, WriteCursor cursor) {
     char* at =
@@ -301,7 +301,7 @@ class Encoder {
 }  // namespace
 
 Status encode_rest(const Node& root, const void* value, WriteCursor cursor, Output& output) {
-  return Encoder(output).finish(root, value, cursor);
+  return MessageEncoder(output).finish(root, value, cursor);
 }
 
 }  // namespace byname::pb

@@ -9,7 +9,7 @@ class ProtobufCodec final : public Codec {
   explicit ProtobufCodec(Type type) : plan_(type) {}
 
   Status decode(std::string_view input, void* value, Decoding& decoding) const override {
-    return pb::Decoder::decode(plan_.root(), input, value, decoding);
+    return pb::MessageDecoder::decode(plan_.root(), input, value, decoding);
   }
 
   Status encode(const void* value, Output& output) const override {

@@ -38,7 +38,7 @@ class MessageMaker : json::Reader {
     if (Document::lead(item) != '{') return mismatch("an object", item);
     json::GivenFields given;
     int filled = 0;
-    return document_.each_member(item, [&](json::Member& member) {
+    return document_.each_member(item, [&](json::KeyValue& member) {
       std::string_view key;
       if (!document_.key(member, key)) return false;
       const Slot* slot = find_slot(node, key);
@@ -79,7 +79,7 @@ class MessageMaker : json::Reader {
     return index < all.size() ? &all[index] : nullptr;
   }
 
-  bool unknown_key(const Node& node, std::string_view key, json::Member& member) {
+  bool unknown_key(const Node& node, std::string_view key, json::KeyValue& member) {
     // With its one key skipped, a variant would read as another alternative.
     if (node.op == Op::variant) return mismatch(node.type, key);
     if (!is_made_up(node) || !decoding_.refuse_unknown)
@@ -109,7 +109,7 @@ class MessageMaker : json::Reader {
   bool read_map(const Slot& slot, const Node& entry, Item& item) {
     if (Document::lead(item) != '{') return mismatch("an object", item);
     std::set<std::string> keys;
-    return document_.each_member(item, [&](json::Member& member) {
+    return document_.each_member(item, [&](json::KeyValue& member) {
       const auto read_entry = [&] {
         const std::size_t start = message_.size();
         std::string_view key;

@@ -19,7 +19,7 @@ class ProtobufJsonCodec final : public Codec {
       bytes = decoding.scratch.keep(bytes);
       decoding.value_bytes += bytes.size();
     }
-    return pb::Decoder::decode(plan_.root(), bytes, value, decoding);
+    return pb::MessageDecoder::decode(plan_.root(), bytes, value, decoding);
   }
 
   Status encode(const void* value, Output& output) const override {

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <byname/client/endpoint.hpp>
+#include <byname/client/detail/endpoint.hpp>
 
 namespace byname {
+
+class Client;
 
 template <class Signature>
 class Function;
@@ -13,14 +15,6 @@ class Function;
 template <class R, class... Args>
 class Function<R(Args...)> {
  public:
-  Function(detail::remote::Endpoint endpoint, std::string_view name)
-      : endpoint_(std::move(endpoint)),
-        target_(endpoint_.resolve(
-            name,
-            {detail::remote::Argument(
-                detail::remote::Argument::type_for<std::remove_cvref_t<Args>>())...},
-            type_of<R>())) {}
-
   /// Waits for the result. Throws `Error`.
   R operator()(const std::remove_cvref_t<Args>&... args) const {
     return endpoint_.start<R>({{}, target_}, {detail::remote::Argument::of(args)...}, true).get();
@@ -39,6 +33,16 @@ class Function<R(Args...)> {
   }
 
  private:
+  friend class Client;
+
+  Function(detail::remote::Endpoint endpoint, std::string_view name)
+      : endpoint_(std::move(endpoint)),
+        target_(endpoint_.resolve(
+            name,
+            {detail::remote::Argument(
+                detail::remote::Argument::type_for<std::remove_cvref_t<Args>>())...},
+            type_of<R>())) {}
+
   detail::remote::Endpoint endpoint_;
   std::shared_ptr<detail::remote::Target> target_;
 };

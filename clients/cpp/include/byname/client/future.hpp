@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/client/call.hpp>
+#include <byname/client/detail/pending_call.hpp>
 
 namespace byname {
 
@@ -8,12 +8,10 @@ namespace byname {
 template <class R>
 class [[nodiscard]] Future {
  public:
-  Future(std::shared_ptr<detail::remote::Call> call,
-         std::shared_ptr<detail::remote::Session> session)
-      : call_(std::move(call)), session_(std::move(session)) {}
   Future(Future&&) noexcept = default;
   Future& operator=(Future&&) noexcept = default;
 
+  /// Whether the call has ended, so that nothing here would wait.
   bool ready() const { return call_->finished(); }
 
   /// Waits, then moves the result out or throws the failure as `Error`.
@@ -38,8 +36,8 @@ class [[nodiscard]] Future {
   /// A call has at most one. It may start calls, must not throw, and holds up other replies.
   template <class Done>
   void then(Done done) {
-    detail::remote::Call::then(
-        call_, [done = std::move(done)](std::shared_ptr<detail::remote::Call> call) mutable {
+    detail::remote::PendingCall::then(
+        call_, [done = std::move(done)](std::shared_ptr<detail::remote::PendingCall> call) mutable {
           done(Future(std::move(call), nullptr));
         });
   }
@@ -50,8 +48,14 @@ class [[nodiscard]] Future {
   }
 
  private:
-  std::shared_ptr<detail::remote::Call> call_;
-  std::shared_ptr<detail::remote::Session> session_;
+  friend class detail::remote::Endpoint;
+
+  Future(std::shared_ptr<detail::remote::PendingCall> call,
+         std::shared_ptr<detail::remote::ClientSession> session)
+      : call_(std::move(call)), session_(std::move(session)) {}
+
+  std::shared_ptr<detail::remote::PendingCall> call_;
+  std::shared_ptr<detail::remote::ClientSession> session_;
 };
 
 }  // namespace byname

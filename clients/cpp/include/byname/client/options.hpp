@@ -18,8 +18,9 @@ struct ClientOptions {
   bool tls = false;
   /// A PEM file of the authorities to trust, in place of the system's.
   std::string tls_ca = {};
-  /// PEM files of the client's own certificate chain and its key.
+  /// A PEM file of the client's own certificate chain.
   std::string tls_cert = {};
+  /// A PEM file of that certificate's key.
   std::string tls_key = {};
   /// The name that the server's certificate must bear, if not the address's host.
   std::string tls_server_name = {};
@@ -37,7 +38,9 @@ struct CallOptions {
 
   /// Counted from the start of each call. With a deadline too, the earlier holds.
   std::optional<std::chrono::nanoseconds> timeout = {};
+  /// A call that has not ended by then is DEADLINE_EXCEEDED.
   std::optional<Clock::time_point> deadline = {};
+  /// Sent with each call. A token goes in `ClientOptions` instead.
   Metadata metadata = {};
 };
 

@@ -1,23 +1,11 @@
 #pragma once
 
-#include <byname/client/call.hpp>
+#include <byname/client/detail/item_stream.hpp>
 #include <iterator>
 
 namespace byname {
-namespace detail::remote {
 
-/// The part of a stream that does not depend on its items' types. Destroying it cancels the call.
-class ItemStream {
- public:
-  virtual ~ItemStream() = default;
-  virtual bool read(void* item) = 0;
-  virtual bool write(const Argument& item) = 0;
-  virtual void close() = 0;
-  virtual void cancel() = 0;
-  virtual const Metadata& metadata() const = 0;
-};
-
-}  // namespace detail::remote
+class Client;
 
 /// The replies of a call that streams: read them one by one, or in a range-for. Destroying it
 /// cancels the call. One thread reads at a time, and any thread may cancel.
@@ -33,7 +21,10 @@ class ReplyStream {
 
     explicit Iterator(ReplyStream& stream) : stream_(&stream), item_(stream.read()) {}
     Item& operator*() const { return *item_; }
-    Iterator& operator++() { return item_ = stream_->read(), *this; }
+    Iterator& operator++() {
+ item_ = stream_->read();
+ return *this;
+}
     void operator++(int) { ++*this; }
     bool operator==(std::default_sentinel_t /*end*/) const { return !item_; }
 
@@ -41,9 +32,6 @@ class ReplyStream {
     ReplyStream* stream_;
     mutable std::optional<Item> item_;
   };
-
-  explicit ReplyStream(std::unique_ptr<detail::remote::ItemStream> stream)
-      : stream_(std::move(stream)) {}
 
   /// Waits for the next item. Nothing once the call has succeeded; `Error` once it has failed.
   std::optional<Item> read() {
@@ -55,11 +43,17 @@ class ReplyStream {
   Iterator begin() { return Iterator(*this); }
   std::default_sentinel_t end() const { return {}; }
 
+  /// Unless the call has ended, it ends as CANCELLED and the method's stop token fires.
   void cancel() { stream_->cancel(); }
   /// The headers and trailers that the method added, once `read` has reached the end.
   const Metadata& metadata() const { return stream_->metadata(); }
 
  protected:
+  friend class Client;
+
+  explicit ReplyStream(std::unique_ptr<detail::remote::ItemStream> stream)
+      : stream_(std::move(stream)) {}
+
   std::unique_ptr<detail::remote::ItemStream> stream_;
 };
 
@@ -67,8 +61,6 @@ class ReplyStream {
 template <class In, class Out>
 class Duplex : public ReplyStream<Out> {
  public:
-  using ReplyStream<Out>::ReplyStream;
-
   /// Waits for room. False once the call has ended: `read` or `finish` then says how.
   bool write(const In& item) { return this->stream_->write(detail::remote::Argument::of(item)); }
 
@@ -84,6 +76,12 @@ class Duplex : public ReplyStream<Out> {
     }
     if constexpr (!std::is_void_v<Out>) return std::move(*reply);
   }
+
+ private:
+  friend class Client;
+
+  explicit Duplex(std::unique_ptr<detail::remote::ItemStream> stream)
+      : ReplyStream<Out>(std::move(stream)) {}
 };
 
 }  // namespace byname

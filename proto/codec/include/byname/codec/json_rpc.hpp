@@ -16,7 +16,7 @@ inline constexpr int invalid_params = -32602;
 inline constexpr int internal_error = -32603;
 
 /// One request. Its views point into the body or the scratch that `Envelope::parse` was given.
-struct Request {
+struct RequestObject {
   std::string_view method;
   /// As it was written. Empty for a notification.
   std::string_view id;
@@ -32,7 +32,7 @@ struct Envelope {
   /// Parameters may nest `max_nesting` deep, as they may without an envelope.
   Status parse(std::string_view body, Scratch& scratch);
 
-  std::vector<Request> requests;
+  std::vector<RequestObject> requests;
   bool is_batch = false;
   int failure = 0;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <byname/client/argument.hpp>
+#include <byname/client/detail/argument.hpp>
 #include <byname/client/options.hpp>
 #include <functional>
 
@@ -9,8 +9,9 @@
 
 namespace byname::detail::remote {
 
-class Binding;
-class Session;
+class UsageBinding;
+class ClientSession;
+class Endpoint;
 class Target;
 
 using Deadline = CallOptions::Clock::time_point;
@@ -32,10 +33,10 @@ class Backoff {
 };
 
 /// All that it takes to send a call, or to send it again.
-struct Request {
+struct EncodedRequest {
   std::shared_ptr<Target> target;
   /// The signature that `bytes` was encoded for.
-  std::shared_ptr<const Binding> binding;
+  std::shared_ptr<const UsageBinding> binding;
   std::shared_ptr<const CallOptions> options;
   std::string bytes;
   Deadline deadline = no_deadline;
@@ -43,14 +44,15 @@ struct Request {
   int rebinds = 0;
 };
 
-class Call : public Request {
+/// A unary call from its start until the last future of it has gone.
+class PendingCall : public EncodedRequest {
  public:
-  using Callback = std::function<void(std::shared_ptr<Call>)>;
+  using Callback = std::function<void(std::shared_ptr<PendingCall>)>;
 
   /// Publishes the outcome, wakes waiters and runs the callback. Only once for each call.
-  static void finish(const std::shared_ptr<Call>& call, Status outcome);
+  static void finish(const std::shared_ptr<PendingCall>& call, Status outcome);
   /// Runs `callback` when the call finishes, or now if it has.
-  static void then(const std::shared_ptr<Call>& call, Callback callback);
+  static void then(const std::shared_ptr<PendingCall>& call, Callback callback);
   bool finished() const { return (state_.load(std::memory_order_acquire) & is_finished) != 0; }
   void wait() const;
 
@@ -69,13 +71,13 @@ class Call : public Request {
 };
 
 template <class R>
-struct CallReturning : Call {
+struct CallReturning : PendingCall {
   using Stored = std::conditional_t<std::is_void_v<R>, std::monostate, R>;
 
   CallReturning() { result = std::addressof(value); }
   Stored value = initial_value<Stored>();
 };
 
-void cancel_call(Session& session, const std::shared_ptr<Call>& call);
+void cancel_call(ClientSession& session, const std::shared_ptr<PendingCall>& call);
 
 }  // namespace byname::detail::remote

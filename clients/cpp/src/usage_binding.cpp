@@ -1,10 +1,10 @@
-#include "binding.hpp"
+#include "usage_binding.hpp"
 
 #include <fmt/ranges.h>
 #include <simdjson.h>
 
 #include <algorithm>
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/value.hpp>
@@ -68,8 +68,8 @@ bool Usage::in_json() const {
          std::ranges::count(arguments, type_of<Json>(), &Part::type) > 0;
 }
 
-Binding::Binding(v1::MethodInfo method, const Usage& usage,
-                 const std::vector<std::string>& positions, Route route)
+UsageBinding::UsageBinding(v1::MethodInfo method, const Usage& usage,
+                 const std::vector<std::string>& positions, GrpcRoute route)
     : method_(std::move(method)),
       route_(std::move(route)),
       sent_(method_.types, TypeAdapter::Direction::sent),
@@ -96,7 +96,7 @@ Binding::Binding(v1::MethodInfo method, const Usage& usage,
   }
 }
 
-void Binding::check_form(Form form) const {
+void UsageBinding::check_form(Form form) const {
   if (method_.client_streaming) {
     if (form != Form::writes_stream) throw std::invalid_argument("it reads a stream; use open()");
   } else if (method_.server_streaming) {
@@ -106,7 +106,7 @@ void Binding::check_form(Form form) const {
   }
 }
 
-void Binding::check_json(const Usage& usage, const std::vector<std::string>& positions) const {
+void UsageBinding::check_json(const Usage& usage, const std::vector<std::string>& positions) const {
   const auto& given = usage.arguments;
   if (given.size() > 1 || (!json_reply_ && usage.reply.kind() != Kind::none) ||
       (given.size() == 1 && (given[0].type != type_of<Json>() || !given[0].name.empty()))) {
@@ -121,7 +121,7 @@ void Binding::check_json(const Usage& usage, const std::vector<std::string>& pos
   }
 }
 
-void Binding::bind_arguments(const Usage& usage, const std::vector<std::string>& positions) {
+void UsageBinding::bind_arguments(const Usage& usage, const std::vector<std::string>& positions) {
   const v1::TypeInfo& request = method_.types[method_.request_type];
   std::set<const v1::FieldInfo*> given;
   bool named = false;
@@ -155,7 +155,7 @@ void Binding::bind_arguments(const Usage& usage, const std::vector<std::string>&
   }
 }
 
-Type Binding::adapt_reply(Type reply) {
+Type UsageBinding::adapt_reply(Type reply) {
   if (checked(reply).borrows()) {
     throw std::invalid_argument("a result must own its contents, so it can hold no view");
   }
@@ -183,7 +183,7 @@ Type Binding::adapt_reply(Type reply) {
   return received_.message(std::move(fields));
 }
 
-std::string Binding::encode(Arguments arguments) const {
+std::string UsageBinding::encode(Arguments arguments) const {
   if (route_.format == Format::json) {
     return arguments.size() == 0 ? "{}" : checked_text(as<Json>(arguments.begin()->address()));
   }
@@ -197,7 +197,7 @@ std::string Binding::encode(Arguments arguments) const {
   return output.capacity() > largest_kept_buffer ? output.take() : std::string(output.view());
 }
 
-std::string Binding::encode_again(const Binding& older, std::string_view bytes) const {
+std::string UsageBinding::encode_again(const UsageBinding& older, std::string_view bytes) const {
   if (route_.format == Format::json) return std::string(bytes);
   StringOutput output;
   for (std::size_t i = 0; i < encoders_.size(); ++i) {
@@ -213,7 +213,7 @@ std::string Binding::encode_again(const Binding& older, std::string_view bytes) 
   return output.take();
 }
 
-Status Binding::decode(std::string_view bytes, void* reply) const {
+Status UsageBinding::decode(std::string_view bytes, void* reply) const {
   if (json_reply_) as<Json>(reply).text = bytes;
   if (!decoder_) return {};
   Scratch scratch;

@@ -2,7 +2,7 @@
 
 #include <byname/schema/dispatcher.hpp>
 
-#include "channel.hpp"
+#include "byte_channel.hpp"
 
 namespace byname::detail::remote {
 
@@ -16,36 +16,36 @@ const Codec& message_codec() {
 
 /// A server as seen through a channel: the questions that it answers, and the one rule for when a
 /// call may be sent again. Safe to share between threads.
-class Connection {
+class RetryingConnection {
  public:
-  Connection(std::string_view address, const ClientOptions& options);
+  RetryingConnection(std::string_view address, const ClientOptions& options);
 
-  Channel& channel() const { return *channel_; }
+  ByteChannel& channel() const { return *channel_; }
   std::size_t max_reply_bytes() const { return max_reply_bytes_; }
   std::chrono::nanoseconds keepalive() const { return keepalive_; }
 
   /// These take their deadline and metadata from `like`, and throw `Error`.
-  v1::ListReply list(const v1::ListRequest& question, const Request& like) const;
-  v1::ResolveReply resolve(const v1::ResolveRequest& question, const Request& like) const;
+  v1::ListReply list(const v1::ListRequest& question, const EncodedRequest& like) const;
+  v1::ResolveReply resolve(const v1::ResolveRequest& question, const EncodedRequest& like) const;
 
   /// Makes a call on this thread, as many times as `next_attempt` allows.
-  Status call(Request& request, void* result) const;
+  Status call(EncodedRequest& request, void* result) const;
 
   /// When to send again a request that failed, having bound it anew if its id was refused; or the
   /// failure to report. Only a request that never started is ever sent again.
-  Result<Deadline> next_attempt(Request& request, Outcome outcome) const;
+  Result<Deadline> next_attempt(EncodedRequest& request, AttemptOutcome outcome) const;
 
  private:
   template <class Answer, class Question>
-  Answer ask(const Route& route, const Question& question, const Request& like) const;
-  Status exchange(const Route* fixed, Request& request, std::string& reply) const;
+  Answer ask(const GrpcRoute& route, const Question& question, const EncodedRequest& like) const;
+  Status exchange(const GrpcRoute* fixed, EncodedRequest& request, std::string& reply) const;
 
-  std::shared_ptr<Channel> channel_;
+  std::shared_ptr<ByteChannel> channel_;
   std::chrono::nanoseconds patience_;
   std::size_t max_reply_bytes_;
   std::chrono::nanoseconds keepalive_;
-  Route list_;
-  Route resolve_;
+  GrpcRoute list_;
+  GrpcRoute resolve_;
 };
 
 }  // namespace byname::detail::remote

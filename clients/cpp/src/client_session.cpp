@@ -1,7 +1,7 @@
-#include "session.hpp"
+#include "client_session.hpp"
 
 #include <algorithm>
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 
 #include "keeper.hpp"
 
@@ -26,11 +26,11 @@ bool still_has(const v1::MethodInfo& method, const Usage& usage,
 
 }  // namespace
 
-Session::Session(std::string_view address, const ClientOptions& options)
-    : connection_(std::make_shared<const Connection>(address, options)),
+ClientSession::ClientSession(std::string_view address, const ClientOptions& options)
+    : connection_(std::make_shared<const RetryingConnection>(address, options)),
       batcher_(std::make_shared<Batcher>(connection_)) {}
 
-Session::~Session() {
+ClientSession::~ClientSession() {
   if (!thread_.joinable()) return;
   batcher_->stop();
   // A callback may have held the last copy of the client.
@@ -41,15 +41,15 @@ Session::~Session() {
   }
 }
 
-std::shared_ptr<Target> Session::resolve(std::string_view name, Usage usage,
-                                         const Request& like) const {
+std::shared_ptr<Target> ClientSession::resolve(std::string_view name, Usage usage,
+                                         const EncodedRequest& like) const {
   v1::MethodInfo method = connection_->resolve({std::string(name)}, like).method;
   std::vector<std::string> positions = parameter_names(method);
   return std::make_shared<Target>(*connection_, std::move(method), std::move(usage),
                                   std::move(positions), /*by_id=*/true);
 }
 
-std::shared_ptr<Target> Session::kept(std::string_view name, Form form, Arguments arguments,
+std::shared_ptr<Target> ClientSession::kept(std::string_view name, Form form, Arguments arguments,
                                       Type reply) const {
   const auto known = known_.find(name);
   if (known == known_.end()) return nullptr;
@@ -59,8 +59,8 @@ std::shared_ptr<Target> Session::kept(std::string_view name, Form form, Argument
   return nullptr;
 }
 
-std::shared_ptr<Target> Session::find(std::string_view name, Form form, Arguments arguments,
-                                      Type reply, const Request& like) {
+std::shared_ptr<Target> ClientSession::find(std::string_view name, Form form, Arguments arguments,
+                                      Type reply, const EncodedRequest& like) {
   std::unique_lock lock(mutex_);
   if (auto target = kept(name, form, arguments, reply)) return target;
   lock.unlock();
@@ -83,7 +83,7 @@ std::shared_ptr<Target> Session::find(std::string_view name, Form form, Argument
   return target;
 }
 
-void Session::keep(std::string_view name, std::vector<std::string> positions,
+void ClientSession::keep(std::string_view name, std::vector<std::string> positions,
                    std::shared_ptr<Target> target) {
   const auto [entry, is_new] = known_.try_emplace(std::string(name));
   Known& known = entry->second;
@@ -101,18 +101,18 @@ void Session::keep(std::string_view name, std::vector<std::string> positions,
   }
 }
 
-void Session::answer_pings() {
+void ClientSession::answer_pings() {
   std::call_once(keeper_started_, [this] { keeper_ = start_keeper(*connection_, *batcher_); });
 }
 
-void Session::send(const std::shared_ptr<Call>& call, bool blocking) {
+void ClientSession::send(const std::shared_ptr<PendingCall>& call, bool blocking) {
   if (blocking && Batcher::on_own_thread()) {
-    return Call::finish(call, connection_->call(*call, call->result));
+    return PendingCall::finish(call, connection_->call(*call, call->result));
   }
   if (blocking && !batcher_->busy() && !calling_directly_.exchange(true)) {
     Status status = connection_->call(*call, call->result);
     calling_directly_ = false;
-    return Call::finish(call, std::move(status));
+    return PendingCall::finish(call, std::move(status));
   }
   std::call_once(thread_started_, [this] {
     answer_pings();
@@ -121,6 +121,6 @@ void Session::send(const std::shared_ptr<Call>& call, bool blocking) {
   batcher_->submit(call);
 }
 
-void cancel_call(Session& session, const std::shared_ptr<Call>& call) { session.cancel(call); }
+void cancel_call(ClientSession& session, const std::shared_ptr<PendingCall>& call) { session.cancel(call); }
 
 }  // namespace byname::detail::remote

@@ -9,22 +9,22 @@
 namespace byname::detail::remote {
 
 /// What the copies of a client share: the connection, the methods resolved so far, and the thread.
-class Session {
+class ClientSession {
  public:
-  Session(std::string_view address, const ClientOptions& options);
-  ~Session();
+  ClientSession(std::string_view address, const ClientOptions& options);
+  ~ClientSession();
 
-  const Connection& connection() const { return *connection_; }
+  const RetryingConnection& connection() const { return *connection_; }
 
   /// Resolves the name now, for a target of the caller's own. Throws `Error`.
-  std::shared_ptr<Target> resolve(std::string_view name, Usage usage, const Request& like) const;
+  std::shared_ptr<Target> resolve(std::string_view name, Usage usage, const EncodedRequest& like) const;
   /// The kept target for this usage of the name, resolved on first use. Throws `Error`.
   std::shared_ptr<Target> find(std::string_view name, Form form, Arguments arguments, Type reply,
-                               const Request& like);
+                               const EncodedRequest& like);
 
   /// Sends a call that is ready: on this thread if it blocks and is alone, otherwise in a batch.
-  void send(const std::shared_ptr<Call>& call, bool blocking);
-  void cancel(const std::shared_ptr<Call>& call) { batcher_->cancel(call); }
+  void send(const std::shared_ptr<PendingCall>& call, bool blocking);
+  void cancel(const std::shared_ptr<PendingCall>& call) { batcher_->cancel(call); }
   /// From now on, the server's pings are answered even while no caller waits.
   void answer_pings();
 
@@ -46,7 +46,7 @@ class Session {
   void keep(std::string_view name, std::vector<std::string> positions,
             std::shared_ptr<Target> target);
 
-  const std::shared_ptr<const Connection> connection_;
+  const std::shared_ptr<const RetryingConnection> connection_;
   std::mutex mutex_;
   std::map<std::string, Known, std::less<>> known_;
   /// The names that have targets, and those that have only positions.

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <byname/client/call.hpp>
+#include <byname/client/detail/pending_call.hpp>
 #include <byname/codec/codec.hpp>
 
-// All that the client needs of grpc++, in terms of bytes. Only channel.cpp includes its headers.
+// All that the client needs of grpc++, in terms of bytes. One source includes its headers.
 
 namespace byname::detail::remote {
 
 /// A gRPC path, and what the server is told about the messages sent to it.
-struct Route {
+struct GrpcRoute {
   struct Path;
   std::shared_ptr<const Path> path;
   /// The signature that the messages follow, or 0 to accept any.
@@ -21,7 +21,7 @@ inline Code to_code(int number) {
   return static_cast<std::size_t>(number) < code_count ? static_cast<Code>(number) : Code::unknown;
 }
 
-struct Outcome {
+struct AttemptOutcome {
   Status status;
   /// The server said that the method never ran, or the request was never sent.
   bool not_started = false;
@@ -37,7 +37,7 @@ class ByteStream {
   virtual void close() = 0;
   virtual bool read(std::string& message) = 0;
   /// Once, after a read has failed.
-  virtual Outcome finish() = 0;
+  virtual AttemptOutcome finish() = 0;
   /// The headers and trailers, after `finish`.
   virtual Metadata metadata() const = 0;
   virtual void cancel() = 0;
@@ -58,7 +58,7 @@ class EventStream {
   /// What the last read brought, valid until the next.
   virtual std::string_view message() = 0;
   virtual void finish() = 0;
-  virtual Outcome outcome() const = 0;
+  virtual AttemptOutcome outcome() const = 0;
   virtual void cancel() = 0;
 };
 
@@ -81,17 +81,17 @@ class EventQueue {
 };
 
 /// A connection that gRPC keeps up. Safe to share between threads; it must outlive what it opens.
-class Channel {
+class ByteChannel {
  public:
   /// Throws `Error` for options that cannot work.
-  static std::shared_ptr<Channel> connect(std::string_view address, const ClientOptions& options);
-  virtual ~Channel() = default;
+  static std::shared_ptr<ByteChannel> connect(std::string_view address, const ClientOptions& options);
+  virtual ~ByteChannel() = default;
 
   /// `method` is a full dotted name.
-  virtual Route route(const std::string& method) = 0;
-  virtual Outcome call(const Route& route, const Request& request, std::string& reply) = 0;
+  virtual GrpcRoute route(const std::string& method) = 0;
+  virtual AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request, std::string& reply) = 0;
   /// Unless the caller writes the stream, this sends the request as its only message.
-  virtual std::unique_ptr<ByteStream> open(const Route& route, const Request& request,
+  virtual std::unique_ptr<ByteStream> open(const GrpcRoute& route, const EncodedRequest& request,
                                            Form form) = 0;
   virtual std::unique_ptr<EventQueue> events() = 0;
 

@@ -1,6 +1,6 @@
-#include "connection.hpp"
+#include "retrying_connection.hpp"
 
-#include <byname/client/remote_types.hpp>
+#include <byname/client/detail/remote_types.hpp>
 
 #include "settings.hpp"
 #include "target.hpp"
@@ -25,8 +25,8 @@ std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadlin
   return when;
 }
 
-Connection::Connection(std::string_view address, const ClientOptions& options)
-    : channel_(Channel::connect(address, options)),
+RetryingConnection::RetryingConnection(std::string_view address, const ClientOptions& options)
+    : channel_(ByteChannel::connect(address, options)),
       patience_(options.wait_for_server),
       max_reply_bytes_(options.max_reply_bytes),
       keepalive_(std::min<std::chrono::nanoseconds>(options.keepalive, longest_keepalive)),
@@ -34,12 +34,12 @@ Connection::Connection(std::string_view address, const ClientOptions& options)
       resolve_(channel_->route("byname.v1.Dispatcher.Resolve")) {}
 
 template <class Answer, class Question>
-Answer Connection::ask(const Route& route, const Question& question, const Request& like) const {
+Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question, const EncodedRequest& like) const {
   StringOutput encoded;
   if (const Status status = message_codec<Question>().encode(&question, encoded); !status.ok()) {
     throw Error(Code::invalid_argument, std::string(status.message()));
   }
-  Request request;
+  EncodedRequest request;
   request.options = like.options;
   request.deadline = like.deadline;
   request.bytes = encoded.take();
@@ -52,7 +52,7 @@ Answer Connection::ask(const Route& route, const Question& question, const Reque
   return answer;
 }
 
-v1::ListReply Connection::list(const v1::ListRequest& question, const Request& like) const {
+v1::ListReply RetryingConnection::list(const v1::ListRequest& question, const EncodedRequest& like) const {
   auto answer = ask<v1::ListReply>(list_, question, like);
   for (const v1::ServiceInfo& service : answer.services) {
     for (const v1::MethodInfo& method : service.methods) {
@@ -62,22 +62,22 @@ v1::ListReply Connection::list(const v1::ListRequest& question, const Request& l
   return answer;
 }
 
-v1::ResolveReply Connection::resolve(const v1::ResolveRequest& question,
-                                     const Request& like) const {
+v1::ResolveReply RetryingConnection::resolve(const v1::ResolveRequest& question,
+                                     const EncodedRequest& like) const {
   auto answer = ask<v1::ResolveReply>(resolve_, question, like);
   v1::check_types(answer.method).check();
   return answer;
 }
 
-Status Connection::call(Request& request, void* result) const {
+Status RetryingConnection::call(EncodedRequest& request, void* result) const {
   std::string reply;
   Status status = exchange(nullptr, request, reply);
   return status.ok() ? request.binding->decode(reply, result) : std::move(status);
 }
 
-Status Connection::exchange(const Route* fixed, Request& request, std::string& reply) const {
+Status RetryingConnection::exchange(const GrpcRoute* fixed, EncodedRequest& request, std::string& reply) const {
   for (;;) {
-    Outcome outcome =
+    AttemptOutcome outcome =
         channel_->call(fixed != nullptr ? *fixed : request.binding->route(), request, reply);
     if (outcome.status.ok()) return {};
     const Result<Deadline> when = next_attempt(request, std::move(outcome));
@@ -86,7 +86,7 @@ Status Connection::exchange(const Route* fixed, Request& request, std::string& r
   }
 }
 
-Result<Deadline> Connection::next_attempt(Request& request, Outcome outcome) const {
+Result<Deadline> RetryingConnection::next_attempt(EncodedRequest& request, AttemptOutcome outcome) const {
   const Code code = outcome.status.code();
   if (outcome.not_started && (code == Code::unavailable || outcome.overloaded)) {
     const auto when = request.backoff.next(patience_, request.deadline, outcome.overloaded);

@@ -3,22 +3,22 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 
-#include "connection.hpp"
+#include "retrying_connection.hpp"
 
 namespace byname::detail::remote {
 
-using CallQueue = std::deque<std::shared_ptr<Call>>;
+using CallQueue = std::deque<std::shared_ptr<PendingCall>>;
 
 /// One `Dispatcher.Pipe` stream and the calls that were written to it. Used from one thread.
-class Pipe {
+class BatchPipe {
  public:
   /// Takes each call that was written, exactly once, with its reply.
-  using Answer = FunctionRef<void(const std::shared_ptr<Call>&, const v1::CallReply&)>;
+  using Answer = FunctionRef<void(const std::shared_ptr<PendingCall>&, const v1::CallReply&)>;
 
   /// Past this, a call may exceed the server's limit on a message, which would end its stream.
   static constexpr std::size_t largest_shared_call = (4U << 20U) - (64U << 10U);
 
-  Pipe(EventQueue& events, const Connection& connection);
+  BatchPipe(EventQueue& events, const RetryingConnection& connection);
 
   bool owns(const EventStream* stream) const { return stream_.get() == stream; }
   /// Whether it will take more calls.
@@ -34,7 +34,7 @@ class Pipe {
   /// Whether every call has been answered, and no operation is under way.
   bool ended() const { return finished_ && !writing_; }
   /// Why it ended.
-  Outcome outcome() const;
+  AttemptOutcome outcome() const;
 
   /// Writes any cancellations and pings and, if there is credit, a batch from the front of
   /// `waiting`, which may be null.
@@ -63,7 +63,7 @@ class Pipe {
   void fail_in_flight(Answer answer);
 
   std::unique_ptr<EventStream> stream_;
-  boost::unordered_flat_map<std::uint64_t, std::shared_ptr<Call>> in_flight_;
+  boost::unordered_flat_map<std::uint64_t, std::shared_ptr<PendingCall>> in_flight_;
   v1::PipeRequest batch_;
   v1::PipeReply replies_;
   /// Why this end gave it up, if it did.

@@ -1,4 +1,4 @@
-#include "channel.hpp"
+#include "byte_channel.hpp"
 
 #include <grpcpp/alarm.h>
 #include <grpcpp/create_channel.h>
@@ -85,7 +85,7 @@ bool found_no_connection(const grpc::Status& status, grpc::Channel& channel) {
          channel.GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;
 }
 
-Outcome to_outcome(const grpc::Status& status, const grpc::ClientContext& context,
+AttemptOutcome to_outcome(const grpc::Status& status, const grpc::ClientContext& context,
                    grpc::Channel& channel) {
   if (status.ok()) return {};
   const auto has_trailer = [&](std::string_view key) {
@@ -98,7 +98,7 @@ Outcome to_outcome(const grpc::Status& status, const grpc::ClientContext& contex
 
 }  // namespace
 
-struct Route::Path {
+struct GrpcRoute::Path {
   /// It is not registered with the channel, which would keep every name for good.
   explicit Path(const std::string& name)
       : text(grpc_path(name)), method(text.c_str(), RpcMethod::BIDI_STREAMING) {}
@@ -109,7 +109,7 @@ struct Route::Path {
 
 namespace {
 
-class GrpcChannel final : public Channel {
+class GrpcChannel final : public ByteChannel {
  public:
   GrpcChannel(const ConnectionSettings& settings, const ClientOptions& options)
       : authorization_(settings.authorization) {
@@ -143,12 +143,12 @@ class GrpcChannel final : public Channel {
         arguments);
   }
 
-  Route route(const std::string& method) override {
-    return {std::make_shared<const Route::Path>(method)};
+  GrpcRoute route(const std::string& method) override {
+    return {std::make_shared<const GrpcRoute::Path>(method)};
   }
 
-  Outcome call(const Route& route, const Request& request, std::string& reply) override;
-  std::unique_ptr<ByteStream> open(const Route& route, const Request& request, Form form) override;
+  AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request, std::string& reply) override;
+  std::unique_ptr<ByteStream> open(const GrpcRoute& route, const EncodedRequest& request, Form form) override;
   std::unique_ptr<EventQueue> events() override;
 
   bool connected() override { return channel_->GetState(false) == GRPC_CHANNEL_READY; }
@@ -164,7 +164,7 @@ class GrpcChannel final : public Channel {
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
   /// Readies the context of a call that is about to start.
-  void prepare(grpc::ClientContext& context, const Route& route = {}, const Request& request = {}) {
+  void prepare(grpc::ClientContext& context, const GrpcRoute& route = {}, const EncodedRequest& request = {}) {
     // An idle connection may have closed unseen, and a call written to it could not be repeated.
     const Deadline now = Deadline::clock::now();
     if (now - last_used_.exchange(now, std::memory_order_relaxed) > 2ms) pause(now);
@@ -185,7 +185,7 @@ class GrpcChannel final : public Channel {
 
 class GrpcByteStream final : public ByteStream {
  public:
-  GrpcByteStream(GrpcChannel& channel, const Route& route, const Request& request, Form form)
+  GrpcByteStream(GrpcChannel& channel, const GrpcRoute& route, const EncodedRequest& request, Form form)
       : channel_(channel.channel()) {
     const bool sends_request = form != Form::writes_stream;
     channel.prepare(context_, route, request);
@@ -208,7 +208,7 @@ class GrpcByteStream final : public ByteStream {
     return true;
   }
 
-  Outcome finish() override { return to_outcome(stream_->Finish(), context_, *channel_); }
+  AttemptOutcome finish() override { return to_outcome(stream_->Finish(), context_, *channel_); }
 
   Metadata metadata() const override {
     Metadata metadata;
@@ -250,7 +250,7 @@ class GrpcEventStream final : public EventStream {
     return message_;
   }
   void finish() override { stream_->Finish(&status_, &finished_); }
-  Outcome outcome() const override { return to_outcome(status_, context_, *channel_); }
+  AttemptOutcome outcome() const override { return to_outcome(status_, context_, *channel_); }
   void cancel() override { context_.TryCancel(); }
 
  private:
@@ -309,7 +309,7 @@ class GrpcEventQueue final : public EventQueue {
   std::atomic<bool> waking_ = false;
 };
 
-Outcome GrpcChannel::call(const Route& route, const Request& request, std::string& reply) {
+AttemptOutcome GrpcChannel::call(const GrpcRoute& route, const EncodedRequest& request, std::string& reply) {
   grpc::ClientContext context;
   prepare(context, route, request);
   ByteBuffer received;
@@ -319,7 +319,7 @@ Outcome GrpcChannel::call(const Route& route, const Request& request, std::strin
   return to_outcome(status, context, *channel_);
 }
 
-std::unique_ptr<ByteStream> GrpcChannel::open(const Route& route, const Request& request,
+std::unique_ptr<ByteStream> GrpcChannel::open(const GrpcRoute& route, const EncodedRequest& request,
                                               Form form) {
   return std::make_unique<GrpcByteStream>(*this, route, request, form);
 }
@@ -330,7 +330,7 @@ std::unique_ptr<EventQueue> GrpcChannel::events() {
 
 }  // namespace
 
-std::shared_ptr<Channel> Channel::connect(std::string_view address, const ClientOptions& options) {
+std::shared_ptr<ByteChannel> ByteChannel::connect(std::string_view address, const ClientOptions& options) {
   return std::make_shared<GrpcChannel>(ConnectionSettings(address, options), options);
 }
 

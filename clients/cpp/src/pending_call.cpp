@@ -1,10 +1,10 @@
-#include <byname/client/call.hpp>
+#include <byname/client/detail/pending_call.hpp>
 
 #include "batcher.hpp"
 
 namespace byname::detail::remote {
 
-void Call::finish(const std::shared_ptr<Call>& call, Status outcome) {
+void PendingCall::finish(const std::shared_ptr<PendingCall>& call, Status outcome) {
   call->status = std::move(outcome);
   std::string().swap(call->bytes);
   const int before = call->state_.fetch_or(is_finished);
@@ -12,13 +12,13 @@ void Call::finish(const std::shared_ptr<Call>& call, Status outcome) {
   if ((before & has_callback) != 0) std::exchange(call->callback_, nullptr)(call);
 }
 
-void Call::then(const std::shared_ptr<Call>& call, Callback callback) {
+void PendingCall::then(const std::shared_ptr<PendingCall>& call, Callback callback) {
   call->callback_ = std::move(callback);
   const int before = call->state_.fetch_or(has_callback);
   if ((before & is_finished) != 0) std::exchange(call->callback_, nullptr)(call);
 }
 
-void Call::wait() const {
+void PendingCall::wait() const {
   for (int state = state_.load(); (state & is_finished) == 0; state = state_.load()) {
     if (Batcher::on_own_thread()) {
       throw Error(Code::failed_precondition,

@@ -1,24 +1,11 @@
 #pragma once
 
+#include <byname/client/json.hpp>
 #include <byname/reflection/extras.hpp>
 #include <byname/reflection/slicing.hpp>
 #include <byname/reflection/type_of.hpp>
 
-namespace byname {
-
-/// JSON text, for callers that know no types when they are compiled. As a call's one argument it
-/// holds all the arguments, as an object or an array; the result is then `Json` too.
-struct Json {
-  std::string text;
-};
-
-template <>
-struct Convert<Json> {
-  static std::string to_wire(const Json& json) { return json.text; }
-  static Json from_wire(std::string text) { return {std::move(text)}; }
-};
-
-namespace detail::remote {
+namespace byname::detail::remote {
 
 /// Borrows one of the caller's arguments for as long as it takes to encode it.
 class Argument {
@@ -75,5 +62,4 @@ class Argument {
 
 using Arguments = std::initializer_list<Argument>;
 
-}  // namespace detail::remote
-}  // namespace byname
+}  // namespace byname::detail::remote

@@ -1,10 +1,10 @@
-#include "pipe.hpp"
+#include "batch_pipe.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "binding.hpp"
+#include "usage_binding.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -18,8 +18,8 @@ constexpr std::int64_t ticks_to_ping = 4;
 constexpr std::size_t slowest_link = 16 << 10;
 
 /// Returns about how many bytes the message will take.
-std::size_t fill_message(v1::CallRequest& message, const Call& call, Deadline now) {
-  const Route& route = call.binding->route();
+std::size_t fill_message(v1::CallRequest& message, const PendingCall& call, Deadline now) {
+  const GrpcRoute& route = call.binding->route();
   message.tag = call.tag;
   message.id = route.id;
   if (route.id == 0) message.name = call.binding->name();
@@ -43,14 +43,14 @@ std::size_t fill_message(v1::CallRequest& message, const Call& call, Deadline no
 
 }  // namespace
 
-Pipe::Pipe(EventQueue& events, const Connection& connection)
+BatchPipe::BatchPipe(EventQueue& events, const RetryingConnection& connection)
     : stream_(events.open("byname.v1.Dispatcher.Pipe", {{std::string(v1::paced_key), "1"}})),
       keepalive_(connection.keepalive()),
       next_tick_(Deadline::clock::now() + keepalive_ / ticks_to_ping) {
   batch_.max_reply_bytes = connection.max_reply_bytes();
 }
 
-void Pipe::write(CallQueue* waiting) {
+void BatchPipe::write(CallQueue* waiting) {
   if (writing_ || closed_) return;
   if (!retired_ && waiting != nullptr) fill_batch(*waiting);
   if (!batch_.calls.empty() || !batch_.cancel.empty() || batch_.ping || owes_message_) {
@@ -69,13 +69,13 @@ void Pipe::write(CallQueue* waiting) {
   }
 }
 
-void Pipe::fill_batch(CallQueue& waiting) {
+void BatchPipe::fill_batch(CallQueue& waiting) {
   // Calls wait here, where they can be cancelled and their deadlines count.
   if (credit_ <= 0 && !idle()) return;
   const Deadline now = Deadline::clock::now();
   std::size_t bytes = 0;
   for (; !waiting.empty(); waiting.pop_front()) {
-    std::shared_ptr<Call>& call = waiting.front();
+    std::shared_ptr<PendingCall>& call = waiting.front();
     if (call->finished()) continue;
     if (retired_ || batch_.calls.size() == most_in_batch) return;
     if (call->bytes.size() > largest_shared_call) {
@@ -92,7 +92,7 @@ void Pipe::fill_batch(CallQueue& waiting) {
   }
 }
 
-void Pipe::handle(const EventQueue::Event& event, Answer answer) {
+void BatchPipe::handle(const EventQueue::Event& event, Answer answer) {
   switch (event.step) {
     case EventStream::Step::started: stream_->read(); [[fallthrough]];
     case EventStream::Step::written:
@@ -115,19 +115,19 @@ void Pipe::handle(const EventQueue::Event& event, Answer answer) {
   }
 }
 
-bool Pipe::handle_write(const EventQueue::Event& event) {
+bool BatchPipe::handle_write(const EventQueue::Event& event) {
   if (event.step != EventStream::Step::written || !event.ok || closed_) return false;
   writing_ = false;
   return true;
 }
 
-void Pipe::broke() {
+void BatchPipe::broke() {
   closed_ = true;
   // With nothing written it stays open to its end, so that the waiting calls learn why it failed.
   if (!unused_) retire();
 }
 
-void Pipe::read_replies(Answer answer) {
+void BatchPipe::read_replies(Answer answer) {
   replies_.replies.clear();
   replies_.draining = replies_.ping = false;
   replies_.credit = replies_.next_bytes = 0;
@@ -146,23 +146,23 @@ void Pipe::read_replies(Answer answer) {
   for (const v1::CallReply& reply : replies_.replies) {
     const auto entry = in_flight_.find(reply.tag);
     if (entry == in_flight_.end()) continue;
-    const std::shared_ptr<Call> call = std::move(entry->second);
+    const std::shared_ptr<PendingCall> call = std::move(entry->second);
     in_flight_.erase(entry);
     answer(call, reply);
   }
   if (idle()) largest_sent_ = 0;
 }
 
-Outcome Pipe::outcome() const {
+AttemptOutcome BatchPipe::outcome() const {
   if (!cause_.ok()) return {cause_, unused_};
-  Outcome outcome = stream_->outcome();
+  AttemptOutcome outcome = stream_->outcome();
   if (outcome.status.ok()) outcome.status = {Code::unavailable, "the server ended the stream"};
   outcome.not_started = unused_ || (outcome.not_started && !answered_);
   return outcome;
 }
 
-void Pipe::fail_in_flight(Answer answer) {
-  const Outcome failure = outcome();
+void BatchPipe::fail_in_flight(Answer answer) {
+  const AttemptOutcome failure = outcome();
   v1::CallReply reply;
   reply.code = static_cast<std::int32_t>(failure.status.code());
   reply.message = failure.status.message();
@@ -171,7 +171,7 @@ void Pipe::fail_in_flight(Answer answer) {
   for (const auto& [tag, call] : std::exchange(in_flight_, {})) answer(call, reply);
 }
 
-Deadline Pipe::watch(Deadline now) {
+Deadline BatchPipe::watch(Deadline now) {
   if (closed_ || keepalive_.count() == 0) return no_deadline;
   if (now < next_tick_) return next_tick_;
   const std::chrono::nanoseconds tick = keepalive_ / ticks_to_ping;
@@ -186,18 +186,18 @@ Deadline Pipe::watch(Deadline now) {
   return next_tick_ = now + tick;
 }
 
-void Pipe::give_up(Status cause) {
+void BatchPipe::give_up(Status cause) {
   cause_ = std::move(cause);
   abort();
 }
 
-void Pipe::cancel(std::uint64_t tag) {
+void BatchPipe::cancel(std::uint64_t tag) {
   if (!closed_ && in_flight_.contains(tag)) batch_.cancel.push_back(tag);
 }
 
-void Pipe::retire() { retired_ = true; }
+void BatchPipe::retire() { retired_ = true; }
 
-void Pipe::abort() {
+void BatchPipe::abort() {
   retired_ = closed_ = true;
   stream_->cancel();
 }

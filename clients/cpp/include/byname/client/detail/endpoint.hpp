@@ -24,21 +24,21 @@ class Endpoint {
   /// `blocking` says that the caller will only wait, so its thread may do the work.
   template <class R>
   Future<R> start(Callee callee, Arguments arguments, bool blocking) const {
-    std::shared_ptr<Call> call = std::make_shared<CallReturning<R>>();
+    std::shared_ptr<PendingCall> call = std::make_shared<CallReturning<R>>();
     start(call, std::move(callee), arguments, type_of<R>(), blocking);
     return Future<R>(std::move(call), session_);
   }
 
-  Session& session() const { return *session_; }
+  ClientSession& session() const { return *session_; }
   /// A request with this endpoint's options, whose timeout counts from now.
-  Request request() const;
+  EncodedRequest request() const;
 
  private:
-  void apply_options(Request& request) const;
-  void start(const std::shared_ptr<Call>& call, Callee callee, Arguments arguments, Type reply,
+  void apply_options(EncodedRequest& request) const;
+  void start(const std::shared_ptr<PendingCall>& call, Callee callee, Arguments arguments, Type reply,
              bool blocking) const;
 
-  std::shared_ptr<Session> session_;
+  std::shared_ptr<ClientSession> session_;
   std::shared_ptr<const CallOptions> options_;
 };
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <byname/client/call.hpp>
+#include <byname/client/detail/pending_call.hpp>
 #include <byname/codec/codec.hpp>
 
-#include "channel.hpp"
+#include "byte_channel.hpp"
 #include "type_adapter.hpp"
 
 namespace byname::detail::remote {
@@ -27,20 +27,20 @@ struct Usage {
 };
 
 /// A usage checked against one signature, with the codecs that carry it. Immutable.
-class Binding {
+class UsageBinding {
  public:
   /// `positions` names the parameters that arguments go to by position. Throws `Error` with both
   /// signatures if the usage does not fit.
-  Binding(v1::MethodInfo method, const Usage& usage, const std::vector<std::string>& positions,
-          Route route);
+  UsageBinding(v1::MethodInfo method, const Usage& usage, const std::vector<std::string>& positions,
+          GrpcRoute route);
 
-  const Route& route() const { return route_; }
+  const GrpcRoute& route() const { return route_; }
   const std::string& name() const { return method_.name; }
 
   /// Throws `Error` for a value that cannot travel.
   std::string encode(Arguments arguments) const;
   /// The arguments that `older` encoded for the same usage, encoded for this signature.
-  std::string encode_again(const Binding& older, std::string_view bytes) const;
+  std::string encode_again(const UsageBinding& older, std::string_view bytes) const;
   Status decode(std::string_view bytes, void* reply) const;
 
  private:
@@ -58,7 +58,7 @@ class Binding {
   Type adapt_reply(Type reply);
 
   v1::MethodInfo method_;
-  Route route_;
+  GrpcRoute route_;
   TypeAdapter sent_;
   TypeAdapter received_;
   std::vector<Encoder> encoders_;
