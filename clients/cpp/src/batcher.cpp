@@ -126,8 +126,8 @@ void Batcher::send(Deadline now) {
   }
   // Each pipe has its own credit, so very large calls would otherwise all leave at once.
   if (ready != nullptr && !waiting_.empty() && !has_open_pipe() &&
-      std::ranges::none_of(pipes_,
-                           [](const BatchPipe& pipe) { return pipe.uploading() || pipe.silent(); })) {
+      std::ranges::none_of(
+          pipes_, [](const BatchPipe& pipe) { return pipe.uploading() || pipe.silent(); })) {
     next_watch_ = std::min(next_watch_, pipes_.emplace_back(*events_, *connection_).watch(now));
     last_busy_ = now;
   }

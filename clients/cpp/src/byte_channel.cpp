@@ -86,7 +86,7 @@ bool found_no_connection(const grpc::Status& status, grpc::Channel& channel) {
 }
 
 AttemptOutcome to_outcome(const grpc::Status& status, const grpc::ClientContext& context,
-                   grpc::Channel& channel) {
+                          grpc::Channel& channel) {
   if (status.ok()) return {};
   const auto has_trailer = [&](std::string_view key) {
     return context.GetServerTrailingMetadata().contains({key.data(), key.size()});
@@ -147,8 +147,10 @@ class GrpcChannel final : public ByteChannel {
     return {std::make_shared<const GrpcRoute::Path>(method)};
   }
 
-  AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request, std::string& reply) override;
-  std::unique_ptr<ByteStream> open(const GrpcRoute& route, const EncodedRequest& request, Form form) override;
+  AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request,
+                      std::string& reply) override;
+  std::unique_ptr<ByteStream> open(const GrpcRoute& route, const EncodedRequest& request,
+                                   Form form) override;
   std::unique_ptr<EventQueue> events() override;
 
   bool connected() override { return channel_->GetState(false) == GRPC_CHANNEL_READY; }
@@ -164,7 +166,8 @@ class GrpcChannel final : public ByteChannel {
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
   /// Readies the context of a call that is about to start.
-  void prepare(grpc::ClientContext& context, const GrpcRoute& route = {}, const EncodedRequest& request = {}) {
+  void prepare(grpc::ClientContext& context, const GrpcRoute& route = {},
+               const EncodedRequest& request = {}) {
     // An idle connection may have closed unseen, and a call written to it could not be repeated.
     const Deadline now = Deadline::clock::now();
     if (now - last_used_.exchange(now, std::memory_order_relaxed) > 2ms) pause(now);
@@ -185,7 +188,8 @@ class GrpcChannel final : public ByteChannel {
 
 class GrpcByteStream final : public ByteStream {
  public:
-  GrpcByteStream(GrpcChannel& channel, const GrpcRoute& route, const EncodedRequest& request, Form form)
+  GrpcByteStream(GrpcChannel& channel, const GrpcRoute& route, const EncodedRequest& request,
+                 Form form)
       : channel_(channel.channel()) {
     const bool sends_request = form != Form::writes_stream;
     channel.prepare(context_, route, request);
@@ -309,7 +313,8 @@ class GrpcEventQueue final : public EventQueue {
   std::atomic<bool> waking_ = false;
 };
 
-AttemptOutcome GrpcChannel::call(const GrpcRoute& route, const EncodedRequest& request, std::string& reply) {
+AttemptOutcome GrpcChannel::call(const GrpcRoute& route, const EncodedRequest& request,
+                                 std::string& reply) {
   grpc::ClientContext context;
   prepare(context, route, request);
   ByteBuffer received;
@@ -330,7 +335,8 @@ std::unique_ptr<EventQueue> GrpcChannel::events() {
 
 }  // namespace
 
-std::shared_ptr<ByteChannel> ByteChannel::connect(std::string_view address, const ClientOptions& options) {
+std::shared_ptr<ByteChannel> ByteChannel::connect(std::string_view address,
+                                                  const ClientOptions& options) {
   return std::make_shared<GrpcChannel>(ConnectionSettings(address, options), options);
 }
 

@@ -84,12 +84,14 @@ class EventQueue {
 class ByteChannel {
  public:
   /// Throws `Error` for options that cannot work.
-  static std::shared_ptr<ByteChannel> connect(std::string_view address, const ClientOptions& options);
+  static std::shared_ptr<ByteChannel> connect(std::string_view address,
+                                              const ClientOptions& options);
   virtual ~ByteChannel() = default;
 
   /// `method` is a full dotted name.
   virtual GrpcRoute route(const std::string& method) = 0;
-  virtual AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request, std::string& reply) = 0;
+  virtual AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request,
+                              std::string& reply) = 0;
   /// Unless the caller writes the stream, this sends the request as its only message.
   virtual std::unique_ptr<ByteStream> open(const GrpcRoute& route, const EncodedRequest& request,
                                            Form form) = 0;

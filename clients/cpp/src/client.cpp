@@ -1,7 +1,7 @@
 #include <byname/client.hpp>
 
-#include "item_stream.hpp"
 #include "client_session.hpp"
+#include "item_stream.hpp"
 #include "settings.hpp"
 
 namespace byname {

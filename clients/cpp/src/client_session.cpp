@@ -42,7 +42,7 @@ ClientSession::~ClientSession() {
 }
 
 std::shared_ptr<Target> ClientSession::resolve(std::string_view name, Usage usage,
-                                         const EncodedRequest& like) const {
+                                               const EncodedRequest& like) const {
   v1::MethodInfo method = connection_->resolve({std::string(name)}, like).method;
   std::vector<std::string> positions = parameter_names(method);
   return std::make_shared<Target>(*connection_, std::move(method), std::move(usage),
@@ -50,7 +50,7 @@ std::shared_ptr<Target> ClientSession::resolve(std::string_view name, Usage usag
 }
 
 std::shared_ptr<Target> ClientSession::kept(std::string_view name, Form form, Arguments arguments,
-                                      Type reply) const {
+                                            Type reply) const {
   const auto known = known_.find(name);
   if (known == known_.end()) return nullptr;
   for (const std::shared_ptr<Target>& target : known->second.targets) {
@@ -60,7 +60,7 @@ std::shared_ptr<Target> ClientSession::kept(std::string_view name, Form form, Ar
 }
 
 std::shared_ptr<Target> ClientSession::find(std::string_view name, Form form, Arguments arguments,
-                                      Type reply, const EncodedRequest& like) {
+                                            Type reply, const EncodedRequest& like) {
   std::unique_lock lock(mutex_);
   if (auto target = kept(name, form, arguments, reply)) return target;
   lock.unlock();
@@ -84,7 +84,7 @@ std::shared_ptr<Target> ClientSession::find(std::string_view name, Form form, Ar
 }
 
 void ClientSession::keep(std::string_view name, std::vector<std::string> positions,
-                   std::shared_ptr<Target> target) {
+                         std::shared_ptr<Target> target) {
   const auto [entry, is_new] = known_.try_emplace(std::string(name));
   Known& known = entry->second;
   if (!is_new) (known.targets.empty() ? lapsed_ : resolved_).erase(known.place);
@@ -121,6 +121,8 @@ void ClientSession::send(const std::shared_ptr<PendingCall>& call, bool blocking
   batcher_->submit(call);
 }
 
-void cancel_call(ClientSession& session, const std::shared_ptr<PendingCall>& call) { session.cancel(call); }
+void cancel_call(ClientSession& session, const std::shared_ptr<PendingCall>& call) {
+  session.cancel(call);
+}
 
 }  // namespace byname::detail::remote

@@ -17,7 +17,8 @@ class ClientSession {
   const RetryingConnection& connection() const { return *connection_; }
 
   /// Resolves the name now, for a target of the caller's own. Throws `Error`.
-  std::shared_ptr<Target> resolve(std::string_view name, Usage usage, const EncodedRequest& like) const;
+  std::shared_ptr<Target> resolve(std::string_view name, Usage usage,
+                                  const EncodedRequest& like) const;
   /// The kept target for this usage of the name, resolved on first use. Throws `Error`.
   std::shared_ptr<Target> find(std::string_view name, Form form, Arguments arguments, Type reply,
                                const EncodedRequest& like);

@@ -89,7 +89,8 @@ class CallStream final : public ItemStream {
 
 }  // namespace
 
-std::unique_ptr<ItemStream> open_item_stream(std::shared_ptr<ClientSession> session, EncodedRequest request) {
+std::unique_ptr<ItemStream> open_item_stream(std::shared_ptr<ClientSession> session,
+                                             EncodedRequest request) {
   return std::make_unique<CallStream>(std::move(session), std::move(request));
 }
 

@@ -34,7 +34,8 @@ RetryingConnection::RetryingConnection(std::string_view address, const ClientOpt
       resolve_(channel_->route("byname.v1.Dispatcher.Resolve")) {}
 
 template <class Answer, class Question>
-Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question, const EncodedRequest& like) const {
+Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question,
+                               const EncodedRequest& like) const {
   StringOutput encoded;
   if (const Status status = message_codec<Question>().encode(&question, encoded); !status.ok()) {
     throw Error(Code::invalid_argument, std::string(status.message()));
@@ -52,7 +53,8 @@ Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question,
   return answer;
 }
 
-v1::ListReply RetryingConnection::list(const v1::ListRequest& question, const EncodedRequest& like) const {
+v1::ListReply RetryingConnection::list(const v1::ListRequest& question,
+                                       const EncodedRequest& like) const {
   auto answer = ask<v1::ListReply>(list_, question, like);
   for (const v1::ServiceInfo& service : answer.services) {
     for (const v1::MethodInfo& method : service.methods) {
@@ -63,7 +65,7 @@ v1::ListReply RetryingConnection::list(const v1::ListRequest& question, const En
 }
 
 v1::ResolveReply RetryingConnection::resolve(const v1::ResolveRequest& question,
-                                     const EncodedRequest& like) const {
+                                             const EncodedRequest& like) const {
   auto answer = ask<v1::ResolveReply>(resolve_, question, like);
   v1::check_types(answer.method).check();
   return answer;
@@ -75,7 +77,8 @@ Status RetryingConnection::call(EncodedRequest& request, void* result) const {
   return status.ok() ? request.binding->decode(reply, result) : std::move(status);
 }
 
-Status RetryingConnection::exchange(const GrpcRoute* fixed, EncodedRequest& request, std::string& reply) const {
+Status RetryingConnection::exchange(const GrpcRoute* fixed, EncodedRequest& request,
+                                    std::string& reply) const {
   for (;;) {
     AttemptOutcome outcome =
         channel_->call(fixed != nullptr ? *fixed : request.binding->route(), request, reply);
@@ -86,7 +89,8 @@ Status RetryingConnection::exchange(const GrpcRoute* fixed, EncodedRequest& requ
   }
 }
 
-Result<Deadline> RetryingConnection::next_attempt(EncodedRequest& request, AttemptOutcome outcome) const {
+Result<Deadline> RetryingConnection::next_attempt(EncodedRequest& request,
+                                                  AttemptOutcome outcome) const {
   const Code code = outcome.status.code();
   if (outcome.not_started && (code == Code::unavailable || outcome.overloaded)) {
     const auto when = request.backoff.next(patience_, request.deadline, outcome.overloaded);

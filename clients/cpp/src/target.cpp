@@ -24,7 +24,7 @@ std::shared_ptr<const UsageBinding> Target::binding() const {
 }
 
 std::shared_ptr<const UsageBinding> Target::rebind(const RetryingConnection& connection,
-                                              const EncodedRequest& refused) {
+                                                   const EncodedRequest& refused) {
   if (auto current = binding(); current != refused.binding) return current;
   auto fresh = bind(connection, connection.resolve({refused.binding->name()}, refused).method);
   const std::lock_guard lock(mutex_);
@@ -32,11 +32,12 @@ std::shared_ptr<const UsageBinding> Target::rebind(const RetryingConnection& con
 }
 
 std::shared_ptr<const UsageBinding> Target::bind(const RetryingConnection& connection,
-                                            v1::MethodInfo method) const {
+                                                 v1::MethodInfo method) const {
   GrpcRoute route = connection.channel().route(method.name);
   route.id = by_id_ ? method.id : 0;
   route.format = usage_.in_json() ? Format::json : Format::protobuf;
-  return std::make_shared<const UsageBinding>(std::move(method), usage_, positions_, std::move(route));
+  return std::make_shared<const UsageBinding>(std::move(method), usage_, positions_,
+                                              std::move(route));
 }
 
 }  // namespace byname::detail::remote

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "usage_binding.hpp"
 #include "retrying_connection.hpp"
+#include "usage_binding.hpp"
 
 namespace byname::detail::remote {
 
@@ -24,10 +24,12 @@ class Target {
 
   /// A binding newer than the one that the server refused, resolving the name again unless another
   /// call has done so since. Throws `Error`.
-  std::shared_ptr<const UsageBinding> rebind(const RetryingConnection& connection, const EncodedRequest& refused);
+  std::shared_ptr<const UsageBinding> rebind(const RetryingConnection& connection,
+                                             const EncodedRequest& refused);
 
  private:
-  std::shared_ptr<const UsageBinding> bind(const RetryingConnection& connection, v1::MethodInfo method) const;
+  std::shared_ptr<const UsageBinding> bind(const RetryingConnection& connection,
+                                           v1::MethodInfo method) const;
 
   const Usage usage_;
   const std::vector<std::string> positions_;

@@ -69,7 +69,7 @@ bool Usage::in_json() const {
 }
 
 UsageBinding::UsageBinding(v1::MethodInfo method, const Usage& usage,
-                 const std::vector<std::string>& positions, GrpcRoute route)
+                           const std::vector<std::string>& positions, GrpcRoute route)
     : method_(std::move(method)),
       route_(std::move(route)),
       sent_(method_.types, TypeAdapter::Direction::sent),

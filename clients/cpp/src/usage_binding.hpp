@@ -32,7 +32,7 @@ class UsageBinding {
   /// `positions` names the parameters that arguments go to by position. Throws `Error` with both
   /// signatures if the usage does not fit.
   UsageBinding(v1::MethodInfo method, const Usage& usage, const std::vector<std::string>& positions,
-          GrpcRoute route);
+               GrpcRoute route);
 
   const GrpcRoute& route() const { return route_; }
   const std::string& name() const { return method_.name; }

@@ -34,8 +34,8 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
       write_json_rpc_error("null", envelope_.failure, {std::move(s)}, reply_);
       return response_.send(200, std::move(reply_));
     }
-    const std::size_t bytes =
-        body_.size() + envelope_.requests.size() * (sizeof(Entry) + sizeof(json_rpc::RequestObject));
+    const std::size_t bytes = body_.size() + envelope_.requests.size() *
+                                                 (sizeof(Entry) + sizeof(json_rpc::RequestObject));
     intake_.keep(bytes > small_message_bytes ? Holding::overflow : Holding::aside, bytes);
     if (!had_room && share_.overloaded()) return response_.fail(429, {lane_.refuse_for_memory()});
     entries_.reserve(envelope_.requests.size());

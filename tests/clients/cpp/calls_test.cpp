@@ -27,7 +27,13 @@ class Calls : public Served {
 
 TEST_F(Calls, ManyInFlightRunInOrderAndEachGetsItsOwnReply) {
   std::vector<int> seen;
-  expose(Methods().def("note", [&](Stateless&, int n) { return seen.push_back(n), -n; }, arg("n")));
+  expose(Methods().def(
+      "note",
+      [&](Stateless&, int n) {
+        seen.push_back(n);
+        return -n;
+      },
+      arg("n")));
   const auto note = client().resolve<int(int)>("t.S.note");
   std::vector<int> sent(10'000);
   std::iota(sent.begin(), sent.end(), 0);

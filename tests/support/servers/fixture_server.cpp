@@ -174,7 +174,9 @@ byname::Functions calls() {
     return std::tuple(from, timeout, self, metadata);
   };
   const auto divide = [](int a, int b, int& rest, vector<int>* log) {
-    return rest = a % b, log->push_back(a), a / b;
+    rest = a % b;
+    log->push_back(a);
+    return a / b;
   };
   const auto fail = [](int code) {
     ++runs;
@@ -262,8 +264,14 @@ byname::Class<Load> loads() {
 
 /// In the second version the parameters have changed places, and there is one more.
 byname::Functions changing(bool second) {
-  const auto minus = [](int a, int b) { return ++runs, a - b; };
-  const auto swapped = [](int b, int a, int extra) { return ++runs, a - b + extra; };
+  const auto minus = [](int a, int b) {
+    ++runs;
+    return a - b;
+  };
+  const auto swapped = [](int b, int a, int extra) {
+    ++runs;
+    return a - b + extra;
+  };
   byname::Functions functions;
   if (second) {
     functions.def("minus", swapped, arg("b"), arg("a"), arg("extra") = 0);

@@ -104,8 +104,8 @@ bool Document::skip(Item& item) {
   std::string_view text;
   switch (lead(item)) {
     case '{':
-      return each_member(item,
-                         [&](KeyValue& member) { return key(member, text) && skip(member.value()); });
+      return each_member(
+          item, [&](KeyValue& member) { return key(member, text) && skip(member.value()); });
     case '[': return each_element(item, [this](Item& element) { return skip(element); });
     case '"': return string(item, text);
     default: return check_word(token(item));

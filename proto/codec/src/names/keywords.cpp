@@ -51,7 +51,7 @@ constexpr std::string_view python_keywords =
 }  // namespace
 
 bool is_c_macro(std::string_view name) {
- return is_one_of(name, error_macros) || is_one_of(name, other_macros);
+  return is_one_of(name, error_macros) || is_one_of(name, other_macros);
 }
 
 bool is_keyword(Language language, std::string_view name) {

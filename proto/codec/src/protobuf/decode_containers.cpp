@@ -19,12 +19,18 @@ bool in_entry(detail::ValuePath& path, Type type, const void* map, const void* v
 }  // namespace
 
 bool MessageDecoder::count_elements(const Slot& slot, const Node& node, const Run& run,
-                             std::size_t& count) {
-  if (!node.is_packed()) return count = run.count, true;
+                                    std::size_t& count) {
+  if (!node.is_packed()) {
+    count = run.count;
+    return true;
+  }
   const WireType element = node.element->wire;
   const std::size_t width = element == WireType::fixed32 ? 4 : 8;
   return for_each_record(slot, run, [&](WireType wire, const char* at) -> const char* {
-    if (wire == element) return ++count, skip_value(wire, at, run.end);
+    if (wire == element) {
+      ++count;
+      return skip_value(wire, at, run.end);
+    }
     const Payload values = read_payload(at, run.end);
     if (values.size() == 0) return values.end;
     const bool is_whole = element == WireType::varint ? load<std::int8_t>(values.end - 1) >= 0
@@ -81,7 +87,8 @@ bool MessageDecoder::read_list(const Slot& slot, const Node& node, const Run& ru
   return for_each_record(slot, run, read) || path_.in_index(index);
 }
 
-bool MessageDecoder::insert_elements(const Slot& slot, const Node& node, const Run& run, void* list) {
+bool MessageDecoder::insert_elements(const Slot& slot, const Node& node, const Run& run,
+                                     void* list) {
   const Node& element = *node.element;
   std::size_t index = 0;
   const auto insert = [&](const char* at, const char* end) -> const char* {
@@ -90,7 +97,8 @@ bool MessageDecoder::insert_elements(const Slot& slot, const Node& node, const R
     if (at == nullptr || !admit_key(node.type, node.float_keys, list, value.address()))
       return nullptr;
     node.type.access<ListAccess>().insert(list, value.address());
-    return ++index, at;
+    ++index;
+    return at;
   };
   const auto read = [&](WireType wire, const char* at) {
     if (wire == element.wire) return insert(at, run.end);
@@ -117,7 +125,8 @@ bool MessageDecoder::read_entry(const Node& node, Payload body, std::size_t inde
   const detail::Temporary key(node.type.key());
   if (!scan(*node.element, {&key_slot, body.first}, body.end, nullptr, runs.data()) ||
       !read_field(key_slot, *key_slot.node, runs[0], key.address())) {
-    return path_.in_field("key"), path_.in_index(index);
+    path_.in_field("key");
+    return path_.in_index(index);
   }
   if (!admit_key(node.type, node.float_keys, map, key.address())) return path_.in_index(index);
   void* value = node.type.access<MapAccess>().insert(map, key.address());
@@ -140,7 +149,10 @@ bool MessageDecoder::read_variant(const Node& node, Payload body, void* variant)
     const char* const record = std::exchange(at, found.at);
     if (found.slot == nullptr) continue;
     at = skip_value(found.slot->wire, at, body.end);
-    if (at == nullptr) return malformed(), false;
+    if (at == nullptr) {
+      malformed();
+      return false;
+    }
     if (found.slot != chosen) {
       // Charging for a replaced alternative bounds the time that many changes can take.
       if (chosen != nullptr && !(charge(node.type.size()) && read_chosen())) return false;

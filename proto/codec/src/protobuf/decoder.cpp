@@ -20,15 +20,17 @@ constexpr std::array<char, 8> zero_value{};
 }  // namespace
 
 template <class T>
-[[gnu::always_inline]] inline const char* MessageDecoder::read_integer(const Node& node, const char* at,
-                                                                const char* end, void* value) {
+[[gnu::always_inline]] inline const char* MessageDecoder::read_integer(const Node& node,
+                                                                       const char* at,
+                                                                       const char* end,
+                                                                       void* value) {
   const auto [next, bits] = read_varint(at, end);
   if (next == nullptr) return malformed();
   return store_bits<T>(value, bits) ? next : out_of_range(node.type, bits);
 }
 
 const char* MessageDecoder::read_enumeration(const Node& node, const char* at, const char* end,
-                                      void* value) {
+                                             void* value) {
   const auto [next, bits] = read_varint(at, end);
   if (next == nullptr) return malformed();
   if (!node.declares(static_cast<std::int64_t>(bits))) return out_of_range(node.type, bits);
@@ -37,11 +39,15 @@ const char* MessageDecoder::read_enumeration(const Node& node, const char* at, c
   return next;
 }
 
-const char* MessageDecoder::read_text(const Node& node, const char* at, const char* end, void* value) {
+const char* MessageDecoder::read_text(const Node& node, const char* at, const char* end,
+                                      void* value) {
   const Payload payload = read_payload(at, end);
   if (payload.first == nullptr) return malformed();
   const std::string_view text(payload.first, payload.size());
-  if (node.is_utf8 && !detail::is_utf8(text)) return path_.expected("UTF-8", quoted(text)), nullptr;
+  if (node.is_utf8 && !detail::is_utf8(text)) {
+    path_.expected("UTF-8", quoted(text));
+    return nullptr;
+  }
   if (!node.type.data().is_view && !charge(text.size())) return nullptr;
   if (node.op == Op::std_string) {
     auto& target = *static_cast<std::string*>(value);
@@ -52,8 +58,8 @@ const char* MessageDecoder::read_text(const Node& node, const char* at, const ch
   return payload.end;
 }
 
-[[gnu::noinline]] const char* MessageDecoder::read_value(const Node& node, const char* at, const char* end,
-                                                  void* value) {
+[[gnu::noinline]] const char* MessageDecoder::read_value(const Node& node, const char* at,
+                                                         const char* end, void* value) {
   switch (node.op) {
     case Op::integer:
       return with_integer(node.type.kind(),
@@ -61,7 +67,8 @@ const char* MessageDecoder::read_text(const Node& node, const char* at, const ch
     case Op::real: {
       const char* next = skip_value(node.wire, at, end);
       if (next == nullptr) return malformed();
-      return std::memcpy(value, at, node.type.size()), next;
+      std::memcpy(value, at, node.type.size());
+      return next;
     }
     case Op::enumeration: return read_enumeration(node, at, end, value);
     case Op::std_string:
@@ -85,7 +92,7 @@ const char* MessageDecoder::read_text(const Node& node, const char* at, const ch
 }
 
 [[gnu::flatten]] const char* MessageDecoder::read_packed(const Node& node, Payload values,
-                                                  std::byte* first, std::size_t& index) {
+                                                         std::byte* first, std::size_t& index) {
   const std::size_t size = node.type.size();
   std::byte* element = first + index * size;
   if (node.op == Op::real) {
@@ -126,15 +133,19 @@ ReadCursor MessageDecoder::find_slot(const Node& message, const char* at, const 
   }
   const char* next = skip_record(at, end, depth_);
   if (next == nullptr) return {nullptr, malformed()};
-  if (is_known) return wrong_wire_type(*slot, wire), ReadCursor{};
+  if (is_known) {
+    wrong_wire_type(*slot, wire);
+    return ReadCursor{};
+  }
   if (decoding_.refuse_unknown && number >= first_hashed_number) {
-    return unknown_field(message, number), ReadCursor{};
+    unknown_field(message, number);
+    return ReadCursor{};
   }
   return {nullptr, next};
 }
 
 bool MessageDecoder::scan(const Node& message, ReadCursor cursor, const char* end, void* value,
-                   Run* runs) {
+                          Run* runs) {
   auto [slot, at] = cursor;
   std::uint64_t seen = slot->earlier_bits;
   while (at != end) {
@@ -165,7 +176,10 @@ bool MessageDecoder::scan(const Node& message, ReadCursor cursor, const char* en
       for (; at != nullptr && slot->matches(at, end); ++count) {
         at = skip_value(slot->wire, at + slot->tag_size, end);
       }
-      if (at == nullptr) return malformed(), path_.in_field(slot->name);
+      if (at == nullptr) {
+        malformed();
+        return path_.in_field(slot->name);
+      }
       run.end = at;
       run.count += count;
     } else {
@@ -187,7 +201,8 @@ bool MessageDecoder::settle_unseen(const Node& message, std::uint64_t seen, void
   return true;
 }
 
-bool MessageDecoder::read_rest(const Node& message, ReadCursor cursor, const char* end, void* value) {
+bool MessageDecoder::read_rest(const Node& message, ReadCursor cursor, const char* end,
+                               void* value) {
   boost::container::small_vector<Run, 12> runs(message.deferred.size());
   if (!scan(message, cursor, end, value, runs.data())) return false;
   for (const Slot* slot : message.deferred) {
@@ -270,13 +285,14 @@ bool MessageDecoder::read_body(const Node& node, Payload body, void* value) {
   }
 }
 
-Status MessageDecoder::decode_converted(const Node& root, Payload body, void* value, Decoding& decoding) {
+Status MessageDecoder::decode_converted(const Node& root, Payload body, void* value,
+                                        Decoding& decoding) {
   MessageDecoder decoder(decoding);
   return decoder.read_body(root, body, value) ? Status() : decoder.path_.status();
 }
 
-Status MessageDecoder::decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
-                            Decoding& decoding) {
+Status MessageDecoder::decode_rest(const Node& root, ReadCursor cursor, const char* end,
+                                   void* value, Decoding& decoding) {
   MessageDecoder decoder(decoding);
   return decoder.read_rest(root, cursor, end, value) ? Status() : decoder.path_.status();
 }

@@ -96,7 +96,10 @@ class MessageDecoder : detail::DecodeBudget {
   [[gnu::always_inline]] const char* read_nested(const char* at, const char* end, Read read) {
     const Payload body = read_payload(at, end);
     if (body.first == nullptr) return malformed();
-    if (depth_ == 0) return path_.too_deep(), nullptr;
+    if (depth_ == 0) {
+      path_.too_deep();
+      return nullptr;
+    }
     --depth_;
     const bool ok = read(body);
     ++depth_;

@@ -42,7 +42,10 @@ class MessageEncoder {
   }
 
   [[gnu::noinline]] char* grow(char* at, std::size_t count) {
-    if (offset(at) + count > max_output_bytes) return path_.too_long(), nullptr;
+    if (offset(at) + count > max_output_bytes) {
+      path_.too_long();
+      return nullptr;
+    }
     output_.set_size(offset(at));
     at = output_.reserve(count);
     limit_ = output_.data() + output_.capacity();
@@ -80,7 +83,10 @@ class MessageEncoder {
 
   template <class Write>
   [[gnu::always_inline]] char* write_nested(char* at, Write write) {
-    if (depth_ == 0) return path_.too_deep(), nullptr;
+    if (depth_ == 0) {
+      path_.too_deep();
+      return nullptr;
+    }
     --depth_;
     at = write_sized(at, write);
     ++depth_;
@@ -104,7 +110,8 @@ class MessageEncoder {
 
   char* write_text(const Node& node, std::string_view text, char* at) {
     if (node.is_utf8 && !detail::is_utf8(text)) {
-      return path_.expected("UTF-8", quoted(text)), nullptr;
+      path_.expected("UTF-8", quoted(text));
+      return nullptr;
     }
     return write_bytes(text, at);
   }
@@ -116,7 +123,8 @@ class MessageEncoder {
   char* write_enumeration(const Node& node, const void* value, char* at) {
     const std::int64_t number = load_integer(node.type.element().kind(), value);
     if (node.declares(number)) return write_varint(at, static_cast<std::uint64_t>(number));
-    return path_.expected(node.type.name(), std::to_string(number)), nullptr;
+    path_.expected(node.type.name(), std::to_string(number));
+    return nullptr;
   }
 
   [[gnu::noinline]] char* write_value(const Node& node, const void* value, char* at) {
@@ -124,7 +132,7 @@ class MessageEncoder {
       case Op::integer:
         return with_integer(node.type.kind(),
                             [&]<class T>(T) { return write_varint(at, load_bits<T>(value)); });
-      case Op::real: return std::memcpy(at, value, node.type.size()), at + node.type.size();
+      case Op::real: std::memcpy(at, value, node.type.size()); return at + node.type.size();
       case Op::enumeration: return write_enumeration(node, value, at);
       case Op::std_string: return write_text(node, *static_cast<const std::string*>(value), at);
       case Op::std_string_view:
@@ -157,7 +165,10 @@ class MessageEncoder {
       const void* member = static_cast<const std::byte*>(value) + slot->offset;
       if (!slot->omits_zero || !is_zero(slot->node->type, member)) {
         at = write_field(*slot, *slot->node, member, at);
-        if (at == nullptr) return path_.in_field(slot->name), nullptr;
+        if (at == nullptr) {
+          path_.in_field(slot->name);
+          return nullptr;
+        }
       }
       cursor = run_steps(slot + 1, value, at);
     }
@@ -189,7 +200,9 @@ class MessageEncoder {
       std::size_t index = 0;
       access.for_each(list, [&, end = &at](const void* element) {
         *end = write(element, *end);
-        return *end != nullptr ? (++index, true) : path_.in_index(index);
+        if (*end == nullptr) return path_.in_index(index);
+        ++index;
+        return true;
       });
       return at;
     }
@@ -198,7 +211,10 @@ class MessageEncoder {
     char* end = at;
     for (std::size_t i = 0; i < count; ++i) {
       end = write(first + i * size, end);
-      if (end == nullptr) return path_.in_index(i), nullptr;
+      if (end == nullptr) {
+        path_.in_index(i);
+        return nullptr;
+      }
     }
     return end;
   }
@@ -257,7 +273,9 @@ class MessageEncoder {
       };
       at = write_tag(slot, at);
       if (at != nullptr) at = write_nested(at, write_entry);
-      return at != nullptr ? (++index, true) : path_.in_key(node.type.key(), key, index);
+      if (at == nullptr) return path_.in_key(node.type.key(), key, index);
+      ++index;
+      return true;
     });
     return at;
   }
@@ -265,7 +283,10 @@ class MessageEncoder {
   char* write_variant(const Node& node, const void* variant, char* at) {
     const auto& access = node.type.access<VariantAccess>();
     const std::size_t index = access.index(variant);
-    if (index >= node.fields().size()) return path_.fail("the variant holds no value"), nullptr;
+    if (index >= node.fields().size()) {
+      path_.fail("the variant holds no value");
+      return nullptr;
+    }
     const Slot& slot = node.slots[index];
     at = write_record(slot, *slot.node, access.get(variant), at);
     if (at == nullptr) path_.in_field(slot.name);

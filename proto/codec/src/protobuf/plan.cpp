@@ -231,7 +231,8 @@ class Planner {
 bool blank_container(const Node& node, void* container) {
   const auto& access = node.type.access<ContainerAccess>();
   const bool held = access.size(container) > 0;
-  return access.clear(container), held;
+  access.clear(container);
+  return held;
 }
 
 bool blank_array(const Node& node, void* list) {
@@ -269,7 +270,8 @@ bool make_blank(const Node& node, void* value) {
                                                     : blank_container(node, value);
     case Op::optional: {
       const bool held = node.type.access<OptionalAccess>().get(value) != nullptr;
-      return node.type.access<OptionalAccess>().reset(value), held;
+      node.type.access<OptionalAccess>().reset(value);
+      return held;
     }
     default: return false;
   }

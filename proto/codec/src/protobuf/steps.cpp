@@ -30,11 +30,13 @@ template <class T>
 struct Enumeration : Integer<T> {
   static const char* read(const Slot& slot, const char* at, const char* end, void* value) {
     if (at == end || !slot.node->declares_small(load<std::uint8_t>(at))) return nullptr;
-    return store<T>(value, load<std::uint8_t>(at)), at + 1;
+    store<T>(value, load<std::uint8_t>(at));
+    return at + 1;
   }
   static char* write(const Slot& slot, const void* value, char* at, const char* /*limit*/) {
     if (!slot.node->declares_small(load<T>(value))) return nullptr;
-    return *at = static_cast<char>(load<T>(value)), at + 1;
+    *at = static_cast<char>(load<T>(value));
+    return at + 1;
   }
 };
 
@@ -43,10 +45,12 @@ template <class T>
 struct Fixed : Integer<T> {
   static const char* read(const Slot& /*slot*/, const char* at, const char* end, void* value) {
     if (static_cast<std::size_t>(end - at) < sizeof(T)) return nullptr;
-    return store(value, load<T>(at)), at + sizeof(T);
+    store(value, load<T>(at));
+    return at + sizeof(T);
   }
   static char* write(const Slot& /*slot*/, const void* value, char* at, const char* /*limit*/) {
-    return store(at, load<T>(value)), at + sizeof(T);
+    store(at, load<T>(value));
+    return at + sizeof(T);
   }
 };
 

@@ -88,7 +88,8 @@ std::uint64_t load_bits(const void* value) {
 template <class T>
 bool store_bits(void* value, std::uint64_t bits) {
   if constexpr (std::is_same_v<T, bool>) {
-    return store(value, bits != 0), true;
+    store(value, bits != 0);
+    return true;
   } else {
     return detail::store_if_fits<T>(value, static_cast<Widened<T>>(bits));
   }
@@ -146,14 +147,22 @@ inline char* write_varint_bytewise(char* at, std::uint64_t value) {
 /// May overwrite all of `longest_varint` bytes.
 inline char* write_varint(char* at, std::uint64_t value) {
   if (value < 0x80) [[likely]] {
-    return *at = static_cast<char>(value), at + 1;
+    *at = static_cast<char>(value);
+    return at + 1;
   }
   if (value < 0x4000) {
-    return store(at, static_cast<std::uint16_t>(value + (value & 0x3f80U) + 0x80)), at + 2;
+    store(at, static_cast<std::uint16_t>(value + (value & 0x3f80U) + 0x80));
+    return at + 2;
   }
   const std::uint32_t bits = spread_septets(static_cast<std::uint32_t>(value));
-  if (value < 1U << 21U) return store(at, bits | 0x8080U), at + 3;
-  if (value < 1U << 28U) return store(at, bits | 0x808080U), at + 4;
+  if (value < 1U << 21U) {
+    store(at, bits | 0x8080U);
+    return at + 3;
+  }
+  if (value < 1U << 28U) {
+    store(at, bits | 0x808080U);
+    return at + 4;
+  }
   store(at, bits | 0x80808080U);
   if (value >> 56U == 0) return write_varint_bytewise(at + 4, value >> 28U);
   store(at + 4, spread_septets(static_cast<std::uint32_t>(value >> 28U)) | 0x80808080U);

@@ -83,14 +83,16 @@ inline void fill_field(Type type, const void* value, gpb::Message& message, int 
     });
   } else if (type.kind() == Kind::list) {
     type.access<ListAccess>().for_each(value, [&](const void* element) {
-      return put_record(type.element(), element, message, number), true;
+      put_record(type.element(), element, message, number);
+      return true;
     });
   } else if (type.kind() == Kind::map) {
     type.access<MapAccess>().for_each(value, [&](const void* key, const void* held) {
       gpb::Message& entry = *message.GetReflection()->AddMessage(
           &message, message.GetDescriptor()->FindFieldByNumber(number));
-      return put_record(type.key(), key, entry, 1), put_record(type.element(), held, entry, 2),
-             true;
+      put_record(type.key(), key, entry, 1);
+      put_record(type.element(), held, entry, 2);
+      return true;
     });
   } else if (type.kind() != Kind::optional) {
     put_record(type, value, message, number);

@@ -22,9 +22,9 @@ class ReplyStream {
     explicit Iterator(ReplyStream& stream) : stream_(&stream), item_(stream.read()) {}
     Item& operator*() const { return *item_; }
     Iterator& operator++() {
- item_ = stream_->read();
- return *this;
-}
+      item_ = stream_->read();
+      return *this;
+    }
     void operator++(int) { ++*this; }
     bool operator==(std::default_sentinel_t /*end*/) const { return !item_; }
 

@@ -35,8 +35,8 @@ class Endpoint {
 
  private:
   void apply_options(EncodedRequest& request) const;
-  void start(const std::shared_ptr<PendingCall>& call, Callee callee, Arguments arguments, Type reply,
-             bool blocking) const;
+  void start(const std::shared_ptr<PendingCall>& call, Callee callee, Arguments arguments,
+             Type reply, bool blocking) const;
 
   std::shared_ptr<ClientSession> session_;
   std::shared_ptr<const CallOptions> options_;
