@@ -14,7 +14,7 @@ import byname
 import pytest
 import yaml
 from rolling_restart import free_address
-from server_process import ROOT, ServerProcess, wait_until
+from server_process import PATIENCE, ROOT, ServerProcess, wait_until
 
 MONITORING = ROOT / "deploy/monitoring"
 DASHBOARD = json.loads((MONITORING / "dashboard.json").read_text())
@@ -45,7 +45,7 @@ def prometheus(target, folder):
 
     def values(query):
         url = f"http://{address}/api/v1/query?" + urllib.parse.urlencode({"query": query})
-        with contextlib.suppress(OSError), opener.open(url, timeout=10) as response:
+        with contextlib.suppress(OSError), opener.open(url, timeout=PATIENCE) as response:
             return [float(row["value"][1]) for row in json.load(response)["data"]["result"]]
         return []
 

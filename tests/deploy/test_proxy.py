@@ -1,9 +1,10 @@
 import byname
 from rolling_restart import ADD, Cluster, post
+from server_process import PATIENCE
 
 
 def test_a_rolling_restart_behind_haproxy_loses_no_call():
-    with Cluster() as cluster, byname.connect(cluster.address, timeout=20) as client:
+    with Cluster() as cluster, byname.connect(cluster.address, timeout=PATIENCE) as client:
         def plain_and_batched():
             assert post(cluster.address, ADD, a=1, b=2) == client[ADD](1, 2) == 3
             with client.batch() as batch:

@@ -1,7 +1,9 @@
 """A test that takes `server` or `start` runs against byname's own server and against GrpcHost."""
 
 import contextlib
+import fcntl
 import uuid
+from types import SimpleNamespace
 
 import pytest
 from certificates import Certificate
@@ -40,6 +42,14 @@ def start_operated():
     with contextlib.ExitStack() as servers:
         yield lambda *flags, **options: servers.enter_context(
             OperatedServer("--grace", "100ms", *flags, **options))
+
+
+@pytest.fixture
+def gate(tmp_path):
+    """operations_server's `wait_at` methods block at `gate.path` until `gate.open()`."""
+    with open(tmp_path / "gate", "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield SimpleNamespace(path=file.name, open=file.close)
 
 
 @pytest.fixture

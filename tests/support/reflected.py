@@ -9,7 +9,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool
 from grpc.reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from message_classes import class_maker
 
-TIMEOUT = 20
+TIMEOUT = 60
 
 
 def connect(address):

@@ -11,7 +11,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-from server_process import ROOT, ServerProcess, wait_until
+from server_process import PATIENCE, ROOT, ServerProcess, wait_until
 
 GRPC_JSON = ["-H", "content-type: application/grpc", "-H", "byname-format: json",
              "-H", "te: trailers"]
@@ -27,7 +27,7 @@ def post(address, name, /, **arguments):
     request = urllib.request.Request(f"http://{address}/rpc/{name}", json.dumps(arguments).encode(),
                                      {"content-type": "application/json"})
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(request, timeout=10) as response:
+    with opener.open(request, timeout=PATIENCE) as response:
         return json.load(response)
 
 
@@ -51,7 +51,7 @@ class Cluster(contextlib.ExitStack):
         return self
 
     def _start(self, *flags):
-        replica = ServerProcess("byname-demo", "--drain-delay", "400ms", "--grace", "10s", *flags)
+        replica = ServerProcess("byname-demo", "--drain-delay", "1s", "--grace", "60s", *flags)
         self.callback(replica.process.kill)
         return replica
 

@@ -14,6 +14,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BYNAME_BUILD", ROOT / "build/release"))
 # A sanitizer holds on to freed memory, so sizes and caps mean nothing under one.
 SANITIZED = BUILD.name in ("asan", "tsan")
+#: The seconds that any event may take on a busy machine. The server's own timeouts are longer by
+#: default, so that none of them can be what brings the event about.
+PATIENCE = 60 if SANITIZED else 25
 
 
 def program(name):
@@ -21,7 +24,7 @@ def program(name):
     return str(product if product.exists() else BUILD / "tests/bin" / name)
 
 
-def wait_until(condition, seconds=10):
+def wait_until(condition, seconds=PATIENCE):
     """Returns the condition's first true value, or fails."""
     end = time.monotonic() + seconds
     while not (value := condition()):
@@ -31,12 +34,12 @@ def wait_until(condition, seconds=10):
 
 
 def settled(read):
-    """The value of a growing count once it has stopped growing."""
-    last = None
-    while (now := read()) != last or not now:
-        last = now
+    """The value of a growing count once it pauses. A busy machine may give one that is too low."""
+    def unchanged():
+        before = read()
         time.sleep(0.1)
-    return now
+        return read() == before and before
+    return wait_until(unchanged, 4 * PATIENCE)
 
 
 class ServerProcess:
@@ -86,13 +89,13 @@ class ServerProcess:
         """Sends SIGTERM, and returns the exit code."""
         self.process.send_signal(signal.SIGTERM)
         try:
-            return self.process.wait(20)
+            return self.process.wait(PATIENCE)
         finally:
             self.process.kill()
 
     def metrics_text(self):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://{self.admin_address}/metrics", timeout=10) as response:
+        with opener.open(f"http://{self.admin_address}/metrics", timeout=PATIENCE) as response:
             return response.read().decode()
 
     def metric(self, series):

@@ -15,11 +15,9 @@ import h2.events
 import h2.exceptions
 import h2.settings
 from grpc import StatusCode
-from server_process import SANITIZED
+from server_process import PATIENCE
 
 CODES = {code.value[0]: code.name for code in StatusCode}
-#: The seconds that any answer may take.
-PATIENCE = 60 if SANITIZED else 10
 #: How gRPC reads the error codes of RST_STREAM.
 RESETS = {7: "UNAVAILABLE", 8: "CANCELLED", 11: "RESOURCE_EXHAUSTED"}
 
@@ -72,7 +70,8 @@ class Stream:
         while not self.ended:
             room = min(h2.local_flow_control_window(self.number), h2.max_outbound_frame_size)
             if room <= 0 and (data or room < 0):
-                self.wire.wait_for(lambda: self.ended or h2.local_flow_control_window(self.number) > 0)
+                self.wire.wait_for(
+                    lambda: self.ended or h2.local_flow_control_window(self.number) > 0)
                 continue
             h2.send_data(self.number, bytes(data[:room]), end_stream=end and len(data) <= room)
             data = data[room:]

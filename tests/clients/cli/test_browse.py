@@ -38,7 +38,7 @@ def test_bench_makes_exactly_the_calls_that_it_reports(address):
 
 
 def test_bench_shows_progress_and_a_table_in_a_terminal(address):
-    shown = in_terminal("bench", address, "t.S.sub", "5", "-c", "1", "--duration", "400ms")
+    shown = in_terminal("bench", address, "t.S.sub", "5", "-c", "1", "--duration", "1s")
     assert "by name: " in shown and "by name   by handle\ncalls " in shown
 
 

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from command import BYNAME, in_terminal, run, serve
+from server_process import PATIENCE
 
 
 @pytest.mark.parametrize("method, words, result", [
@@ -47,6 +48,7 @@ from command import BYNAME, in_terminal, run, serve
     ("colour", ["blue"], "blue"),
     ("colour", ["1"], "green"),
     ("rights", ["read,write"], ["read", "write"]),
+    ("either", ['{"int8":";"}'], {"int8": ";"}),
     ("delay", ["2m"], "120s"),
 ])
 def test_each_word_is_read_by_its_parameters_type(address, method, words, result):
@@ -146,4 +148,4 @@ def test_a_conversation_answers_each_item_and_ends_with_the_call(address):
             print(json.dumps({"sku": sku}, indent=2), file=process.stdin, flush=True)
             assert json.loads(process.stdout.readline())["sku"] == sku
         print('{"count": -1}', file=process.stdin, flush=True)
-        assert process.wait(timeout=20) == 75
+        assert process.wait(timeout=PATIENCE) == 75

@@ -73,7 +73,7 @@ inline std::string failure_of(const std::function<void()>& action) {
 }
 
 inline bool eventually(const std::function<bool()>& holds) {
-  for (int i = 0; i < 10'000 && !holds(); ++i) std::this_thread::sleep_for(1ms);
+  for (int i = 0; i < 30'000 && !holds(); ++i) std::this_thread::sleep_for(1ms);
   return holds();
 }
 

@@ -89,8 +89,8 @@ TEST_F(Streams, OneThreadWritesWhileAnotherReads) {
 }
 
 TEST_F(Streams, ADeadlineEndsOneThatWaits) {
-  auto chat = client().with({.timeout = 300ms}).open<std::string, std::string>("t.S.shout");
-  EXPECT_FAILURE(chat.read(), "DEADLINE_EXCEEDED");
+  const Client hasty = client().with({.timeout = 300ms});
+  EXPECT_FAILURE((hasty.open<std::string, std::string>("t.S.shout").read()), "DEADLINE_EXCEEDED");
 }
 
 }  // namespace

@@ -2,7 +2,7 @@ import contextlib
 
 import byname
 import pytest
-from server_process import ServerProcess
+from server_process import PATIENCE, ServerProcess
 
 
 @pytest.fixture(scope="session")
@@ -13,14 +13,14 @@ def server():
 
 @pytest.fixture
 def client(server):
-    with byname.connect(server.address, timeout=20) as connected:
+    with byname.connect(server.address, timeout=PATIENCE) as connected:
         yield connected
 
 
 @pytest.fixture
 def change(server):
     """A function that gives test.Changing its second signature, for this test only."""
-    with byname.connect(server.address, timeout=20) as control:
+    with byname.connect(server.address, timeout=PATIENCE) as control:
         yield lambda: control["batch._change"](True)
         control["batch._change"](False)
 

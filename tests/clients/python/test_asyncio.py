@@ -4,13 +4,14 @@ import itertools
 
 import byname
 import pytest
+from server_process import PATIENCE
 
 
 @pytest.fixture
 def run(server):
     """Runs a coroutine function with an asyncio client."""
     async def main(body):
-        async with byname.connect_async(server.address, timeout=20) as client:
+        async with byname.connect_async(server.address, timeout=PATIENCE) as client:
             return await body(client)
 
     return lambda body: asyncio.run(main(body))
@@ -29,7 +30,7 @@ def test_calls_overlap_as_tasks(run):
 
 
 def test_a_client_may_be_made_before_its_event_loop(server):
-    client = byname.connect_async(server.address, timeout=20)
+    client = byname.connect_async(server.address, timeout=PATIENCE)
 
     async def main():
         async with client:

@@ -59,7 +59,7 @@ def test_a_batch_may_be_larger_than_one_message(client):
 
 
 def test_the_clients_timeout_and_metadata_cover_the_batch(client):
-    with client.with_options(timeout=1, metadata={"a": "b"}).batch(raise_errors=False) as batch:
+    with client.with_options(timeout=2, metadata={"a": "b"}).batch(raise_errors=False) as batch:
         slow = batch.test.Calls.wait(60_000)
         quick = batch.test.Calls.metadata("a")
     assert isinstance(slow.exception(), byname.DeadlineExceeded)

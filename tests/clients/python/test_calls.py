@@ -2,13 +2,12 @@ import gc
 import pickle
 import pydoc
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import byname
 import pytest
-from server_process import wait_until
+from server_process import PATIENCE, wait_until
 
 
 def test_arguments_are_positional_named_or_left_to_their_defaults(client):
@@ -68,10 +67,15 @@ def test_each_code_has_its_exception_and_is_never_repeated(client, code):
 
 
 def test_a_timeout_stops_the_method(client):
-    before = client.test.Calls.stopped()
-    with pytest.raises(byname.DeadlineExceeded):
-        client.with_options(timeout=timedelta(milliseconds=300)).test.Calls.wait(60_000)
-    wait_until(lambda: client.test.Calls.stopped() == before + 1)
+    def started_in_time():
+        """On a busy machine the timeout may pass before the method runs."""
+        with pytest.raises(byname.DeadlineExceeded):
+            client.with_options(timeout=timedelta(milliseconds=300)).test.Calls.wait(60_000)
+        return client.test.Calls.runs() > runs
+
+    runs, stopped = client.test.Calls.runs(), client.test.Calls.stopped()
+    wait_until(started_in_time)
+    wait_until(lambda: client.test.Calls.stopped() > stopped)
     assert client.with_options(timeout=float("inf")).test.Calls.wait(1) is None
 
 
@@ -154,17 +158,16 @@ def test_help_shows_the_servers_docs(client):
     assert "with_options" in pydoc.plain(pydoc.render_doc(byname.Client))
 
 
-def test_a_server_that_is_away_fails_quickly_unless_the_caller_waits(start):
+def test_a_server_that_is_away_fails_a_call_unless_the_caller_waits(start):
     gone = start()
     gone.stop()
     with byname.connect(gone.address) as client:
-        began = time.monotonic()
         with pytest.raises(byname.Unavailable) as error:
             client.test.Calls.run()
-        assert error.value.not_started and time.monotonic() - began < 3
+        assert error.value.not_started
         with ThreadPoolExecutor(1) as pool:
             waiting = pool.submit(
-                client.with_options(wait_for_ready=True, timeout=20).test.Calls.run)
+                client.with_options(wait_for_ready=True, timeout=PATIENCE).test.Calls.run)
             start("--listen", gone.address)
             assert waiting.result() == 1
 

@@ -4,6 +4,7 @@ import subprocess
 
 import byname
 import pytest
+from server_process import PATIENCE
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def test_data_outlives_the_server_and_one_folder_has_one_server(start, tmp_path)
     first = start("--db", tmp_path, program="byname-leveldb")
     with byname.connect(first.address) as client:
         client.leveldb.DB.put(b"k", b"v")
-    rival = subprocess.run(first.process.args, capture_output=True, text=True, timeout=10)
+    rival = subprocess.run(first.process.args, capture_output=True, text=True, timeout=PATIENCE)
     assert rival.returncode == 1 and "LOCK" in rival.stderr
     first.stop()
     with byname.connect(start("--db", tmp_path, program="byname-leveldb").address) as client:

@@ -5,6 +5,7 @@ import contextlib
 
 import byname
 import pytest
+from server_process import PATIENCE
 
 LABELS = [("x-early", "first"), ("x-late-bin", b"\xff")]
 pytestmark = pytest.mark.parametrize("fails", [False, True])
@@ -16,7 +17,7 @@ def ending(fails):
 
 def test_calls_and_streams_add_theirs_to_the_list(client, fails):
     seen = []
-    noting = client.with_options(reply_metadata=seen).with_options(timeout=20)
+    noting = client.with_options(reply_metadata=seen).with_options(timeout=PATIENCE)
     with ending(fails):
         noting.test.Calls.label(fails)
     with ending(fails):
@@ -27,7 +28,7 @@ def test_calls_and_streams_add_theirs_to_the_list(client, fails):
 
 def test_asyncio_calls_and_streams_do_too(server, fails):
     async def main(seen):
-        async with byname.connect_async(server.address, timeout=20) as client:
+        async with byname.connect_async(server.address, timeout=PATIENCE) as client:
             noting = client.with_options(reply_metadata=seen)
             with ending(fails):
                 await noting.test.Calls.label(fails)

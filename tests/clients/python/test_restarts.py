@@ -9,7 +9,7 @@ from pathlib import Path
 
 import byname
 import pytest
-from server_process import wait_until
+from server_process import PATIENCE, wait_until
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ for _ in sys.stdin:
 
 
 def test_a_call_in_flight_finishes_while_the_server_stops(start):
-    server = start()
+    server = start("--grace", "60s")
     with byname.connect(server.address) as client, ThreadPoolExecutor(1) as pool:
         call = pool.submit(client.test.Calls.wait, 300)
         wait_until(lambda: client.test.Calls.runs() == 1)
@@ -91,8 +91,8 @@ def test_a_call_in_flight_finishes_while_the_server_stops(start):
 def test_a_call_that_may_have_run_is_not_repeated(start):
     server = start()
     with byname.connect(server.address) as client, ThreadPoolExecutor(1) as pool:
-        call = pool.submit(client.with_options(wait_for_ready=True, timeout=20).test.Calls.wait,
-                           60_000)
+        patient = client.with_options(wait_for_ready=True, timeout=PATIENCE)
+        call = pool.submit(patient.test.Calls.wait, 60_000)
         wait_until(lambda: client.test.Calls.runs() == 1)
         server.process.kill()
         assert isinstance(call.exception(), byname.Unavailable)

@@ -8,7 +8,7 @@ import pytest
 from carriers import WAYS
 from fixture_server import FixtureServer
 from pipe_client import Pipe, by_name
-from server_process import SANITIZED, wait_until
+from server_process import PATIENCE, SANITIZED, wait_until
 from wire import connect
 
 
@@ -28,9 +28,10 @@ def test_a_method_that_blocks_after_being_quick_holds_up_nothing_else(carrier, s
 def test_a_deadline_in_the_queue_means_that_the_call_never_runs(carrier, server, key):
     blocked = carrier.start("t.Busy.block", {"key": key})
     server.wait_for(f"{key} started")
+    in_flight = server.metric("byname_calls_in_flight")
     assert carrier.call("t.Busy.set", {"key": key}, millis=20).is_error("DEADLINE_EXCEEDED")
     # On a host, grpc++ may answer a moment before byname's own deadline.
-    time.sleep(0.02)
+    wait_until(lambda: server.metric("byname_calls_in_flight") <= in_flight)
     server.release(key)
     assert blocked().code == carrier.call("t.Busy.set", {"key": "next"}).code == "OK"
     assert server.count(key) == 0
@@ -62,7 +63,7 @@ def test_a_hundred_calls_end_when_their_caller_leaves(server_with, way, key):
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
 def test_on_sigterm_short_calls_finish_and_the_process_exits_at_the_grace_period(transport, key):
-    grace = 5 if SANITIZED else 1.5
+    grace = 5 if SANITIZED else 3
     with FixtureServer(transport, "--grace", grace) as server, contextlib.ExitStack() as stack:
         carriers = [stack.enter_context(make(server))
                     for reaches, make in WAYS.values() if reaches == transport]
@@ -78,7 +79,7 @@ def test_on_sigterm_short_calls_finish_and_the_process_exits_at_the_grace_period
             assert next(pipe.stream).draining
             pipe.run(by_name(2, "t.Marks.set", f"{key} go"))
         assert [call().code for call in short] == ["OK"] * len(carriers)
-        assert server.process.wait(20) == 0 and time.monotonic() - began >= grace
+        assert server.process.wait(PATIENCE) == 0 and time.monotonic() - began >= grace
 
 
 @pytest.mark.ways("call", "pipe", "jsonrpc", "plain")
@@ -88,4 +89,4 @@ def test_a_method_that_stops_its_own_server_still_answers(way):
         with make(server) as carrier:
             assert carrier.call("t.Server.stop").result is False
         server.channel.close()
-        assert server.hosted or server.process.wait(20) == 0
+        assert server.hosted or server.process.wait(PATIENCE) == 0

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from reflected import Stub, connect, fails
-from server_process import ServerProcess, program
+from server_process import PATIENCE, ServerProcess, program
 
 FREE = "127.0.0.1:0"
 
@@ -16,7 +16,7 @@ FREE = "127.0.0.1:0"
 def run_demo(*flags, **variables):
     env = {**os.environ, "BYNAME_LISTEN": FREE, "BYNAME_ADMIN_LISTEN": FREE, **variables}
     return subprocess.run([program("byname-demo"), *flags], env=env, text=True,
-                          capture_output=True, timeout=10)
+                          capture_output=True, timeout=PATIENCE)
 
 
 def test_a_watcher_sees_other_callers_writes(transport):

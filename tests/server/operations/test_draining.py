@@ -2,11 +2,11 @@
 
 import signal
 import socket
-import time
 
 import byname
 import pytest
-from server_process import wait_until
+from operated import OperatedServer
+from server_process import PATIENCE, wait_until
 from wire import Wire, connect
 
 
@@ -16,33 +16,34 @@ def probe(server, path):
         return int(peer.recv(1000).split()[1])
 
 
-def test_readiness_falls_first_while_calls_are_still_accepted(start):
-    server = start("--drain-delay", "700ms", "--grace", "10s")
-    assert probe(server, "/readyz") == 200
-    server.process.send_signal(signal.SIGTERM)
-    wait_until(lambda: probe(server, "/readyz") == 503)
-    wire = Wire(server.address)
-    assert wire.call("grpc.health.v1.Health.Check").result == {"status": "NOT_SERVING"}
-    assert wire.call("ops.Desk.add", a=2, b=3).result == 5
-    assert probe(server, "/healthz") == 200
-    wire.wait_for(lambda: wire.closed)
-    wire.socket.close()
-    assert server.process.wait(5) == 0
+def test_readiness_falls_first_while_calls_are_still_accepted():
+    server = OperatedServer("--drain-delay", "1h")
+    try:
+        assert probe(server, "/readyz") == 200
+        server.process.send_signal(signal.SIGTERM)
+        wait_until(lambda: probe(server, "/readyz") == 503)
+        wire = Wire(server.address)
+        assert wire.call("grpc.health.v1.Health.Check").result == {"status": "NOT_SERVING"}
+        assert wire.call("ops.Desk.add", a=2, b=3).result == 5
+        assert probe(server, "/healthz") == 200
+    finally:
+        server.process.kill()
 
 
-def test_accepted_calls_finish_after_goaway_and_new_connections_are_refused(start):
-    server = start("--grace", "10s")
+def test_accepted_calls_finish_after_goaway_and_new_connections_are_refused(start, gate):
+    server = start("--grace", "60s")
     wire = Wire(server.address)
-    calls = [wire.start("ops.Serial.nap", millis=50) for _ in range(6)]
-    calls[0].wait()
+    calls = [wire.start("ops.Serial.wait_at", gate=gate.path) for _ in range(6)]
+    wait_until(lambda: server.metric("byname_calls_in_flight") == 6)
     server.process.send_signal(signal.SIGTERM)
     wire.wait_for(lambda: len(wire.goaways) == 2)
     assert wire.goaways == [2 ** 31 - 1, calls[-1].number]
     with pytest.raises(ConnectionRefusedError):
         connect(server.address)
+    gate.open()
     assert all(call.wait().code == "OK" for call in calls)
     wire.socket.shutdown(socket.SHUT_WR)
-    assert server.process.wait(5) == 0
+    assert server.process.wait(PATIENCE) == 0
 
 
 def test_the_process_exits_at_the_grace_period_whatever_is_open(start):
@@ -52,7 +53,7 @@ def test_the_process_exits_at_the_grace_period_whatever_is_open(start):
     wire.start("ops.Desk.tick", millis=60_000)
     wait_until(lambda: server.metric("byname_calls_in_flight") == 2)
     server.process.send_signal(signal.SIGTERM)
-    assert server.process.wait(5) == 0
+    assert server.process.wait(PATIENCE) == 0
     assert "cancelling 2 calls" in server.output() and silent.recv(1) == b""
 
 
@@ -79,8 +80,9 @@ def test_the_last_goaway_never_disowns_a_call_that_ran(start):
 
 def test_a_client_loses_no_call_as_its_connections_are_retired(start):
     server = start("--max-connection-age", "100ms")
-    with byname.connect(server.address, timeout=10) as client:
-        end = time.monotonic() + 10
-        while server.metric("byname_connections_accepted_total") < 4:
+    with byname.connect(server.address, timeout=PATIENCE) as client:
+        def connections_after_more_calls():
             assert [client.ops.Desk.add(i, 1) for i in range(50)] == list(range(1, 51))
-            assert time.monotonic() < end
+            return server.metric("byname_connections_accepted_total")
+
+        wait_until(lambda: connections_after_more_calls() >= 4)

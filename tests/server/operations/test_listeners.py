@@ -6,7 +6,7 @@ import socket
 
 import pytest
 from operated import refusal_to_start
-from server_process import wait_until
+from server_process import PATIENCE, wait_until
 from wire import Wire
 
 
@@ -26,7 +26,7 @@ def port_of(address: str) -> int:
 
 
 def status_of(host: str, address: str, path: str = "/", name: str = "localhost") -> int:
-    web = http.client.HTTPConnection(host, port_of(address), timeout=10)
+    web = http.client.HTTPConnection(host, port_of(address), timeout=PATIENCE)
     web.request("GET", path, headers={"host": name})
     with web.getresponse() as response:
         return response.status

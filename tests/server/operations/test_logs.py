@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import pytest
 from operated import ALICE
-from server_process import ServerProcess, program, wait_until
+from server_process import PATIENCE, ServerProcess, program, wait_until
 from wire import Wire, post
 
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
@@ -92,6 +92,6 @@ def test_a_reader_that_is_behind_at_the_exit_gets_every_line(piped) -> None:
         call_many_times(server, 500, "ops.Desk.add", a=2, b=3)
     assert server.metric("byname_log_lines_dropped_total") == 0
     server.process.send_signal(signal.SIGTERM)
-    lines = subprocess.run(["cat"], stdin=reader, capture_output=True, timeout=20).stdout
+    lines = subprocess.run(["cat"], stdin=reader, capture_output=True, timeout=PATIENCE).stdout
     assert lines.count(b'method="ops.Desk.add"') == 2000 and lines.endswith(b"draining\n")
-    assert server.process.wait(20) == 0
+    assert server.process.wait(PATIENCE) == 0

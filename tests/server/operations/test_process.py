@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from server_process import SANITIZED, ServerProcess, program, wait_until
+from server_process import PATIENCE, SANITIZED, ServerProcess, program, wait_until
 from wire import Wire
 
 
@@ -30,7 +30,7 @@ def test_a_second_signal_ends_the_process_at_once(first: int, second: int) -> No
         server.process.send_signal(first)
         server.wait_for_output("draining")
         server.process.send_signal(second)
-        assert server.process.wait(20) == -second
+        assert server.process.wait(PATIENCE) == -second
     finally:
         server.process.kill()
 
@@ -43,7 +43,7 @@ def test_a_second_signal_ends_a_containers_first_process() -> None:
         os.kill(first_process, signal.SIGTERM)
         server.wait_for_output("draining")
         os.kill(first_process, signal.SIGTERM)
-        assert server.process.wait(20) == 128 + signal.SIGTERM
+        assert server.process.wait(PATIENCE) == 128 + signal.SIGTERM
     finally:
         server.process.kill()
 

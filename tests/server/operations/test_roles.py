@@ -6,6 +6,7 @@ import json
 import byname
 import pytest
 from operated import ALICE, BOB
+from server_process import PATIENCE
 from wire import Wire, framed, post
 
 HIDDEN = ("shutter", "audit", "Vault", "unlock")
@@ -109,7 +110,7 @@ def test_health_does_not_reveal_a_hidden_service(server, alice, bob):
 
 
 def test_a_kept_handle_stops_working_when_its_role_goes(server, tokens):
-    with byname.connect(server.address, token=ALICE, timeout=10) as client:
+    with byname.connect(server.address, token=ALICE, timeout=PATIENCE) as client:
         unlock = client.ops.Vault.unlock
         assert unlock() == "alice admin"
         tokens.write_text(f"alice {ALICE}")

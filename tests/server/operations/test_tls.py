@@ -4,13 +4,12 @@ import random
 import shutil
 import ssl
 import subprocess
-import time
 
 import byname
 import pytest
 from certificates import Certificate
 from operated import BOB, refusal_to_start
-from server_process import wait_until
+from server_process import PATIENCE, settled, wait_until
 from wire import Wire, connect, post, read_to_end
 
 
@@ -36,7 +35,8 @@ def is_turned_away(server, context):
 
 def test_grpc_and_http1_clients_call_over_tls_with_a_token(start, authority, identity, tokens):
     server = start(*identity.flags(), "--tokens", tokens)
-    with byname.connect(server.address, tls_ca=authority.path, token=BOB, timeout=10) as client:
+    with byname.connect(server.address, tls_ca=authority.path, token=BOB,
+                        timeout=PATIENCE) as client:
         assert client.ops.Desk.whoami() == "bob"
     http1 = authority.trusting_context(protocols=["http/1.1"])
     assert post(server.address, "/rpc/ops.Desk.whoami", {}, BOB, http1) == (200, '"bob"\n')
@@ -58,8 +58,8 @@ def test_replies_wait_for_a_full_socket(start, authority, identity):
     server = start(*identity.flags())
     wire = Wire(server.address, tls=authority.trusting_context())
     calls = [wire.start("ops.Desk.fill", size=3_000_000 + i) for i in range(5)]
-    time.sleep(0.2)
-    assert server.metric("byname_held_bytes") > 0
+    settled(lambda: server.metric("byname_sent_bytes_total"))
+    wait_until(lambda: server.metric("byname_held_bytes") > 0)
     assert [call.result for call in calls] == ["x" * (3_000_000 + i) for i in range(5)]
 
 
@@ -86,7 +86,7 @@ def test_plain_http_is_told_to_use_tls_and_others_go_on(start, authority, identi
 
 
 def test_a_handshake_that_stops_part_way_is_timed_out(start, identity):
-    with connect(start(*identity.flags(), "--stall-timeout", "100ms").address) as peer:
+    with connect(start(*identity.flags(), "--stall-timeout", "500ms").address) as peer:
         peer.sendall(b"\x16\x03\x01\x02\x00\x01")
         assert read_to_end(peer) == b""
 

@@ -117,7 +117,7 @@ def test_pipe_calls_to_one_object_run_in_the_order_sent(pipe):
 
 
 def test_each_pipe_call_has_its_own_deadline(server, pipe, key):
-    running, queued = pipe.run(by_name(0, "t.Busy.block", key, timeout_micros=200_000),
+    running, queued = pipe.run(by_name(0, "t.Busy.block", key, timeout_micros=1_000_000),
                                by_name(1, "t.Busy.set", key, timeout_micros=20_000))
     assert (running.code, running.not_started) == (DEADLINE_EXCEEDED, False)
     assert (queued.code, queued.not_started) == (DEADLINE_EXCEEDED, True)

@@ -1,5 +1,9 @@
 // The services that the tests of access, limits, logs and restarts call.
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
 // After byname's header, which has the include that Asio 1.81 lacks.
@@ -36,6 +40,15 @@ std::vector<std::string> metadata_keys(Plain& /*self*/, byname::Context& context
 std::uint64_t nap(Plain& /*self*/, std::uint32_t millis, std::string_view padding) {
   std::this_thread::sleep_for(std::chrono::milliseconds(millis));
   return padding.size();
+}
+
+/// Blocks for as long as the test holds its lock on the file.
+void wait_at(Plain& /*self*/, const std::string& gate) {
+  const int file = open(gate.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) throw std::system_error(errno, std::generic_category(), gate);
+  while (flock(file, LOCK_SH) != 0 && errno == EINTR) {
+  }
+  close(file);
 }
 
 asio::awaitable<void> tick(Plain& /*self*/, std::uint32_t size, std::uint32_t millis,
@@ -75,10 +88,13 @@ int main(int argc, char** argv) {
   registry.expose(
       "ops.Vault", std::make_shared<Plain>(),
       Methods().require(role("admin")).def("unlock", &whoami).def("empty", &whoami, role("owner")));
-  registry.expose("ops.Serial", std::make_shared<Plain>(),
-                  Methods().def("nap", &nap, millis, padding));
+  registry.expose(
+      "ops.Serial", std::make_shared<Plain>(),
+      Methods().def("nap", &nap, millis, padding).def("wait_at", &wait_at, arg("gate")));
   registry.expose("ops.Parallel", std::make_shared<Plain>(),
-                  Methods().def("nap", &nap, millis, padding, concurrent));
+                  Methods()
+                      .def("nap", &nap, millis, padding, concurrent)
+                      .def("wait_at", &wait_at, arg("gate"), concurrent));
   expose_process(registry);
   return byname::serve(registry, argc, argv);
 }

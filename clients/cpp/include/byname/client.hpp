@@ -64,7 +64,7 @@ class Client {
 
   /// The services and methods that this caller may use.
   std::vector<v1::ServiceInfo> list(const v1::ListRequest& request = {}) const;
-  /// The signature, types and documentation of a method or a service.
+  /// One method's signature, types and documentation.
   v1::ResolveReply describe(const v1::ResolveRequest& request) const;
 
  private:

@@ -9,7 +9,7 @@ import time
 
 import pytest
 from operated import OperatedServer, refusal_to_start
-from server_process import SANITIZED, program, wait_until
+from server_process import PATIENCE, SANITIZED, program, wait_until
 from wire import Wire, connect, framed, post, read_to_end, request_head
 
 EXHAUSTED = "RESOURCE_EXHAUSTED"
@@ -19,7 +19,7 @@ JSON = "content-type", "application/json"
 
 def run(*flags):
     return subprocess.run([program("operations_server"), *flags], capture_output=True, text=True,
-                          timeout=10)
+                          timeout=PATIENCE)
 
 
 @pytest.mark.parametrize("flag, default", [
@@ -78,58 +78,59 @@ def test_a_flag_raises_the_header_limit(start):
 
 
 def test_an_idle_http1_connection_lasts_until_the_timeout_and_no_longer(start):
-    server = start("--idle-timeout", "200ms")
+    server = start("--idle-timeout", "500ms")
     with connect(server.address) as peer:
         began = time.monotonic()
         peer.sendall(request_head("/rpc/ops.Desk.whoami", 0))
         assert read_to_end(peer).endswith(b'"nobody"\n')
-    assert time.monotonic() - began >= 0.2 and server.refusals("idle_peer") == 1
+    assert time.monotonic() - began >= 0.5 and server.refusals("idle_peer") == 1
 
 
 def test_no_timeout_ends_a_slow_method_or_a_quiet_stream(start):
-    server = start("--idle-timeout", "300ms", "--stall-timeout", "300ms")
+    server = start("--idle-timeout", "500ms", "--stall-timeout", "500ms")
     wire = Wire(server.address)
-    pipe, nap = wire.open("byname.v1.Dispatcher.Pipe"), wire.start("ops.Serial.nap", millis=700)
-    assert post(server.address, "/rpc/ops.Parallel.nap", [700]) == (200, "0\n")
+    pipe = wire.open("byname.v1.Dispatcher.Pipe")
+    nap = wire.start("ops.Serial.nap", millis=1200)
+    assert post(server.address, "/rpc/ops.Parallel.nap", [1200]) == (200, "0\n")
     pipe.send(framed({"calls": [{"name": "ops.Desk.add", "json": "[2,3]"}]}), end=True)
     assert (nap.result, pipe.result["replies"][0]["json"]) == (0, "5")
     assert server.refusals("stalled_peer") == 0
 
 
 def test_a_body_that_stops_is_ended_at_the_stall_timeout_and_no_sooner(start):
-    server = start("--stall-timeout", "200ms")
+    server = start("--stall-timeout", "500ms")
     wire, began = Wire(server.address), time.monotonic()
     stalled = [wire.post(path, JSON).send(b"[") for path in ("/rpc", "/rpc/ops.Desk.add")]
-    assert stalled[0].wait().code == EXHAUSTED and time.monotonic() - began >= 0.2
+    assert stalled[0].wait().code == EXHAUSTED and time.monotonic() - began >= 0.5
     assert stalled[1].wait().code == EXHAUSTED
     with connect(server.address) as peer:
         began = time.monotonic()
         peer.sendall(request_head("/rpc/ops.Desk.add", 5) + b"[")
-        assert read_to_end(peer) == b"" and time.monotonic() - began >= 0.2
+        assert read_to_end(peer) == b"" and time.monotonic() - began >= 0.5
     assert server.refusals("stalled_peer") == 3 and wire.call("ops.Desk.whoami").code == "OK"
 
 
 def test_an_http1_body_that_keeps_moving_16_kib_outlasts_the_stall_timeout(start):
-    with connect(start("--stall-timeout", "500ms").address) as peer:
+    with connect(start("--stall-timeout", "1s").address) as peer:
         peer.sendall(request_head("/rpc/ops.Desk.whoami", 30 * 16 * KIB))
         for _ in range(30):
             peer.sendall(b" " * 16 * KIB)
-            time.sleep(0.025)
+            time.sleep(0.06)
         assert peer.recv(1000).startswith(b"HTTP/1.1 200")
 
 
 def test_connections_are_retired_no_sooner_than_four_fifths_of_their_age(start):
-    server = start("--max-connection-age", "300ms")
+    server = start("--max-connection-age", "1s")
     began = time.monotonic()
     wire, peer = Wire(server.address), connect(server.address)
     peer.sendall(request_head("/rpc/ops.Desk.whoami", 0))
     wire.wait_for(lambda: wire.goaways)
-    assert time.monotonic() - began >= 0.24
+    assert time.monotonic() - began >= 0.8
     assert read_to_end(peer).endswith(b'"nobody"\n')
 
 
 def test_a_second_signal_does_not_wait_for_the_grace_period():
-    server = OperatedServer("--grace", "30s")
+    server = OperatedServer("--grace", "1h")
     wire = Wire(server.address)
     wire.start("ops.Desk.tick", millis=60_000)
     wait_until(lambda: server.metric("byname_calls_in_flight") == 1)
@@ -149,8 +150,9 @@ def test_a_token_has_at_least_16_characters(start, tokens):
 @pytest.mark.skipif(SANITIZED, reason="reading so much takes too long")
 def test_a_token_file_may_hold_64_mib(start, tokens):
     lines = "".join(f"caller{n} token-{n:016}\n" for n in range(100_000))
-    tokens.write_text(lines.ljust(64 * MIB, "#"))
     server = start("--tokens", tokens)
+    tokens.write_text(lines.ljust(64 * MIB, "#"))
+    assert server.reload(seconds=300).startswith("reloaded")
     tokens.write_text(lines.ljust(64 * MIB + 1, "#"))
     assert "over 64 MiB" in server.reload()
     tokens.unlink()

@@ -39,20 +39,21 @@ def batch(name, arguments, count):
 
 
 def occupy_serial(server, send):
-    send(server, NAP, b"[60000]")
+    send(server, NAP, b"[600000]")
     wait_until(lambda: server.metric("byname_calls_in_flight") == 1
                and server.metric("byname_queued_calls") == 0)
 
 
-def test_the_pool_grows_to_256_workers_which_take_little_memory(start, send):
+def test_the_pool_grows_to_256_workers_which_take_little_memory(start, send, gate):
     # The cap counts each thread's whole stack.
     server = start(memory_room=4 * GIB)
     before = server.memory("VmRSS")
-    naps = send(server, "/rpc", batch("ops.Parallel.nap", [1500], 300))
+    blocked = send(server, "/rpc", batch("ops.Parallel.wait_at", [gate.path], 300))
     wait_until(lambda: server.metric("byname_queued_calls") == 300 - 256 * 7 // 8)
     assert post(server.address, "/rpc/ops.Desk.add", [2, 3]) == (200, "5\n")
     assert 224 < server.metric("byname_workers") <= 256
-    assert naps.recv(1000).startswith(b"HTTP/1.1 200")
+    gate.open()
+    assert blocked.recv(1000).startswith(b"HTTP/1.1 200")
     assert server.memory("VmHWM") - before < 32 * MIB
 
 
@@ -103,7 +104,7 @@ def test_clients_take_a_reply_of_256_mib_and_not_a_byte_more(start):
 
     def command(size):
         return subprocess.run([program("byname"), "call", server.address, "ops.Desk.fill",
-                               f"size={size}"], capture_output=True, timeout=30)
+                               f"size={size}"], capture_output=True, timeout=300)
 
     # JSON adds quotes, and the command a newline.
     assert len(command(256 * MIB - 2).stdout) == 256 * MIB + 1

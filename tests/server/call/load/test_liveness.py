@@ -23,11 +23,11 @@ def pump_for(wire, seconds):
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
 @pytest.mark.parametrize("method", ["pour", "flood"])
 def test_a_reader_that_is_in_nobodys_way_may_pause_for_any_time(start, key, transport, method):
-    server = start("--stall-timeout", "100ms", transport=transport)
+    server = start("--stall-timeout", "500ms", transport=transport)
     wire = Wire(server.address, reads=False)
     rows = wire.start(f"t.Streams.{method}", key=key, n=2000, size=KIB)
     server.wait_for(key)
-    pump_for(wire, 0.6)
+    pump_for(wire, 1.5)
     wire.read_on()
     assert rows.wait().code == "OK" and len(rows.messages) == 2000
 
@@ -43,7 +43,7 @@ def test_an_http1_reader_may_pause_too(start):
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
 def test_a_writer_is_cut_once_another_call_waits_for_its_turn(start, key, transport):
-    server = start("--stall-timeout", "200ms", transport=transport)
+    server = start("--stall-timeout", "500ms", transport=transport)
     wire = Wire(server.address, reads=False)
     rows = wire.start("t.Streams.pour", key=key, n=100_000, size=KIB)
     server.wait_for(key)

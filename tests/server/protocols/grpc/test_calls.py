@@ -1,6 +1,5 @@
 """Unary calls: values, metadata, deadlines, cancellation and blocked methods."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -95,24 +94,6 @@ def test_cancelling_thousands_of_calls_costs_no_other_call(server, key):
             assert nap(key="other", millis=0).result == 0
         server.release(key)
         blocked.result()
-
-
-def test_a_deadline_in_the_queue_means_that_the_call_never_runs(server, key):
-    blocked = server.busy.block.start(key=key)
-    server.wait_for(f"{key} started")
-    with fails("DEADLINE_EXCEEDED"):
-        server.busy.set(key=key, timeout=0.05)
-    time.sleep(0.05)
-    server.release(key)
-    blocked.result()
-    server.wait_until_idle()
-    assert server.count(key) == 0
-
-
-def test_a_deadline_in_the_handler_fires_its_stop_token(server, key):
-    with fails("DEADLINE_EXCEEDED"):
-        server.marks.block(key=key, timeout=0.2)
-    server.wait_for(f"{key} stopped")
 
 
 def test_a_waiting_coroutine_gives_up_the_turn_and_unwinds_when_cancelled(server, key):

@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 from raw_http2 import DATA, END_STREAM, RST_STREAM, RawConnection, dial, framed
-from server_process import SANITIZED, wait_until
+from server_process import PATIENCE, SANITIZED, wait_until
 
 OK, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, UNIMPLEMENTED, INTERNAL = 0, 4, 8, 12, 13
 GZIP = {"grpc-encoding": "gzip", "grpc-accept-encoding": "gzip"}
@@ -214,7 +214,7 @@ def test_another_protocol_loses_only_its_own_connection(server, raw, opening):
 
 def test_metadata_is_trimmed(server):
     look = server.calls.look
-    _, call = look.rpc.with_call(look.Request(), metadata=[("x-note", " hello ")], timeout=20)
+    _, call = look.rpc.with_call(look.Request(), metadata=[("x-note", " hello ")], timeout=PATIENCE)
     assert ("x-note", "hello") in call.initial_metadata()
 
 
@@ -228,6 +228,7 @@ def test_the_json_content_type_means_protobufs_own_json(server, raw):
     if server.hosted:
         pytest.skip("grpc++ does not show the content type")
     as_json = {"content-type": "application/grpc+json"}
-    for headers, reply in (as_json, b'{"result":"5"}'), ({**as_json, "byname-format": "json"}, b"5"):
+    for headers, reply in [(as_json, b'{"result":"5"}'),
+                           ({**as_json, "byname-format": "json"}, b"5")]:
         response = raw.call("/t.Calls/add", framed(b'{"a":"2","b":3}'), headers=headers)
         assert response.messages == [(0, reply)]

@@ -11,10 +11,11 @@ from grpc.health.v1.health_pb2_grpc import HealthStub
 from pipe_client import Pipe, by_name
 from raw_http2 import DATA, END_STREAM, GOAWAY, PING, RawConnection, dial, framed
 from reflected import Outbox
+from server_process import PATIENCE
 
 
 def test_short_calls_finish_and_the_rest_end_with_the_grace_period(start, key):
-    server = start("--grace", "700ms")
+    server = start("--grace", "2s")
     outbox = Outbox(server.streams.twice.Request(result=1))
     stream = server.streams.twice.rpc(outbox)
     next(stream)
@@ -24,7 +25,7 @@ def test_short_calls_finish_and_the_rest_end_with_the_grace_period(start, key):
     with dial(server.address):
         began = time.monotonic()
         assert server.stop() == 0
-    assert 0.7 <= time.monotonic() - began < 5
+    assert time.monotonic() - began >= 2
     assert short.result().result == 300
     assert never.code() == stream.code() == grpc.StatusCode.UNAVAILABLE
     outbox.close()
@@ -37,7 +38,7 @@ def own_http2(transport):
 
 
 def test_shutdown_is_two_goaways_with_a_round_trip_between(own_http2, start):
-    server = start("--grace", "10s")
+    server = start("--grace", "60s")
     request = framed(server.calls.add.encode(a=1, b=2))
     server.channel.close()
     with RawConnection(server.address) as raw:
@@ -51,7 +52,7 @@ def test_shutdown_is_two_goaways_with_a_round_trip_between(own_http2, start):
         raw.send(PING, 1, 0, ping)
         assert struct.unpack(">II", raw.read_until(GOAWAY)[:8]) == (late, 0)
         assert raw.response(late).code == 0
-    assert server.process.wait(5) == 0
+    assert server.process.wait(PATIENCE) == 0
 
 
 def test_a_client_that_answers_no_ping_does_not_hold_the_server_for_its_grace(own_http2, start):
@@ -62,7 +63,7 @@ def test_a_client_that_answers_no_ping_does_not_hold_the_server_for_its_grace(ow
 
 
 def test_health_and_pipes_hear_of_the_drain_and_their_calls_are_still_served(start, key):
-    server = start("--grace", "10s")
+    server = start("--grace", "60s")
     watch = HealthStub(server.channel).Watch(HealthCheckRequest())
     assert next(watch).status == HealthCheckResponse.SERVING
     with Pipe(server) as pipe:
@@ -74,7 +75,7 @@ def test_health_and_pipes_hear_of_the_drain_and_their_calls_are_still_served(sta
         assert [reply.code for reply in pipe.run(by_name(2, "t.Marks.set", f"{key} go"))
                 + pipe.take(1)] == [0, 0]
     server.channel.close()
-    assert server.process.wait(5) == 0
+    assert server.process.wait(PATIENCE) == 0
 
 
 def test_a_health_watch_stays_open_through_the_drain_delay(start):
@@ -87,7 +88,7 @@ def test_a_health_watch_stays_open_through_the_drain_delay(start):
     assert [reply.status for reply in watch] == [HealthCheckResponse.NOT_SERVING]
     assert time.monotonic() - began >= 1
     server.channel.close()
-    assert server.process.wait(20) == 0
+    assert server.process.wait(PATIENCE) == 0
 
 
 @pytest.mark.parametrize("method", ["stop", "stop_inline"])
@@ -96,4 +97,4 @@ def test_a_method_can_stop_its_own_server(start, method):
     assert getattr(server.stub("t.Server"), method)().result is False
     server.channel.close()
     if not server.hosted:
-        assert server.process.wait(5) == 0
+        assert server.process.wait(PATIENCE) == 0

@@ -94,7 +94,7 @@ def test_a_writer_learns_that_its_reader_has_gone(server, key, name, end):
 
 
 def test_a_blocking_writer_gives_its_turn_up_when_the_reader_stalls(start, key):
-    server = start("--stall-timeout", "200ms")
+    server = start("--stall-timeout", "500ms")
     pour = server.streams.pour
     with RawConnection(server.address) as raw:
         request = framed(pour.encode(key=key, n=10 ** 6, size=1000))

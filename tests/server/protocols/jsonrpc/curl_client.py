@@ -34,7 +34,7 @@ class Curl:
 
     def fetch(self, path, *flags, body=b""):
         done = subprocess.run(
-            ["curl", "-q", "-sS", "--noproxy", "*", "--max-time", "20", self.version, "-D",
+            ["curl", "-q", "-sS", "--noproxy", "*", "--max-time", "60", self.version, "-D",
              "/dev/stderr", *flags, f"http://{self.address}{path}"],
             input=body, capture_output=True)
         lines = done.stderr.decode().splitlines()

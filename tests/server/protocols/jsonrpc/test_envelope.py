@@ -97,7 +97,7 @@ def test_a_single_call_carries_reply_metadata(curl):
 
 def test_a_timeout_holds_for_each_call_of_a_batch(curl):
     slow, quick = curl.rpc([request("test.Calls.wait", [20_000]), request("test.Echo.int8", [1])],
-                           "byname-timeout: 0.5s").json
+                           "byname-timeout: 1.5s").json
     assert (slow["error"]["data"]["status"], quick["result"]) == ("DEADLINE_EXCEEDED", 1)
 
 

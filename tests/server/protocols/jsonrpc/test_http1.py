@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 from curl_client import Curl
-from server_process import ServerProcess, wait_until
+from server_process import PATIENCE, ServerProcess, settled, wait_until
 
 
 def head(name, *headers, version="1.1"):
@@ -33,7 +33,7 @@ def chunked(name):
 class Client:
     def __init__(self, address):
         host, port = address.split(":")
-        self.socket = socket.create_connection((host, port), timeout=10)
+        self.socket = socket.create_connection((host, port), timeout=PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.input = self.socket.makefile("rb")
         self.send = self.socket.sendall
@@ -166,17 +166,12 @@ def test_a_caller_that_does_not_read_is_held_back(data):
     with ServerProcess("fixture_server") as own, Client(own.address) as idle:
         idle.socket.setblocking(False)
         idle.socket.send(data)
-
-        def sending_has_stopped():
-            before = own.metric("byname_sent_bytes_total")
-            time.sleep(0.1)
-            return 0 < before == own.metric("byname_sent_bytes_total")
-        wait_until(sending_has_stopped, 60)
+        settled(lambda: own.metric("byname_sent_bytes_total"))
         assert 0 < own.metric("byname_held_bytes") < 4 << 20
 
 
 def test_a_head_that_trickles_in_is_timed_out():
-    with (ServerProcess("fixture_server", "--stall-timeout", "300ms") as own,
+    with (ServerProcess("fixture_server", "--stall-timeout", "500ms") as own,
           Client(own.address) as slow):
         slow.send(b"GET /")
         # The server may close between a look and a write, and its answer is still there.
@@ -185,15 +180,16 @@ def test_a_head_that_trickles_in_is_timed_out():
         assert slow.read()[0] == 408
 
 
-def test_a_stopping_server_finishes_the_call_in_hand_and_closes_idle_connections():
-    with (ServerProcess("fixture_server") as own, Client(own.address) as busy,
-          Client(own.address) as idle):
-        idle.send(post("test.Calls.who"))
+def test_a_stopping_server_finishes_the_call_in_hand_and_closes_idle_connections(gate):
+    with (ServerProcess("operations_server", "--grace", "60s") as own,
+          Client(own.address) as busy, Client(own.address) as idle):
+        idle.send(post("ops.Desk.whoami"))
         idle.read()
-        busy.send(post("test.Calls.wait", [400]))
+        busy.send(post("ops.Serial.wait_at", [gate.path]))
         wait_until(lambda: own.metric("byname_calls_in_flight") == 1)
         own.process.send_signal(signal.SIGTERM)
         assert idle.is_closed()
+        gate.open()
         response = busy.begin()
         assert (response.read(), response.getheader("connection")) == (b"null\n", "close")
-        assert own.process.wait(10) == 0
+        assert own.process.wait(PATIENCE) == 0

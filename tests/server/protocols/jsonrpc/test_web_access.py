@@ -42,7 +42,8 @@ def test_an_allowed_origin_can_read_why_its_head_was_refused(opened):
 
 
 def test_every_response_has_a_date(curl):
-    for response in curl.post(PATH, {}), curl.fetch("/nowhere"), curl.call("test.Streams.count", [1]):
+    for response in [curl.post(PATH, {}), curl.fetch("/nowhere"),
+                     curl.call("test.Streams.count", [1])]:
         date = parsedate_to_datetime(response.headers["date"])
         assert response.headers["date"] == format_datetime(date, usegmt=True)
         assert abs(time.time() - date.timestamp()) < 600
