@@ -1,3 +1,5 @@
 add_subdirectory(codec)
 add_subdirectory(schema)
+add_subdirectory(net)
+add_subdirectory(http)
 install(DIRECTORY byname DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")

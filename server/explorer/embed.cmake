@@ -1,4 +1,4 @@
-# Writes the page's files as C++ string literals, for src/explorer/page.cpp. It runs whenever CMake
+# Writes the page's files as C++ string literals, for src/page.cpp. It runs whenever CMake
 # configures, which a change to any of them brings about.
 function(byname_embed_explorer output)
   set(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")

@@ -103,7 +103,10 @@ void print_banner(const Registry& registry, const Server& server, const Options&
   for (const auto& service : std::span(services).first(std::min(services.size(), most_shown))) {
     std::vector<std::string_view> names;
     for (const auto& binding : service->bindings()) names.emplace_back(binding->method.name);
-    if (names.size() > most_shown) names.resize(most_shown), names.emplace_back("...");
+    if (names.size() > most_shown) {
+      names.resize(most_shown);
+      names.emplace_back("...");
+    }
     fmt::print("  {}: {}\n", service->name(), fmt::join(names, ", "));
   }
   if (services.size() > most_shown) fmt::print("  and {} more\n", services.size() - most_shown);

@@ -1,42 +1,38 @@
+#include <byname/call/log_format.hpp>
+#include <byname/call/shutdown.hpp>
 #include <byname/execution/log.hpp>
+#include <byname/explorer/page.hpp>
+#include <byname/grpc/grpc_exchange.hpp>
+#include <byname/jsonrpc/json_routes.hpp>
 #include <byname/server/server.hpp>
+#include <byname/services/built_ins.hpp>
+#include <byname/services/metrics/admin.hpp>
 
-#include "logging/log_format.hpp"
-#include "net/listener.hpp"
-#include "pipeline/shutdown.hpp"
-#include "security/credentials.hpp"
+#include "credential_files.hpp"
+#include "site.hpp"
 
 namespace byname {
-namespace {
 
 using detail::Clock;
-using detail::Loop;
-
-}  // namespace
 
 class Server::Running {
  public:
   Running(std::shared_ptr<detail::Catalog> catalog, const Options& options)
-      : credentials_(std::make_shared<detail::Credentials>(options)),
-        pipeline_(std::move(catalog), options,
-                  credentials_->identifies() ? credentials_ : nullptr) {
-    if (credentials_->tls()) sites_.tls = credentials_.get();
-    std::vector<Loop*> loops;
-    for (std::size_t i = 0; i < pipeline_.options().io_threads; ++i) {
-      loops.push_back(loops_.emplace_back(std::make_unique<Loop>(pipeline_)).get());
-    }
-    listener_.emplace("--listen", options.listen, sites_, loops);
+      : credentials_(std::make_shared<detail::CredentialFiles>(options)),
+        pipeline_(std::move(catalog), options, credentials_->identifies() ? credentials_ : nullptr),
+        site_(pipeline_.options(), routes_, false, credentials_.get()),
+        admin_site_(pipeline_.options(), {&detail::admin_route, 1}, true, nullptr) {
+    detail::expose_built_ins(pipeline_);
+    lanes_ = detail::start_lanes(pipeline_, pipeline_.options().io_threads);
+    listener_ = site_.listen("--listen", options.listen, lanes_);
     for (const detail::Listener::Bound& bound : listener_->bound()) {
       if (!bound.loopback) credentials_->check_public_listener(bound.asked);
       addresses.push_back(bound.address);
     }
     if (!options.admin_listen.empty()) {
-      // Threads of their own: a scrape holds up no call, and nothing holds up a probe.
-      admin_loop_.emplace(pipeline_);
-      admin_sites_.admin = true;
-      admin_sites_.scraper = &scraper_.emplace(1, 1);
-      admin_listener_.emplace("--admin-listen", options.admin_listen, admin_sites_,
-                              std::vector{&*admin_loop_});
+      // A thread of its own, so that no call holds up a probe.
+      admin_lanes_ = detail::start_lanes(pipeline_, 1);
+      admin_listener_ = admin_site_.listen("--admin-listen", options.admin_listen, admin_lanes_);
       admin_address = admin_listener_->bound().front().address;
       admin_listener_->start();
     }
@@ -45,12 +41,7 @@ class Server::Running {
 
   void reload() {
     credentials_->reload();
-    // Waking a loop also has its lane check the callers of its open calls.
-    for (const auto& loop : loops_) {
-      loop->post([&loop = *loop, this] {
-        if (const auto tls = credentials_->tls()) loop.check_trust(*tls);
-      });
-    }
+    for (const auto& lane : lanes_) lane->check_credentials();
   }
 
   bool stop() {
@@ -63,38 +54,35 @@ class Server::Running {
  private:
   void drain(Clock::time_point end) {
     listener_->close();
-    on_every_loop(&Loop::drain);
+    for (const auto& lane : lanes_) lane->drain();
     if (!quiet_by(end)) {
       detail::log(detail::Severity::warning, "the grace period is over; cancelling " +
                                                  std::to_string(shutdown_.calls_in_flight()) +
                                                  " calls");
-      on_every_loop(&Loop::close_all);
+      for (const auto& lane : lanes_) lane->close_guests();
       quiet_by(Clock::now() + detail::Shutdown::unwinding_time);
     }
-    if (admin_listener_) {
-      admin_listener_->close();
-      admin_loop_->post([this] { admin_loop_->close_all(); });
-    }
-  }
-
-  void on_every_loop(void (Loop::*action)()) {
-    for (const auto& loop : loops_) loop->post([&loop = *loop, action] { (loop.*action)(); });
+    if (admin_listener_) admin_listener_->close();
+    for (const auto& lane : admin_lanes_) lane->close_guests();
   }
 
   bool quiet_by(Clock::time_point end) const {
-    return shutdown_.quiet_by(end, [this] { return sites_.connections() > 0; });
+    return shutdown_.quiet_by(end, [this] { return site_.connections() > 0; });
   }
 
+  /// The protocols of `--listen`.
+  const std::array<detail::HttpRoute, 3> routes_{detail::grpc_route, detail::json_route,
+                                                 detail::explorer_route};
+
   // Each is destroyed before what it uses.
-  std::shared_ptr<detail::Credentials> credentials_;
+  std::shared_ptr<detail::CredentialFiles> credentials_;
   detail::Pipeline pipeline_;
-  detail::Sites sites_;
-  detail::Sites admin_sites_;
-  std::vector<std::unique_ptr<Loop>> loops_;
-  std::optional<Loop> admin_loop_;
-  std::optional<detail::Workers> scraper_;
-  std::optional<detail::Listener> listener_;
-  std::optional<detail::Listener> admin_listener_;
+  detail::Site site_;
+  detail::Site admin_site_;
+  std::vector<std::unique_ptr<detail::Lane>> lanes_;
+  std::vector<std::unique_ptr<detail::Lane>> admin_lanes_;
+  std::unique_ptr<detail::Listener> listener_;
+  std::unique_ptr<detail::Listener> admin_listener_;
   detail::Shutdown shutdown_{pipeline_};
 };
 

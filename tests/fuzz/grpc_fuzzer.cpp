@@ -2,10 +2,8 @@
 // are split into frames.
 
 #include <byname/async.hpp>
-// After byname's header, which has the include that Asio 1.81 lacks.
-#include <boost/asio/io_context.hpp>
-
-#include "grpc/grpc_exchange.hpp"
+#include <byname/call/budget/share.hpp>
+#include <byname/grpc/grpc_exchange.hpp>
 
 namespace byname::detail {
 namespace {
@@ -33,7 +31,7 @@ boost::asio::awaitable<void> echo_stream(Source<std::string> in, Sink<std::strin
 }
 
 /// A lane that the fuzzer's own thread drives.
-class Bench final : private LaneDriver {
+class Bench {
  public:
   Bench() {
     const auto echo = [](std::string_view text) { return text; };
@@ -43,19 +41,21 @@ class Bench final : private LaneDriver {
   }
 
   std::string answer(std::uint8_t choices, std::string_view body, std::size_t frame_size) {
-    auto origin = Origin::make(std::make_shared<const Peer>());
+    auto origin = Origin::make(
+        std::make_shared<const Peer>("", std::nullopt, std::make_shared<Share>(lane_.ledger())));
     if ((choices & 1U) != 0) origin->metadata.add("grpc-encoding", "gzip");
     if ((choices & 2U) != 0) origin->metadata.add("byname-format", "json");
     const std::string_view path = (choices & 4U) != 0 ? "/f.Echo/many" : "/f.Echo/one";
     Recorder recorder;
-    auto exchange = open_grpc_exchange({lane_, site_, true, "POST", path, "", origin}, recorder);
+    auto exchange = grpc_route.open({lane_, web_, true, "POST", path, "", origin}, recorder);
     for (std::size_t at = 0; at < body.size() && recorder.endings == 0; at += frame_size) {
       exchange->on_data(body.substr(at, frame_size));
     }
     if (recorder.endings == 0) exchange->on_end();
-    while (lane_.run_round() == Rest::none) {
+    while (lane_.loop().run_round() == Rest::none) {
     }
     exchange.reset();
+    lane_.loop().run_round();
     const LaneStats& stats = lane_.stats();
     if (recorder.endings != 1 || stats.calls_in_flight.get() != 0 || stats.held_bytes.get() != 0) {
       std::abort();
@@ -64,10 +64,6 @@ class Bench final : private LaneDriver {
   }
 
  private:
-  void wake() override {}
-  void wake_at(Clock::time_point /*time*/) override {}
-  boost::asio::io_context& context() override { return context_; }
-
   static Options small_messages() {
     Options options;
     options.max_message_bytes = 2048;
@@ -76,9 +72,8 @@ class Bench final : private LaneDriver {
 
   Registry registry_;
   Pipeline pipeline_{detail::catalog_of(registry_), small_messages()};
-  boost::asio::io_context context_;
-  Lane lane_{pipeline_, *this};
-  Site site_;
+  Lane lane_{pipeline_};
+  WebAccess web_;
 };
 
 }  // namespace

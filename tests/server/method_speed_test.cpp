@@ -1,7 +1,6 @@
-#include "pipeline/method_speed.hpp"
-
 #include <gtest/gtest.h>
 
+#include <byname/call/method_speed.hpp>
 #include <random>
 
 namespace byname::detail {
@@ -18,14 +17,11 @@ TEST(MethodSpeed, IsSlowUntilACallHasShownOtherwise) {
   EXPECT_TRUE(speed.quick(long_after_boot));
 }
 
-TEST(MethodSpeed, ForgivesOneInterruptedCallButNoBlockedOne) {
+TEST(MethodSpeed, StaysOffTheLaneForAThousandTimesALongCall) {
   MethodSpeed speed;
-  speed.took(1ms, long_after_boot);
-  speed.took(5us, long_after_boot);
-  EXPECT_TRUE(speed.quick(long_after_boot));
   speed.took(50ms, long_after_boot);
   speed.took(5us, long_after_boot);
-  EXPECT_FALSE(speed.quick(long_after_boot + 45s));
+  EXPECT_FALSE(speed.quick(long_after_boot + 49s));
   EXPECT_TRUE(speed.quick(long_after_boot + 50s));
 }
 

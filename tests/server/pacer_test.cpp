@@ -1,7 +1,6 @@
-#include "net/pacer.hpp"
-
 #include <gtest/gtest.h>
 
+#include <byname/net/pacer.hpp>
 #include <random>
 
 namespace byname::detail {

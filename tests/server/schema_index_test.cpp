@@ -1,11 +1,10 @@
 // Describing a few services gives the same files as describing them all.
 
-#include "services/schema_index.hpp"
-
 #include <gmock/gmock.h>
 
 #include <byname/dispatch.hpp>
 #include <byname/schema/descriptors.hpp>
+#include <byname/services/schema_index.hpp>
 #include <random>
 
 namespace shop {

@@ -7,6 +7,7 @@
 #include <byname/dispatch/catalog.hpp>
 #include <byname/execution/turn_queue.hpp>
 #include <future>
+#include <thread>
 // After byname's headers, which have the include that Asio 1.81 lacks.
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>

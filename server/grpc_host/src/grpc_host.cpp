@@ -3,13 +3,14 @@
 #include <grpcpp/server_builder.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <byname/call/log_format.hpp>
+#include <byname/call/shutdown.hpp>
 #include <byname/grpc_host.hpp>
+#include <byname/services/built_ins.hpp>
+#include <byname/services/metrics/metrics.hpp>
 
 #include "hosted_call.hpp"
-#include "logging/log_format.hpp"
-#include "metrics/metrics.hpp"
 #include "owners_authenticator.hpp"
-#include "pipeline/shutdown.hpp"
 
 namespace byname {
 namespace {
@@ -43,6 +44,7 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
                                : nullptr),
         pipeline(detail::catalog_of(registry), std::move(options), authenticator) {
     detail::configure_logs(pipeline.options());
+    detail::expose_built_ins(pipeline);
     for (std::size_t i = 0; i < pipeline.options().io_threads; ++i) {
       lanes_.push_back(std::make_unique<detail::HostLane>(pipeline));
     }
@@ -52,7 +54,7 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
       grpc::GenericCallbackServerContext* context) override {
     auto origin = detail::Origin::make(std::make_shared<const detail::Peer>(
         address_from_uri(context->peer()),
-        authenticator ? certificate_name(*context) : std::nullopt));
+        authenticator ? certificate_name(*context) : std::nullopt, nullptr));
     for (const auto& [key, value] : context->client_metadata()) {
       const bool binary = detail::is_binary_key(as_view(key));
       origin->metadata.add(as_view(key),
@@ -64,12 +66,12 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
 
   void reauthenticate() {
     if (authenticator) authenticator->forget_answers();
-    for (const auto& lane : lanes_) lane->wake();
+    for (const auto& host : lanes_) host->lane.check_credentials();
   }
 
   bool stop(grpc::Server& server) {
     return shutdown_.run([this, &server](detail::Clock::time_point end) {
-      for (const auto& lane : lanes_) lane->drain();
+      for (const auto& host : lanes_) host->lane.drain();
       server.Shutdown(std::chrono::system_clock::now() + (end - detail::Clock::now()));
       // A method whose caller has left is no call of grpc++'s, but has the same grace.
       shutdown_.quiet_by(std::max(end, detail::Clock::now() + detail::Shutdown::unwinding_time));

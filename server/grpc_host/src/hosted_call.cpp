@@ -2,12 +2,12 @@
 
 #include <grpc/support/time.h>
 
+#include <byname/call/built_in_names.hpp>
+#include <byname/grpc/open_call.hpp>
 #include <byname/memory/buffer_queue.hpp>
-#include <byname/schema/dispatcher.hpp>
 #include <cmath>
 
 #include "end_probe.hpp"
-#include "grpc/call_spec.hpp"
 
 namespace byname::detail {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::size_t small_reply_bytes = 4096;
 /// grpc++ calls the `On` functions on any of its threads, and each only hands an event to the lane,
 /// where all else happens. The context may not be used once the call is finished.
 class HostedCall final : public grpc::ServerGenericBidiReactor,
-                         public HostLane::Guest,
+                         public Guest,
                          private CallObserver,
                          private Waiter,
                          private Timer {
@@ -39,17 +39,24 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     HostedCall& call;
   };
 
-  Task& counted(Task& event) { return ++owners_, event; }
-  void deliver(Task& event) { host_.deliver(counted(event)); }
+  Task& counted(Task& event) {
+    ++owners_;
+    return event;
+  }
+  void deliver(Task& event) { host_.lane.loop().post(counted(event)); }
   void release() {
     if (--owners_ == 0) delete this;
   }
 
   void OnReadDone(bool ok) override {
     if (!ok && context_.IsCancelled()) return deliver(read_failed_);
-    ok ? deliver(read_) : deliver(input_ended_);
+    if (ok) return deliver(read_);
+    deliver(input_ended_);
   }
-  void OnWriteDone(bool ok) override { ok ? deliver(written_) : deliver(write_failed_); }
+  void OnWriteDone(bool ok) override {
+    if (ok) return deliver(written_);
+    deliver(write_failed_);
+  }
   void OnCancel() override { deliver(cancelled_); }
   void OnDone() override { release(); }
 
@@ -57,8 +64,8 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     const Peer& peer = *origin_->peer;
     peer.share = host_.share_of(peer.address);
     hold_.emplace(*peer.share, Holding::reply);
-    host_.admit(*this);
-    if (context_.method().starts_with("/grpc.health.v1.Health/")) return open();
+    host_.lane.admit(*this);
+    if (context_.method() == health_check_path) return open();
     peer.share->ledger.go_or_wait(*this, {peer.share.get(), peer.share.get()});
   }
 
@@ -73,7 +80,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   }
 
   void open() {
-    Lane& lane = host_.lane();
+    Lane& lane = host_.lane;
     CallSpec spec;
     spec.origin = origin_;
     // As a system_clock time, a distant deadline would overflow.
@@ -96,7 +103,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
 
   void take_request() {
     if (call_ == nullptr) return;
-    if (Status s = host_.lane().check_message_size(request_.Length()); !s.ok()) {
+    if (Status s = host_.lane.check_message_size(request_.Length()); !s.ok()) {
       return call_->fail(std::move(s));
     }
     grpc::Slice slice;
@@ -109,7 +116,6 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (!call_->signature().client_streams) return call_->run(message);
     Buffer item;
     append_message(item, {message});
-    call_->note_arrival();
     call_->receive(item);
     read_on();
   }
@@ -120,14 +126,16 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     probing_ = true;
     probe_end(context_.c_call(), [this, &event = counted(probed_)](bool complete) {
       input_complete_ = complete;
-      host_.deliver(event);
+      host_.lane.loop().post(event);
     });
   }
 
   void end_stream() {
     probing_ = false;
     if (finished_) Guest::unlink();
-    if (call_ != nullptr) input_complete_ ? call_->end_input() : abandon();
+    if (call_ == nullptr) return;
+    if (input_complete_) return call_->end_input();
+    abandon();
   }
 
   void on_input_wanted() override { StartRead(&request_); }
@@ -166,10 +174,9 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   }
 
   void end_with(const Status& status, bool started) {
-    if (!status.ok() && !started) {
-      context_.AddTrailingMetadata(std::string(v1::not_started_key), "1");
-      if (is_overload(status)) context_.AddTrailingMetadata(std::string(v1::overloaded_key), "1");
-    }
+    add_byname_trailers(status, started, [this](std::string_view key) {
+      context_.AddTrailingMetadata(std::string(key), "1");
+    });
     status_.emplace(static_cast<grpc::StatusCode>(status.code()), std::string(status.message()));
     write_on();
   }
@@ -203,18 +210,18 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     // A large reply counts as held until it has left.
     const bool last = !more && status_ && status_->ok() && writing_bytes_ <= small_reply_bytes;
     if (last) return finish_with(write_and_finish_);
-    write_began_ = host_.lane().now();
+    write_began_ = host_.lane.now();
     if (!Timer::is_linked()) check_reader_later();
     StartWrite(&reply_, options_);
   }
 
   void check_reader_later() {
-    host_.lane().set_timer(*this, host_.lane().now() + host_.lane().options().stall_timeout / 4);
+    host_.lane.loop().set_timer(*this, host_.lane.now() + host_.lane.options().stall_timeout / 4);
   }
 
   /// grpc++ shows no progress within a message, and can send no status past one.
   void expire() override {
-    Lane& lane = host_.lane();
+    Lane& lane = host_.lane;
     if (writing_bytes_ == 0) return;
     if (lane.now() - write_began_ < lane.options().stall_timeout ||
         !hold_->share().budget->starved(lane.now())) {
@@ -235,11 +242,10 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     origin_.reset();
     sending_ = {};
     queued_ = {};
-    host_.after_leaving(counted(last_operation));
+    host_.lane.loop().defer(counted(last_operation));
   }
 
-  // These write to the socket, and take longer than all the rest of a call. Being its last
-  // operations, they can run off the lane.
+  // These may end the call at once, so they wait until nothing else is using it.
   void finish() { Finish(*status_); }
   void write_and_finish() { StartWriteAndFinish(&reply_, options_, *status_); }
 

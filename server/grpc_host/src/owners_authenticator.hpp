@@ -1,8 +1,7 @@
 #pragma once
 
+#include <byname/call/origin.hpp>
 #include <byname/grpc_host.hpp>
-
-#include "pipeline/origin.hpp"
 
 namespace byname::detail {
 

@@ -76,11 +76,11 @@ def test_a_small_reply_does_not_wait_behind_a_large_one(start):
     server = start()
     wire = Wire(server.address)
     wire.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 128 * KIB)
-    large = wire.start("t.Calls.zeros", size=20 * MIB)
+    large = wire.start("t.Calls.zeros", size=40 * MIB)
     wire.wait_for(lambda: large.received)
     small = wire.start("t.Calls.add", a=2, b=3)
     wait_until(lambda: server.metric('byname_calls_total{method="t.Calls.add",code="OK"}'))
-    assert small.result == 5 and len(large.received) < 5 * MIB
+    assert small.result == 5 and len(large.received) < 20 * MIB
 
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])

@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include <byname/codec/base64.hpp>
+#include <byname/http/reply_headers.hpp>
+
+namespace byname::detail {
+namespace {
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    // HTTP/2 forbids a space at either end of a value.
+    const bool inner_space = byte == ' ' && i > 0 && i + 1 < text.size();
+    if (inner_space || (byte > ' ' && byte <= '~' && byte != '%')) {
+      encoded += text[i];
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+}  // namespace
+
+void ReplyHeaders::add(const Metadata& metadata) {
+  for (const auto [key, value] : metadata) {
+    if (!is_binary_key(key)) {
+      add(key, value);
+      continue;
+    }
+    Buffer text;
+    write_base64(value, text);
+    add(key, encoded_.keep(text.view().substr(0, text.view().find('='))));
+  }
+}
+
+void ReplyHeaders::add_status(const Status& status) {
+  if (status.ok()) return add("grpc-status", "0");
+  add_copy("grpc-status", std::to_string(static_cast<int>(status.code())));
+  add_copy("grpc-message", percent_encoded(status.message()));
+}
+
+}  // namespace byname::detail

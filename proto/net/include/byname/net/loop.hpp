@@ -1,0 +1,98 @@
+#pragma once
+
+#include <boost/intrusive/set.hpp>
+#include <byname/net/inbox.hpp>
+#include <byname/net/relief.hpp>
+#include <byname/net/timer.hpp>
+#include <byname/reflection/function_ref.hpp>
+#include <span>
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace byname::detail {
+
+class Pacer;
+
+/// An event loop with a thread of its own. It works in rounds: it reads, runs what that has made
+/// ready, and then writes, so that replies share a write. Only `post` is for other threads.
+class Loop {
+ public:
+  /// The work that a loop's connections feed.
+  class Tenant {
+   public:
+    /// Returns false if it lent the thread and lost it; see `lend`.
+    virtual bool run_ready() = 0;
+    /// After the writes: says how the loop may wait. `Rest::none` goes on with the round.
+    virtual Rest settle() = 0;
+    /// Whether a loop that has been told to stop may.
+    virtual bool idle() const = 0;
+    /// How many pieces of work it has begun so far.
+    virtual std::uint64_t work_count() const = 0;
+
+   protected:
+    ~Tenant() = default;
+  };
+
+  /// `helpers` may put off waking it; see `Inbox`. If it `paces`, see `Pacer`.
+  Loop(Tenant& tenant, const Workers& helpers, bool paces);
+  ~Loop();
+
+  void start();
+  /// Waits until the tenant is idle, and ends the thread.
+  void stop();
+  /// One round on this thread, for a loop that has not been started. Returns how it could wait.
+  Rest run_round();
+
+  void post(Task& task) { inbox_->post(task); }
+  void post(std::function<void()> work);
+  const std::shared_ptr<Inbox>& inbox() const { return inbox_; }
+
+  /// The time of the last `tick`, which is once for each round and each read.
+  Clock::time_point now() const { return now_; }
+  Clock::time_point tick() { return now_ = Clock::now(); }
+  void set_timer(Timer& timer, Clock::time_point due);
+  /// Runs `task` at the end of this round.
+  void defer(Task& task) { deferred_.push_back(task); }
+  bool has_deferred() const { return !deferred_.empty(); }
+
+  boost::asio::io_context& context();
+  /// Where every connection reads to, so that an idle one holds no buffer.
+  std::span<char> read_space() { return {read_space_.get(), read_size}; }
+
+  /// Whether the loop can spare its thread now, for work that is likely to be quick.
+  bool can_lend();
+  /// After `can_lend`: runs `work`, which may block after all. Another thread has then taken the
+  /// loop over, and this returns false: use nothing of the loop but `post`.
+  bool lend(FunctionRef<void()> work);
+
+ private:
+  struct Reactor;
+  static constexpr std::size_t read_size = std::size_t{256} << 10U;
+
+  void run();
+  /// Runs a round's worth of the handlers that are ready. False if there may be more.
+  bool poll();
+  void wait(Rest rest, Pacer& pacer);
+  void run_timers();
+  void wake_for_next_timer();
+
+  Tenant& tenant_;
+  const bool paces_;
+  const std::unique_ptr<Reactor> reactor_;
+  const std::shared_ptr<Inbox> inbox_;
+  const std::unique_ptr<char[]> read_space_;
+  Clock::time_point now_ = Clock::now();
+  Clock::time_point round_began_;
+  Clock::time_point wake_time_ = Clock::time_point::max();
+  boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
+  TaskList deferred_;
+  const std::shared_ptr<Relief> relief_ = std::make_shared<Relief>();
+  bool has_standby_ = false;
+  /// Threads that it has left behind in work that blocked.
+  std::atomic<int> left_behind_ = 0;
+  bool stopping_ = false;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "asio.hpp"
+
+namespace byname::detail {
+
+/// `host:port`, with an IPv6 host in brackets.
+inline std::string address_text(const boost::asio::ip::tcp::endpoint& endpoint) {
+  const std::string host = endpoint.address().to_string();
+  return (endpoint.address().is_v6() ? '[' + host + ']' : host) + ':' +
+         std::to_string(endpoint.port());
+}
+
+}  // namespace byname::detail

@@ -1,0 +1,159 @@
+#include <pthread.h>
+
+#include <byname/execution/threads.hpp>
+#include <byname/memory/thread_state.hpp>
+#include <byname/net/loop.hpp>
+#include <byname/net/pacer.hpp>
+#include <future>
+#include <thread>
+
+#include "asio.hpp"
+
+namespace byname::detail {
+namespace {
+
+/// After this many reads their calls run and their replies go out, while their connections are
+/// still in the processor's cache.
+constexpr int handlers_per_round = 16;
+/// Past this in one round, other threads share the load and the sockets get their thread back.
+constexpr std::chrono::milliseconds longest_lending(1);
+constexpr int most_left_behind = 4;
+
+}  // namespace
+
+struct Loop::Reactor {
+  boost::asio::io_context context{1};
+  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> work{
+      context.get_executor()};
+  boost::asio::steady_timer timer{context};
+  /// The threads are detached, because the one that ends the loop need not be the one that began
+  /// it.
+  std::promise<void> ended;
+  std::future<void> end;
+};
+
+Loop::Loop(Tenant& tenant, const Workers& helpers, bool paces)
+    : tenant_(tenant),
+      paces_(paces),
+      reactor_(std::make_unique<Reactor>()),
+      inbox_(std::make_shared<Inbox>(helpers, [this] { boost::asio::post(context(), [] {}); })),
+      read_space_(std::make_unique_for_overwrite<char[]>(read_size)) {}
+
+Loop::~Loop() { inbox_->close(); }
+
+void Loop::start() {
+  std::future<void> end = reactor_->ended.get_future();
+  start_thread("byname-io", [this] { run(); });
+  reactor_->end = std::move(end);
+}
+
+void Loop::stop() {
+  if (!reactor_->end.valid()) return;
+  post([this] { stopping_ = true; });
+  reactor_->end.get();
+}
+
+boost::asio::io_context& Loop::context() { return reactor_->context; }
+
+void Loop::post(std::function<void()> work) { boost::asio::post(context(), std::move(work)); }
+
+void Loop::run() {
+  pthread_setname_np(pthread_self(), "byname-io");
+  thread_state().serves_io = true;
+  Pacer pacer(&thread_cpu_time);
+  for (bool caught_up = true;; caught_up = poll()) {
+    const Rest rest = run_round();
+    if (rest == Rest::relieved) return;
+    if (stopping_ && rest != Rest::none && tenant_.idle()) {
+      relief_->dismiss();
+      return std::promise(std::move(reactor_->ended)).set_value();
+    }
+    if (caught_up) wait(rest, pacer);
+  }
+}
+
+Rest Loop::run_round() {
+  TaskList posted;
+  inbox_->take_all(posted);
+  round_began_ = tick();
+  while (Task* task = posted.pop()) task->run();
+  run_timers();
+  Rest rest = Rest::none;
+  while (rest == Rest::none) {
+    if (!tenant_.run_ready()) return Rest::relieved;
+    while (Task* task = deferred_.pop()) task->run();
+    rest = tenant_.settle();
+  }
+  wake_for_next_timer();
+  return inbox_->begin_rest(rest);
+}
+
+bool Loop::poll() {
+  for (int handled = 0; handled < handlers_per_round; ++handled) {
+    if (context().poll_one() == 0) return true;
+  }
+  return false;
+}
+
+void Loop::wait(Rest rest, Pacer& pacer) {
+  const Clock::duration pause =
+      paces_ ? pacer.after_round(now_, tenant_.work_count()) : Clock::duration();
+  if (rest != Rest::none && pause > Clock::duration()) {
+    std::this_thread::sleep_for(pause);
+  } else if (rest == Rest::nap) {
+    context().run_one_for(nap_length);
+  } else if (rest == Rest::sleep) {
+    context().run_one();
+  }
+}
+
+void Loop::set_timer(Timer& timer, Clock::time_point due) {
+  timer.unlink();
+  timer.due_ = due;
+  timers_.insert(timer);
+}
+
+void Loop::run_timers() {
+  while (!timers_.empty() && timers_.begin()->due_ <= now_) {
+    Timer& timer = *timers_.begin();
+    timer.unlink();
+    timer.expire();
+  }
+}
+
+void Loop::wake_for_next_timer() {
+  if (wake_time_ <= now_) wake_time_ = Clock::time_point::max();
+  if (timers_.empty() || timers_.begin()->due_ >= wake_time_) return;
+  wake_time_ = timers_.begin()->due_;
+  reactor_->timer.expires_at(wake_time_);
+  reactor_->timer.async_wait([](const boost::system::error_code&) {});
+}
+
+bool Loop::can_lend() {
+  if (now_ - round_began_ >= longest_lending || left_behind_ >= most_left_behind) return false;
+  if (has_standby_) [[likely]] {
+    return true;
+  }
+  try {
+    start_thread("byname-standby", [this, relief = relief_] {
+      if (!relief->stand_by()) return;
+      has_standby_ = false;
+      ++left_behind_;
+      run();
+    });
+  } catch (const std::system_error&) {
+    return false;
+  }
+  has_standby_ = true;
+  return true;
+}
+
+bool Loop::lend(FunctionRef<void()> work) {
+  const std::uint64_t ticket = relief_->enter_work();
+  work();
+  if (relief_->leave_work(ticket)) return true;
+  --left_behind_;
+  return false;
+}
+
+}  // namespace byname::detail

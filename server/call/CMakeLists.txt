@@ -1,0 +1,4 @@
+byname_library(call)
+target_link_libraries(byname_call
+  PUBLIC byname::dispatch byname::http byname::options
+  PRIVATE fmt::fmt spdlog::spdlog)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <boost/intrusive/list_hook.hpp>
+#include <byname/net/timer.hpp>
+#include <memory>
+
+namespace byname::detail {
+
+class Budget;
+class Share;
+
+/// Room for the reply of work that holds a thread. It lapses after a second, so that calls which
+/// wait for each other cannot jam. It is used on one thread, and is empty at first.
+class Reservation : public boost::intrusive::list_base_hook<> {
+ public:
+  Reservation() = default;
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation() { release(); }
+
+  void release() {
+    if (share_) give_back();
+  }
+
+  // With the budget's mutex.
+  void take(Share& share, std::size_t bytes, Clock::time_point now);
+  static void lapse_old(Budget& budget, Clock::time_point now);
+
+ private:
+  void give_back();
+  void lapse();
+
+  std::shared_ptr<Share> share_;
+  std::int64_t bytes_ = 0;
+  Clock::time_point taken_at_;
+};
+
+}  // namespace byname::detail

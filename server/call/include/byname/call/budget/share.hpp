@@ -1,0 +1,109 @@
+#pragma once
+
+#include <byname/call/budget/ledger.hpp>
+#include <byname/call/budget/reply_lines.hpp>
+
+namespace byname::detail {
+
+/// What one connection holds of the budget, and whether it may take more.
+class Share : public std::enable_shared_from_this<Share> {
+ public:
+  explicit Share(Ledger& lane_ledger) : ledger(lane_ledger), budget(ledger.budget()) {
+    ++budget->connections;
+  }
+  ~Share() { --budget->connections; }
+
+  /// It lasts only while the connection or one of its calls does.
+  Ledger& ledger;
+  const std::shared_ptr<Budget> budget;
+
+  std::int64_t held(Holding kind) const { return held_[static_cast<std::size_t>(kind)].get(); }
+
+  // On the lane.
+
+  void add(Holding kind, std::int64_t bytes) {
+    held_[static_cast<std::size_t>(kind)].add(bytes);
+    ledger.add(kind, bytes);
+  }
+
+  /// `object` is null if the request is for none, or it is not yet known for which.
+  bool has_request_room(const ObjectBytes* object = nullptr) const {
+    std::int64_t left = budget->half - ledger.held(Holding::request);
+    if (object != nullptr) {
+      left = std::min(left, budget->object_limit - object->load(std::memory_order_relaxed));
+    }
+    return held(Holding::request) + held(Holding::overflow) < left;
+  }
+  /// For what carries many calls: whether it may begin one more.
+  bool may_open_call() const { return open_calls < most_calls_per_connection && !replies_full(); }
+  /// Whether the peer should send as little as it can without asking.
+  bool short_of_room() const {
+    return waiting_requests > 0 || !has_request_room() || held(Holding::aside) > budget->share;
+  }
+  bool in_excess() const {
+    return held(Holding::aside) + held(Holding::overflow) > budget->excess_limit;
+  }
+  /// Whether holding this connection back is not enough, so that its new calls are to be refused.
+  bool overloaded() const {
+    return in_excess() || (budget->total() > budget->limit && crowds_others());
+  }
+
+  /// Calls to the program's methods.
+  std::size_t open_calls = 0;
+  /// For a transport that has no limit on streams of its own.
+  std::size_t hosted_streams = 0;
+  std::size_t waiting_requests = 0;
+  /// A request has had to wait since the transport last cleared this.
+  bool was_short = false;
+  /// A stream's item is arriving without room, as only one at a time may.
+  bool item_on_loan = false;
+
+  // On any thread.
+
+  /// Whether its unsent replies fill its share.
+  bool replies_full() const { return held(Holding::reply) >= budget->share; }
+  /// How far it is from having no room for a large reply. It has room if that is positive.
+  std::int64_t reply_room(Clock::time_point now = {}) const;
+  /// Counts replies that are reserved, or are made and have yet to reach the lane.
+  void add_coming(std::int64_t bytes) {
+    coming_.fetch_add(bytes, std::memory_order_relaxed);
+    budget->add(Holding::reply, bytes);
+  }
+
+  ReplyLines lines{*this};
+
+ private:
+  bool crowds_others() const;
+
+  std::array<Counter, held_kinds> held_;
+  std::atomic<std::int64_t> coming_ = 0;
+};
+
+/// Some of a connection's memory, counted for as long as this lasts. Only for the lane.
+class Hold {
+ public:
+  Hold(Share& share, Holding kind) : share_(share), kind_(kind) {}
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold() { set(0); }
+
+  Share& share() const { return share_; }
+  std::size_t bytes() const { return bytes_; }
+
+  void set(std::size_t bytes) {
+    if (bytes == bytes_) return;
+    share_.add(kind_, static_cast<std::int64_t>(bytes - std::exchange(bytes_, bytes)));
+  }
+  void set(Holding kind, std::size_t bytes) {
+    set(0);
+    kind_ = kind;
+    set(bytes);
+  }
+
+ private:
+  Share& share_;
+  Holding kind_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <byname/call/call_spec.hpp>
+#include <byname/call/lane.hpp>
+#include <byname/call/route.hpp>
+
+namespace byname::detail {
+
+class Call;
+class DispatchMeter;
+
+/// A caller's right to one call: checked when it opens, and again whenever the callers change.
+class Permit final : private Revocable {
+ public:
+  /// The route that `spec` names, valid until the lane next finds one, if its sender may take it.
+  static Result<const std::shared_ptr<Route>*> find_route(Lane& lane, const CallSpec& spec,
+                                                          DispatchMeter& meter);
+
+  /// After `find_route`. It fails the call if its caller loses the right.
+  Permit(Call& call, Lane& lane, const Origin& origin) : call_(call), caller_(origin.caller) {
+    if (caller_) lane.watch(*this);
+  }
+
+  /// As it was when the call opened. Null for an anonymous one.
+  const Caller* caller() const { return caller_.get(); }
+
+ private:
+  void check_access() override;
+
+  Call& call_;
+  const std::shared_ptr<const Caller> caller_;
+};
+
+}  // namespace byname::detail

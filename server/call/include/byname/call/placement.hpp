@@ -1,0 +1,82 @@
+#pragma once
+
+#include <byname/call/lane.hpp>
+#include <byname/call/route.hpp>
+#include <byname/call/strand.hpp>
+
+namespace byname::detail {
+
+class Call;
+
+/// Where and when one call's method runs. The lane's own thread runs it if its turn is free and it
+/// is nonblocking, or has been quick. Otherwise it goes to the workers. Either way it first needs
+/// room for its reply.
+class Placement final : public Replier {
+ public:
+  Placement(Call& call, Lane& lane, Route& route);
+
+  // On the lane.
+
+  /// The call is ready. It is away from now until it has returned.
+  void begin();
+  /// For a call in the lane's `ready` list. Returns false if its method blocked this thread, which
+  /// has then lost the lane.
+  bool place();
+  bool away() const { return away_; }
+  /// Ends a call that was reported before it could run.
+  void dispose();
+  /// The method's thread has sent news; `returned` says that it is the last.
+  void note_news(bool returned);
+  /// For a coroutine method.
+  Strand make_strand() const;
+
+  // On the method's thread.
+
+  /// Whether this is one of the calls whose method is timed.
+  bool timed() const { return timed_; }
+  void note_start(Clock::time_point now) { invoked_at_ = now; }
+  void note_end() {
+    if (timed_) invoke_time_ = net_time_since(invoked_at_);
+  }
+  /// Under overload every call reaches the front with almost no time left. Running those would
+  /// spend the whole server on answers that nobody is waiting for.
+  bool would_finish_late(Clock::time_point now, Clock::time_point deadline) const;
+  /// Whether a method that waits here is in another call's way.
+  bool keeps_others_waiting() const;
+
+ private:
+  const std::shared_ptr<Workers>& pool() const;
+  /// Built-in services that run on the lane carry other calls, or say how the server is.
+  bool waits_for_reply_room() const { return !route_.built_in || !method_.nonblocking; }
+  /// Null for a concurrent method that is no coroutine.
+  TurnQueue* turn() const override;
+  Need need() const override;
+  bool abandoned() const override;
+  std::size_t calls_waiting() const;
+
+  bool try_borrow_turn() const;
+  /// With the turn. If it returns false, the call waits for room and may not be touched.
+  bool find_reply_room(Reservation& room);
+  bool run_here(bool on_lent_thread);
+  bool invoke_and_give_turn_back();
+  void send_to_workers();
+  void run() override;
+  void run_with(Reservation& room) override;
+  void complete();
+
+  Call& call_;
+  Lane& lane_;
+  Route& route_;
+  const Method& method_;
+  bool away_ = false;
+  const bool timed_;
+  /// As the lane knew them when the call opened.
+  const bool slow_;
+  const std::chrono::nanoseconds expected_time_;
+  Clock::time_point invoked_at_;
+  std::chrono::nanoseconds invoke_time_{};
+  /// Set only if the lane was taken over meanwhile.
+  std::chrono::nanoseconds time_on_lent_thread_{};
+};
+
+}  // namespace byname::detail

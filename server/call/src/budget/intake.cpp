@@ -1,0 +1,52 @@
+#include <byname/call/budget/intake.hpp>
+
+namespace byname::detail {
+
+void Intake::ask(std::size_t bytes) {
+  if (state_ != State::idle || bytes <= small_message_bytes) return;
+  wanted_ = bytes;
+  Share& share = hold_.share();
+  // An item waits behind nothing, since its method may hold what the others are waiting for.
+  const void* queue = owner_.reads_items() ? static_cast<const void*>(this) : object_;
+  if (share.ledger.go_or_wait(*this, {&share, queue})) return;
+  state_ = State::waiting;
+  ++share.waiting_requests;
+  share.was_short = true;
+}
+
+bool Intake::try_go() {
+  Share& share = hold_.share();
+  if (owner_.reads_items() && share.in_excess()) return false;
+  if (!has_room()) {
+    if (share.item_on_loan || !owner_.starves()) return false;
+    share.item_on_loan = on_loan_ = true;
+  }
+  keep(Holding::request, wanted_);
+  if (std::exchange(state_, State::granted) == State::waiting) {
+    --share.waiting_requests;
+    owner_.on_room();
+  }
+  return true;
+}
+
+bool Intake::arrived_early(std::size_t bytes) {
+  hold_.set(Holding::aside, bytes);
+  // A method that is running has had its chance to be refused.
+  return owner_.reads_items() || !hold_.share().overloaded();
+}
+
+void Intake::reset() {
+  Share& share = hold_.share();
+  unlink();
+  if (std::exchange(state_, State::idle) == State::waiting) --share.waiting_requests;
+  if (std::exchange(on_loan_, false)) share.item_on_loan = false;
+  hold_.set(0);
+  count_on_object(0);
+}
+
+void Intake::count_on_object(std::size_t bytes) {
+  const auto change = static_cast<std::int64_t>(bytes - std::exchange(on_object_, bytes));
+  if (object_ != nullptr) object_->fetch_add(change, std::memory_order_relaxed);
+}
+
+}  // namespace byname::detail

@@ -1,0 +1,201 @@
+#include <fmt/format.h>
+
+#include <byname/call/call.hpp>
+#include <byname/call/placement.hpp>
+
+#include "coroutine.hpp"
+#include "gate.hpp"
+
+namespace byname::detail {
+namespace {
+
+/// One call in this many has its method timed.
+constexpr std::uint32_t timing_interval = 16;
+
+}  // namespace
+
+Placement::Placement(Call& call, Lane& lane, Route& route)
+    : call_(call),
+      lane_(lane),
+      route_(route),
+      method_(route.binding->method),
+      timed_(route.opened++ % timing_interval == 0),
+      slow_(route.speed.slow()),
+      expected_time_(route.speed.last_time()) {}
+
+const std::shared_ptr<Workers>& Placement::pool() const {
+  return route_.built_in ? lane_.pipeline().own_workers() : lane_.pipeline().workers();
+}
+
+Strand Placement::make_strand() const {
+  return {method_.concurrent ? std::make_shared<TurnQueue>()
+                             : route_.binding->service.turn().shared_from_this(),
+          pool(),
+          method_.nonblocking ? lane_.loop().inbox() : nullptr,
+          &lane_.loop().context(),
+          waits_for_reply_room() ? call_.origin()->peer->share : nullptr,
+          {call_.shared_route(), &route_.reply_size}};
+}
+
+TurnQueue* Placement::turn() const {
+  if (const Coroutine* coroutine = call_.coroutine()) return coroutine->strand().turn.get();
+  return method_.concurrent ? nullptr : &route_.binding->service.turn();
+}
+
+Replier::Need Placement::need() const {
+  return {route_.reply_size.expected(), abandoned() || !waits_for_reply_room()};
+}
+
+bool Placement::abandoned() const { return call_.is_abandoned(); }
+
+std::size_t Placement::calls_waiting() const {
+  if (!method_.concurrent) return route_.binding->service.turn().depth();
+  return workers->backlog() + (route_.gate != nullptr ? route_.gate->depth() : 0);
+}
+
+bool Placement::would_finish_late(Clock::time_point now, Clock::time_point deadline) const {
+  const Clock::duration waited = now - call_.opened_at();
+  const Clock::duration needed =
+      std::clamp<Clock::duration>(2 * expected_time_, waited / 8, waited);
+  return deadline - now < needed && calls_waiting() > 0;
+}
+
+bool Placement::keeps_others_waiting() const {
+  const bool pool_is_spent = workers->thread_count() >= lane_.options().max_worker_threads;
+  if (pool_is_spent && workers->backlog() > 0) return true;
+  return route_.gate != nullptr ? route_.gate->depth() > 0 : calls_waiting() > 0;
+}
+
+void Placement::begin() {
+  workers = pool().get();
+  away_ = true;
+  TaskList& ready = lane_.run_queue().ready;
+  // A call that takes a turn may not overtake those before it.
+  if (method_.nonblocking && (method_.concurrent || ready.empty()) && try_borrow_turn()) {
+    run_here(false);
+  } else {
+    ready.push_back(*this);
+  }
+}
+
+bool Placement::place() {
+  const bool lent = !method_.nonblocking && call_.channel() == nullptr &&
+                    route_.speed.quick(lane_.now()) && lane_.loop().can_lend();
+  if ((lent || method_.nonblocking) && try_borrow_turn()) return run_here(lent);
+  send_to_workers();
+  return true;
+}
+
+bool Placement::try_borrow_turn() const {
+  // A factory may block, and so may a `Writer`.
+  return (call_.coroutine() != nullptr || call_.channel() == nullptr) &&
+         route_.binding->target.load(std::memory_order_acquire) != nullptr &&
+         (turn() == nullptr || turn()->try_borrow());
+}
+
+bool Placement::find_reply_room(Reservation& room) {
+  const void* order =
+      method_.concurrent ? static_cast<const void*>(&route_) : &route_.binding->service.turn();
+  return call_.share().lines.admit(*this, need(), order, room);
+}
+
+/// With the turn, on the lane's thread. Returns false if that has lost the lane.
+bool Placement::run_here(bool on_lent_thread) {
+  Reservation room;
+  Loop& loop = lane_.loop();
+  // Counted as if another thread will finish it, since the lane cannot be touched once one has to.
+  ++lane_.run_queue().away;
+  if (TurnQueue* borrowed = turn(); !find_reply_room(room)) {
+    if (borrowed != nullptr) borrowed->unlock();
+    return true;
+  }
+  if (on_lent_thread) {
+    route_.speed.assume_slow();
+    const Clock::time_point began = loop.now();
+    if (!loop.lend([this] { invoke_and_give_turn_back(); })) {
+      time_on_lent_thread_ = Clock::now() - began;
+      call_.return_to_lane();
+      return false;
+    }
+    const Clock::time_point ended = loop.tick();
+    route_.speed.took(ended - began, ended);
+  } else {
+    const bool finished = invoke_and_give_turn_back();
+    if (call_.channel() != nullptr) {
+      if (finished) call_.return_to_lane();
+      return true;
+    }
+    loop.tick();
+  }
+  complete();
+  return true;
+}
+
+bool Placement::invoke_and_give_turn_back() {
+  const bool finished = call_.invoke();
+  if (TurnQueue* borrowed = turn()) borrowed->unlock();
+  return finished;
+}
+
+void Placement::send_to_workers() {
+  RunQueue& run_queue = lane_.run_queue();
+  TaskList* const batch = route_.built_in ? nullptr : &run_queue.for_workers;
+  const std::size_t queued =
+      calls_waiting() + (method_.concurrent && batch != nullptr ? batch->size() : 0);
+  if (abandoned()) return dispose();
+  // The last places are kept for connections that have few calls open.
+  const std::size_t to_leave = std::min(queued, call_.share().open_calls) / 8;
+  if (queued + to_leave >= lane_.options().max_queued_calls) {
+    away_ = false;
+    lane_.stats().refused(Refusal::queued_calls);
+    return call_.fail(overload(fmt::format("{} calls are waiting for {} (--max-queued-calls)",
+                                           queued, route_.binding->service.name())));
+  }
+  run_queue.expects_more |= ++run_queue.away > 1;
+  if (TurnQueue* queue = turn()) return queue->enqueue(*this, batch);
+  if (batch != nullptr) return batch->push_back(*this);
+  workers->submit(*this);
+}
+
+void Placement::dispose() {
+  if (!route_.has_destructors) return call_.complete();
+  // They may block.
+  away_ = true;
+  ++lane_.run_queue().away;
+  workers = lane_.pipeline().own_workers().get();
+  workers->submit(*this);
+}
+
+void Placement::run() {
+  Reservation room;
+  if (find_reply_room(room)) run_with(room);
+}
+
+void Placement::run_with(Reservation& room) {
+  Gate* gate = route_.gate;
+  if (gate != nullptr && !gate->enter(*this)) return;
+  if (slow_) Inbox::wake_waiting_loops();
+  if (!call_.invoke()) return;
+  if (gate != nullptr) gate->leave();
+  room.release();
+  call_.return_to_lane();
+}
+
+void Placement::note_news(bool returned) {
+  lane_.run_queue().expects_more = true;
+  if (!returned) return;
+  if (time_on_lent_thread_.count() > 0) route_.speed.took(time_on_lent_thread_, lane_.now());
+  complete();
+}
+
+void Placement::complete() {
+  --lane_.run_queue().away;
+  if (timed_ && invoked_at_ != Clock::time_point()) {
+    lane_.stats().queue_time.record(invoked_at_ - call_.opened_at());
+    route_.stats->invoke_time.record(invoke_time_);
+    route_.speed.took(invoke_time_, lane_.now());
+  }
+  call_.complete();
+}
+
+}  // namespace byname::detail

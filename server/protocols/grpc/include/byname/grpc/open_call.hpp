@@ -1,0 +1,16 @@
+#pragma once
+
+#include <byname/call/call.hpp>
+
+namespace byname::detail {
+
+/// Opens the call that a gRPC request asks for, by its path and by the metadata that byname defines
+/// (see schema/dispatcher.hpp). Every gRPC transport begins here.
+Result<Call*> open_grpc_call(Lane& lane, std::string_view path, CallSpec spec,
+                             CallObserver& observer);
+
+/// Gives `add` the key of each trailer that byname sets on a call which ended so.
+void add_byname_trailers(const Status& status, bool started,
+                         FunctionRef<void(std::string_view)> add);
+
+}  // namespace byname::detail

@@ -1,0 +1,221 @@
+#include "envelope_exchange.hpp"
+
+#include <fmt/format.h>
+
+#include <byname/codec/json_rpc.hpp>
+
+#include "discovery.hpp"
+
+namespace byname::detail {
+namespace {
+
+/// A stream's items may together be this many times `--max-message-bytes`, and so may the results
+/// that a batch holds back to keep its order.
+constexpr std::size_t gathered_reply_factor = 8;
+/// A batch's reply begins to leave once this much of it is ready.
+constexpr std::size_t reply_part_bytes = std::size_t{256} << 10U;
+
+class EnvelopeExchange final : public JsonExchange, private Intake::Owner, private Waiter {
+ public:
+  explicit EnvelopeExchange(JsonRequest request)
+      : JsonExchange(std::move(request)),
+        share_(*spec_.origin->peer->share),
+        intake_(*this, share_, nullptr),
+        gathered_(share_, Holding::aside) {}
+  ~EnvelopeExchange() override {
+    for (const Entry& entry : entries_) {
+      if (entry.call != nullptr) entry.call->abandon();
+    }
+  }
+
+  void on_end() override {
+    const bool had_room = intake_.end_arrival();
+    if (Status s = envelope_.parse(body_.view(), scratch_); !s.ok()) {
+      write_json_rpc_error("null", envelope_.failure, {std::move(s)}, reply_);
+      return response_.send(200, std::move(reply_));
+    }
+    const std::size_t bytes = body_.size() + envelope_.requests.size() *
+                                                 (sizeof(Entry) + sizeof(json_rpc::RequestObject));
+    intake_.keep(bytes > small_message_bytes ? Holding::overflow : Holding::aside, bytes);
+    if (!had_room && share_.overloaded()) return response_.fail(429, {lane_.refuse_for_memory()});
+    entries_.reserve(envelope_.requests.size());
+    for (const json_rpc::RequestObject& request : envelope_.requests) {
+      entries_.emplace_back(*this, request);
+    }
+    share_.ledger.go_or_wait(*this, {&share_, &share_});
+  }
+
+  void on_drain() override {
+    for (const Entry& entry : entries_) {
+      if (entry.call != nullptr) entry.call->drain();
+    }
+  }
+
+ private:
+  struct Entry final : CallObserver {
+    Entry(EnvelopeExchange& owner, const json_rpc::RequestObject& request)
+        : exchange(owner),
+          id(request.id),
+          is_valid(request.fault.empty()),
+          discovers(request.method == discover_name) {}
+    void on_messages(const Metadata&, Buffer messages) override {
+      exchange.gather_items(*this, messages.view());
+    }
+    void on_finish(Outcome& outcome) override { exchange.take_outcome(*this, outcome); }
+
+    EnvelopeExchange& exchange;
+    /// Empty for a notification.
+    std::string_view id;
+    bool is_valid;
+    bool discovers;
+    bool streams = false;
+    bool answered = false;
+    bool written = false;
+    Call* call = nullptr;
+    Failure failure;
+    /// A reply message; or a stream's items so far, with commas between.
+    Buffer result;
+    std::size_t item_bytes = 0;
+  };
+
+  Intake& intake() override { return intake_; }
+  void on_room() override { let_body_come(); }
+
+  bool try_go() override {
+    for (; started_ < entries_.size(); ++started_) {
+      if (envelope_.is_batch && !share_.may_open_call()) return false;
+      start(entries_[started_], envelope_.requests[started_]);
+    }
+    return true;
+  }
+
+  void start(Entry& entry, const json_rpc::RequestObject& request) {
+    if (!entry.is_valid) {
+      return answer(entry, {{Code::invalid_argument, std::string(request.fault)}});
+    }
+    spec_.name = request.method;
+    const Result<Call*> call =
+        entry.discovers ? open_discovery(lane_, spec_, entry) : Call::open(lane_, spec_, entry);
+    if (!call.ok()) return answer(entry, {call.status()});
+    entry.call = *call;
+    entry.streams = entry.call->signature().server_streams;
+    entry.call->run(entry.discovers ? "" : request.params);
+  }
+
+  std::size_t gathering_limit() const {
+    return gathered_reply_factor * lane_.options().max_message_bytes;
+  }
+
+  void gather_items(Entry& entry, std::string_view messages) {
+    if (entry.id.empty()) return entry.call->sent(messages.size());
+    const std::size_t before = entry.result.size();
+    entry.item_bytes += messages.size();
+    if (entry.item_bytes > gathering_limit()) return entry.call->fail(stream_too_long());
+    if (share_.in_excess()) return entry.call->fail(lane_.refuse_for_memory());
+    entry.call->sent(messages.size());
+    entry.result.reserve(messages.size());
+    while (!messages.empty()) {
+      if (!entry.result.empty()) entry.result.push_back(',');
+      entry.result.append(pop_message(messages).bytes);
+    }
+    gathered_.set(gathered_.bytes() + entry.result.size() - before);
+  }
+
+  void take_outcome(Entry& entry, Outcome& outcome) {
+    entry.call = nullptr;
+    if (entry.discovers) unwrap_discovery(outcome);
+    if (!envelope_.is_batch) {
+      response_.add_headers(outcome.headers);
+      response_.add_headers(outcome.trailers);
+    }
+    if (outcome.status.ok() && !entry.streams && !entry.id.empty()) {
+      entry.result = std::move(outcome.reply);
+      gathered_.set(gathered_.bytes() + entry.result.size());
+    }
+    answer(entry, {std::move(outcome.status), outcome.started});
+  }
+
+  Status stream_too_long() const {
+    return {Code::resource_exhausted,
+            fmt::format("the result is over the limit of {} bytes ({} times --max-message-bytes); "
+                        "read a long stream from POST /rpc/<name>",
+                        gathering_limit(), gathered_reply_factor)};
+  }
+
+  void answer(Entry& entry, Failure failure) {
+    if (failure.status.code() == Code::unauthenticated && !failure.started) {
+      unauthenticated_ = failure.status;
+    }
+    entry.failure = std::move(failure);
+    entry.answered = true;
+    while (in_order_ < entries_.size() && entries_[in_order_].answered)
+      write(entries_[in_order_++]);
+    if (in_order_ == entries_.size()) return respond();
+    // Results that wait for an earlier call cannot hold calls back, as that may be one of them. So
+    // when there are too many they go first, which JSON-RPC allows.
+    if (gathered_.bytes() > gathering_limit() ||
+        share_.held(Holding::aside) > share_.budget->share) {
+      write(entry);
+    }
+    if (reply_.size() >= reply_part_bytes) response_.send_part(std::move(reply_));
+  }
+
+  void write(Entry& entry) {
+    if (entry.id.empty() || std::exchange(entry.written, true)) return;
+    const Buffer result = std::move(entry.result);
+    gathered_.set(gathered_.bytes() - result.size());
+    if (envelope_.is_batch) reply_.push_back(has_written_ ? ',' : '[');
+    has_written_ = true;
+    try {
+      constexpr std::size_t punctuation = 48;
+      if (entry.failure.status.ok()) reply_.reserve(entry.id.size() + result.size() + punctuation);
+    } catch (const std::bad_alloc&) {
+      entry.failure.status = out_of_memory();
+    }
+    if (!entry.failure.status.ok()) {
+      const int code =
+          entry.is_valid ? json_rpc_code_for(entry.failure) : json_rpc::invalid_request;
+      return write_json_rpc_error(entry.id, code, entry.failure, reply_);
+    }
+    reply_.append(R"({"jsonrpc":"2.0","id":)");
+    reply_.append(entry.id);
+    reply_.append(R"(,"result":)");
+    if (entry.streams) reply_.push_back('[');
+    reply_.append(result.view().substr(entry.streams ? 0 : message_prefix_size));
+    if (entry.streams) reply_.push_back(']');
+    reply_.push_back('}');
+  }
+
+  void respond() {
+    intake_.keep(Holding::aside, body_.size());
+    // Even a notification's sender learns that its credentials were refused.
+    if (!has_written_) {
+      return unauthenticated_.ok() ? response_.send(204, {})
+                                   : response_.fail(401, {unauthenticated_});
+    }
+    if (envelope_.is_batch) reply_.push_back(']');
+    response_.send(unauthenticated_.ok() ? 200 : 401, std::move(reply_));
+  }
+
+  Share& share_;
+  Intake intake_;
+  /// The results that are not yet in `reply_`.
+  Hold gathered_;
+  Scratch scratch_{pooled_memory()};
+  json_rpc::Envelope envelope_;
+  std::pmr::vector<Entry> entries_{pooled_memory()};
+  /// How many of the first entries have been started, and how many answered.
+  std::size_t started_ = 0;
+  std::size_t in_order_ = 0;
+  Buffer reply_;
+  bool has_written_ = false;
+  Status unauthenticated_;
+};
+
+}  // namespace
+
+std::unique_ptr<Exchange> open_envelope_exchange(JsonRequest request) {
+  return std::make_unique<EnvelopeExchange>(std::move(request));
+}
+
+}  // namespace byname::detail

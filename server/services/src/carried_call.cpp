@@ -1,0 +1,117 @@
+#include "carried_call.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+namespace byname::detail {
+namespace {
+
+std::shared_ptr<Origin> origin_of(Call& carrier, const v1::CallRequest& request) {
+  if (request.metadata.empty()) return carrier.origin();
+  auto origin = Origin::make(carrier.origin()->peer);
+  origin->parent = carrier.origin();
+  for (const auto& [key, value] : request.metadata) {
+    origin->metadata.add(boost::to_lower_copy(std::string(key), std::locale::classic()), value);
+  }
+  return origin;
+}
+
+Result<Call*> open_carried(Call& carrier, const v1::CallRequest& request, Format format,
+                           Clock::duration waited, CallObserver& observer) {
+  Lane& lane = carrier.lane();
+  CallSpec spec{request.name,
+                request.id,
+                format,
+                Carries::no_streams,
+                origin_of(carrier, request),
+                carrier.context().deadline()};
+  if (spec.origin->metadata.byte_size() > lane.options().max_header_bytes) {
+    lane.stats().refused(Refusal::header_bytes);
+    return Status(Code::resource_exhausted, "the call's metadata is over --max-header-bytes");
+  }
+  if (request.json && !request.protobuf.empty()) {
+    return Status(Code::invalid_argument, "give the arguments as protobuf or as json, not both");
+  }
+  if (request.timeout_micros != 0) {
+    const auto own =
+        lane.deadline_after(request.timeout_micros, std::chrono::microseconds(1)) - waited;
+    spec.deadline = std::min(own, spec.deadline.value_or(own));
+  }
+  Result<Call*> call = Call::open(lane, std::move(spec), observer);
+  // Each would start the next on the same stack.
+  if (call.ok() && (*call)->signature().method == "Call" &&
+      (*call)->signature().service == carrier.signature().service) {
+    (*call)->abandon();
+    return Status(Code::invalid_argument, "the Dispatcher does not carry calls to its own Call");
+  }
+  return call;
+}
+
+}  // namespace
+
+void CarriedCall::start(Call& carrier, const v1::CallRequest& request, Clock::duration waited) {
+  tag_ = request.tag;
+  format_ = request.json ? Format::json : Format::protobuf;
+  const Result<Call*> call = open_carried(carrier, request, format_, waited, *this);
+  if (!call.ok()) return refuse(tag_, call.status());
+  call_ = *call;
+  call_->run(request.json.value_or(request.protobuf));
+}
+
+void CarriedCall::refuse(std::uint64_t tag, Status reason) {
+  tag_ = tag;
+  status_ = std::move(reason);
+  on_answer();
+}
+
+void CarriedCall::cancel() {
+  if (call_ != nullptr) call_->fail(cancelled_by_caller());
+}
+
+CarriedCall::~CarriedCall() {
+  if (call_ != nullptr) call_->abandon();
+}
+
+void CarriedCall::on_finish(Outcome& outcome) {
+  call_ = nullptr;
+  started_ = outcome.started;
+  status_ = std::move(outcome.status);
+  reply_ = std::move(outcome.reply);
+  for (const Metadata* added : {&outcome.headers, &outcome.trailers}) {
+    for (const auto [key, value] : *added) metadata_.add(key, value);
+  }
+  on_answer();
+}
+
+std::size_t CarriedCall::reply_bytes() const {
+  // The most that protobuf's tags, lengths and numbers add.
+  constexpr std::size_t reply_overhead = 25;
+  constexpr std::size_t failure_overhead = 6;
+  constexpr std::size_t entry_overhead = 9;
+  std::size_t bytes = reply_overhead + (status_.ok() ? reply_.size() - message_prefix_size
+                                                     : failure_overhead + status_.message().size());
+  for (const auto [key, value] : metadata_) bytes += entry_overhead + key.size() + value.size();
+  return bytes;
+}
+
+void CarriedCall::refuse_reply(Status reason) {
+  status_ = std::move(reason);
+  reply_ = {};
+  metadata_ = {};
+}
+
+void CarriedCall::fill(v1::CallReply& reply) const {
+  reply.tag = tag_;
+  for (const auto [key, value] : metadata_) reply.metadata.push_back({key, value});
+  if (!status_.ok()) {
+    reply.code = static_cast<std::int32_t>(status_.code());
+    reply.message = status_.message();
+    reply.not_started = !started_;
+    reply.overloaded = !started_ && is_overload(status_);
+  } else if (format_ == Format::json) {
+    reply.json = reply_.view().substr(message_prefix_size);
+  } else {
+    reply.protobuf = reply_.view().substr(message_prefix_size);
+  }
+}
+
+}  // namespace byname::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+namespace byname::detail {
+
+class Directory;
+class Pipeline;
+
+void expose_health(Pipeline& pipeline, const std::shared_ptr<const Directory>& directory);
+void expose_reflection(Pipeline& pipeline, const std::shared_ptr<const Directory>& directory);
+void expose_dispatcher(Pipeline& pipeline, const std::shared_ptr<const Directory>& directory);
+/// Only if the explorer is on.
+void expose_stats(Pipeline& pipeline);
+
+}  // namespace byname::detail

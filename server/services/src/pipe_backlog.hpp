@@ -1,0 +1,44 @@
+#pragma once
+
+#include <byname/call/budget/share.hpp>
+#include <byname/codec/scratch.hpp>
+#include <byname/reflection/function_ref.hpp>
+#include <byname/schema/dispatcher.hpp>
+#include <list>
+#include <span>
+
+namespace byname::detail {
+
+/// The calls that a pipe has read and has no room to start, in order.
+class PipeBacklog {
+ public:
+  explicit PipeBacklog(Share& share) : hold_(share, Holding::aside) {}
+
+  bool empty() const { return batches_.empty(); }
+  /// The encoded size of the batches that its calls came in.
+  std::size_t batch_bytes() const { return batch_bytes_; }
+
+  /// Copies what is left of a batch, which must be something.
+  void add(std::span<const v1::CallRequest> calls, std::size_t batch_bytes, Clock::time_point now);
+  /// Offers calls, with the time when each came, until `start` returns false for one. Returns the
+  /// size of the batches that have ended.
+  std::size_t start_some(FunctionRef<bool(const v1::CallRequest&, Clock::time_point)> start);
+  /// Takes out the calls that have one of these sorted tags, and says which.
+  void cancel(std::span<const std::uint64_t> tags, FunctionRef<void(std::uint64_t)> cancelled);
+
+ private:
+  struct Batch {
+    Scratch text;
+    std::vector<v1::CallRequest> calls;
+    std::size_t next = 0;
+    std::size_t encoded_bytes = 0;
+    std::size_t held_bytes = 0;
+    Clock::time_point came_at;
+  };
+
+  std::list<Batch> batches_;
+  std::size_t batch_bytes_ = 0;
+  Hold hold_;
+};
+
+}  // namespace byname::detail
