@@ -4,12 +4,8 @@
 #include <algorithm>
 #include <byname/dispatch/binding.hpp>
 #include <byname/execution/log.hpp>
-#include <byname/reflection/names.hpp>
-#include <byname/reflection/runtime_types.hpp>
 #include <byname/reflection/type_of.hpp>
 #include <random>
-
-#include "in_place.hpp"
 
 namespace byname::detail {
 namespace {
@@ -40,79 +36,23 @@ Status untranslated_status(std::string_view method, const std::exception_ptr& th
 
 }  // namespace
 
-Binding::Binding(Service& owner, Method definition)
+Binding::Binding(Service& owner, const ServedMethod& served)
     : object_index(owner.index()),
-      callable(definition.callable.get()),
+      callable(served.callable),
+      in_place(served.in_place),
+      argument_types(served.argument_types),
       service(owner),
-      method(std::move(definition)),
-      layout(Layout::of(method)),
-      name(owner.name() + '.' + method.name) {
-  const auto refuse = [this](std::string_view mistake) {
-    throw std::invalid_argument(fmt::format("{}: {}", name, mistake));
-  };
-  if (!is_identifier(method.name)) refuse("a method's name must be an identifier");
-  if (!method.mistake.empty()) refuse(method.mistake);
-  make_signature();
-  if (const Status status = check_receivable(signature.request); !status.ok()) {
-    refuse(status.message());
-  }
-  for (const Type type : {signature.request, signature.reply}) {
-    if (const Status status = check_wire_type(type); !status.ok()) refuse(status.message());
-  }
-  id = handle_id(signature);
-
-  for (const Parameter& parameter : method.parameters) {
-    if (travels(parameter.use)) argument_types.push_back(parameter.field.type);
-  }
-  in_place = plan_in_place(*this);
+      method(served.method),
+      layout(served.layout),
+      name(owner.name() + '.' + method.name),
+      signature(served.signature),
+      id(served.id_in(owner.name())) {
+  in_place.callable = method.concurrent ? callable : this;
+  signature.service = owner.name();
 }
 
-void Binding::make_signature() {
-  const auto on_wire = [this](Type type) { return method.returns_bytes ? as_binary(type) : type; };
-  signature.service = service.name();
-  signature.method = method.name;
-  signature.doc = method.doc;
-  signature.reply = on_wire(method.result);
-
-  std::vector<Field> inputs;
-  std::vector<Field> outputs;
-  for (std::size_t position = 0; position < method.parameters.size(); ++position) {
-    const Use use = method.parameters[position].use;
-    Field field = method.parameters[position].field;
-    field.offset = layout.offsets[position];
-    if (use == Use::in || use == Use::inout) inputs.push_back(field);
-    if (use == Use::out || use == Use::inout) {
-      field.required = false;
-      field.default_value = nullptr;
-      outputs.push_back(field);
-    } else if (use == Use::source) {
-      signature.client_streams = true;
-      signature.request = on_wire(field.type);
-    } else if (use == Use::sink || use == Use::writer) {
-      signature.server_streams = true;
-      signature.reply = on_wire(field.type);
-    }
-  }
-  if (!signature.client_streams) {
-    request_ = overlay_struct("arguments", std::move(inputs));
-    signature.request = Type(request_.get());
-  }
-  if (outputs.empty()) return;
-
-  if (signature.server_streams) {
-    throw std::invalid_argument(name + ": a method that streams its replies can have no outputs");
-  }
-  if (method.result.kind() != Kind::none) {
-    Field& result = *outputs.emplace(outputs.begin());
-    result.name = "result";
-    result.number = 1;
-    result.type = method.result;
-    result.wire_type = signature.reply;
-    result.offset = layout.result_offset;
-  }
-  reply_ = overlay_struct("outputs", std::move(outputs));
-  signature.reply = Type(reply_.get());
-  signature.has_outputs = true;
+std::shared_ptr<const Binding> Binding::shared() const {
+  return {service.shared_from_this(), this};
 }
 
 bool Binding::has_roles(const Caller* caller) const {

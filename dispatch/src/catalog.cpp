@@ -2,6 +2,7 @@
 
 #include <byname/dispatch/catalog.hpp>
 
+#include "id_index.hpp"
 #include "reaper.hpp"
 
 namespace byname::detail {
@@ -9,15 +10,11 @@ namespace {
 
 constexpr std::size_t most_remembered_changes = 4096;
 
-template <class Map, class Key>
-typename Map::mapped_type find_or_null(const Map& map, const Key& key) {
-  const auto found = map.find(key);
-  return found == map.end() ? nullptr : found->second;
-}
-
 }  // namespace
 
-Catalog::Catalog() : reaper_(std::make_shared<Reaper>()) {}
+Catalog::Catalog() : reaper_(std::make_shared<Reaper>()), ids_(std::make_unique<IdIndex>()) {}
+
+Catalog::~Catalog() = default;
 
 std::optional<std::vector<std::string>> Catalog::changes_since(std::uint64_t generation) const {
   const std::shared_lock lock(mutex_);
@@ -27,25 +24,35 @@ std::optional<std::vector<std::string>> Catalog::changes_since(std::uint64_t gen
 }
 
 std::shared_ptr<const Binding> Catalog::find(std::string_view name) const {
+  const std::size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos) return nullptr;
   const std::shared_lock lock(mutex_);
-  return find_or_null(by_name_, name);
+  const auto entry = services_.find(name.substr(0, dot));
+  if (entry == services_.end()) return nullptr;
+  const ServedMethod* method = entry->second->table().find(name.substr(dot + 1));
+  if (method == nullptr) return nullptr;
+  const Binding& binding = entry->second->binding(*method);
+  return ids_->enter(binding, *method) ? binding.shared() : nullptr;
 }
 
 std::shared_ptr<const Binding> Catalog::find(std::uint64_t id) const {
   const std::shared_lock lock(mutex_);
-  return find_or_null(by_id_, id);
+  const Binding* binding = ids_->find(id);
+  return binding != nullptr ? binding->shared() : nullptr;
 }
 
 std::shared_ptr<const Service> Catalog::find_service(std::string_view name) const {
   const std::shared_lock lock(mutex_);
-  return find_or_null(services_, name);
+  const auto entry = services_.find(name);
+  return entry == services_.end() ? nullptr : entry->second;
 }
 
 std::vector<std::shared_ptr<const Service>> Catalog::services(std::string_view prefix) const {
   const std::shared_lock lock(mutex_);
   // The prefix may reach into a method's own name.
   if (const std::size_t dot = prefix.rfind('.'); dot != std::string_view::npos) {
-    if (const auto owner = find_or_null(services_, prefix.substr(0, dot))) return {owner};
+    const auto owner = services_.find(prefix.substr(0, dot));
+    if (owner != services_.end()) return {owner->second};
   }
   std::vector<std::shared_ptr<const Service>> all;
   for (auto next = services_.lower_bound(prefix);
@@ -74,18 +81,11 @@ void Catalog::check_name(const std::string& name, bool replacing) const {
 void Catalog::add(const std::shared_ptr<Service>& service, bool replacing) {
   std::unique_lock lock(mutex_);
   check_name(service->name(), replacing);
-  for (const auto& binding : service->bindings()) {
-    const auto other = find_or_null(by_id_, binding->id);
-    if (other != nullptr && other->name != binding->name) {
-      throw std::invalid_argument(
-          fmt::format("{}: its id is that of {}; rename one", binding->name, other->name));
-    }
-  }
   const auto replaced = replacing ? unlink(services_.find(service->name())) : nullptr;
-  for (const auto& binding : service->bindings()) {
-    by_id_[binding->id] = by_name_[binding->name] = {service, binding.get()};
-    by_ending_.insert(binding->name);
-  }
+  ids_->add(*service);
+  by_ending_.insert(service->name());
+  by_class_.emplace(&service->table(), service.get());
+  method_count_ += service->table().methods().size();
   services_.emplace(service->name(), service);
   record_change(service->name());
   lock.unlock();
@@ -119,13 +119,12 @@ void Catalog::close() {
 /// Under the lock, so that a call which finds its object withdrawn then finds any successor.
 std::shared_ptr<Service> Catalog::unlink(Services::iterator entry) {
   std::shared_ptr<Service> service = std::move(services_.extract(entry).mapped());
-  for (const auto& binding : service->bindings()) {
-    by_name_.erase(binding->name);
-    by_id_.erase(binding->id);
-    by_ending_.erase(binding->name);
-  }
+  ids_->remove(*service);
+  by_ending_.erase(service->name());
+  by_class_.erase({&service->table(), service.get()});
   service->withdraw();
-  methods_withdrawn_ += service->bindings().size();
+  method_count_ -= service->table().methods().size();
+  methods_withdrawn_ += service->table().methods().size();
   return service;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <byname/dispatch/catalog.hpp>
 #include <byname/dispatch/handle.hpp>
 
 namespace byname {
@@ -25,6 +26,7 @@ Status Handle::call(std::span<const Value> arguments, Value result) const {
 }
 
 Status Handle::call_slowly(std::span<const Value> arguments, Value result) const {
+  catalog_->made_by.check();
   for (const detail::Binding* binding = binding_.get();;) {
     if (auto status = detail::call_through_frame(*binding, arguments, result)) {
       return std::move(*status);
@@ -42,6 +44,7 @@ void Handle::throw_status_of_current_exception() const {
 }
 
 void Handle::check_types(std::span<const Type> arguments, Type result) const {
+  catalog_->made_by.check();
   const detail::Binding& binding = *binding_;
   if (result == binding.method.result && std::ranges::equal(arguments, binding.argument_types)) {
     return;

@@ -4,6 +4,9 @@
 #include <byname/memory/lifetimes.hpp>
 
 namespace byname::detail {
+
+constinit thread_local decltype(recent_methods) recent_methods{};
+
 namespace {
 
 /// One thread's handles for one catalog. It owns what `recent_methods` points at.
@@ -24,6 +27,7 @@ constinit thread_local KeptCatalogs* kept_catalogs = nullptr;
 void forget_kept_handles() { delete std::exchange(kept_catalogs, nullptr); }
 
 [[gnu::noinline]] KeptHandles& switch_to(const Catalog& catalog) {
+  catalog.made_by.check();
   if (kept_catalogs == nullptr) {
     kept_catalogs = new KeptCatalogs();
     at_thread_exit<&forget_kept_handles>();

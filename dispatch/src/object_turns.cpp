@@ -37,7 +37,7 @@ void forget(std::uintptr_t address) {
 
 std::shared_ptr<TurnQueue> turn_for(const Instance& instance, std::shared_ptr<TurnQueue> chosen) {
   std::shared_ptr<TurnQueue> turn = std::move(chosen);
-  if (instance.address == nullptr) return turn ? turn : Turn().queue();
+  if (instance.address == nullptr) return turn ? turn : std::make_shared<TurnQueue>();
 
   const auto address = reinterpret_cast<std::uintptr_t>(instance.address);
   std::uintptr_t start = address;
@@ -59,7 +59,7 @@ std::shared_ptr<TurnQueue> turn_for(const Instance& instance, std::shared_ptr<Tu
       extent.end = std::max(extent.end, other.end);
       extent.names += other.names;
     }
-    extent.turn = turn = turn ? turn : Turn().queue();
+    extent.turn = turn = turn ? turn : std::make_shared<TurnQueue>();
     all.erase(first, last);
     all.emplace(start, std::move(extent));
   }

@@ -10,6 +10,7 @@ detail::Instance no_object() { return {std::make_shared<char>(), nullptr}; }
 }  // namespace
 
 const std::shared_ptr<detail::Catalog>& detail::catalog_of(const Registry& registry) {
+  registry.catalog_->made_by.check();
   return registry.catalog_;
 }
 
@@ -29,17 +30,17 @@ void Registry::replace(std::string name, const Functions& functions,
 
 void Registry::add(std::string name, detail::Instance instance, const ClassInfo& methods,
                    const std::optional<Turn>& turn, bool replacing) {
-  catalog_->add(
+  detail::catalog_of(*this)->add(
       std::make_shared<detail::Service>(std::move(name), std::move(instance), methods, turn),
       replacing);
 }
 
-bool Registry::withdraw(std::string_view name) { return catalog_->remove(name); }
+bool Registry::withdraw(std::string_view name) { return detail::catalog_of(*this)->remove(name); }
 
 Handle Registry::resolve(std::string_view name, const Caller* caller) const {
   detail::DispatchMeter meter(detail::thread_state());
   meter.take(detail::Path::lookup);
-  auto binding = catalog_->find(name);
+  auto binding = detail::catalog_of(*this)->find(name);
   if (binding == nullptr || (caller != nullptr && !binding->allows(caller))) {
     meter.take(detail::Path::miss);
     no_such_method(name, caller).check();

@@ -2,7 +2,6 @@
 #include <byname/execution/turn_queue.hpp>
 #include <byname/memory/thread_state.hpp>
 #include <byname/reflection/names.hpp>
-#include <set>
 
 #include "object_turns.hpp"
 
@@ -43,7 +42,7 @@ void Service::Index::give_back() {
 
 Service::Service(std::string name, Instance instance, const ClassInfo& methods,
                  const std::optional<Turn>& turn)
-    : name_(std::move(name)), doc_(methods.doc()), instance_(std::move(instance)) {
+    : name_(std::move(name)), instance_(std::move(instance)) {
   if (!is_dotted_name(name_)) {
     throw std::invalid_argument(quoted(name_) +
                                 ": a service's name must be identifiers joined by dots");
@@ -51,26 +50,33 @@ Service::Service(std::string name, Instance instance, const ClassInfo& methods,
   if (!instance_.object && !instance_.factory) {
     throw std::invalid_argument(name_ + ": the object is null");
   }
-  std::set<std::string_view> names;
-  for (Method& method : methods.methods()) {
-    const Binding& binding =
-        *bindings_.emplace_back(std::make_unique<Binding>(*this, std::move(method)));
-    if (!names.insert(binding.name).second) {
-      throw std::invalid_argument(binding.name +
-                                  ": defined twice; give each overload a name of its own");
-    }
-  }
+  callables_ = MethodTable::of(methods, name_);
+  table_ = callables_->table;
   if (instance_.object) {
-    take_turn_of(instance_, turn ? turn->queue() : nullptr);
+    take_turn_of(instance_, turn ? queue_of(*turn) : nullptr);
     publish_targets();
     return;
   }
   if (!turn) stand_in_ = TurnQueue::stand_in([this] { build_for_next_task(); });
-  owned_turn_ = turn ? turn->queue() : stand_in_;
+  owned_turn_ = turn ? queue_of(*turn) : stand_in_;
   turn_ = owned_turn_.get();
 }
 
 Service::~Service() = default;
+
+const Binding& Service::binding(const ServedMethod& method) const {
+  const std::lock_guard lock(mutex_);
+  // A call through a binding may build the object, as it could through one that was made earlier.
+  const auto [entry, is_new] = bindings_.try_emplace(&method, const_cast<Service&>(*this), method);
+  if (is_new) aim(entry->second);
+  return entry->second;
+}
+
+std::vector<const Binding*> Service::bindings() const {
+  std::vector<const Binding*> all;
+  for (const ServedMethod& method : table_->methods()) all.push_back(&binding(method));
+  return all;
+}
 
 void* Service::object() {
   if (!stand_in_) {
@@ -124,13 +130,19 @@ void Service::take_turn_of(const Instance& instance, std::shared_ptr<TurnQueue> 
 void Service::publish_targets() {
   const std::lock_guard lock(mutex_);
   if (!exposed()) return;
-  for (const auto& binding : bindings_) binding->target = binding->upcast(instance_.object.get());
+  published_ = instance_.object.get();
+  for (auto& [method, binding] : bindings_) aim(binding);
+}
+
+void Service::aim(Binding& binding) const {
+  binding.target = published_ != nullptr ? binding.upcast(published_) : nullptr;
 }
 
 void Service::withdraw() {
   const std::lock_guard lock(mutex_);
   exposed_ = false;
-  for (const auto& binding : bindings_) binding->target = nullptr;
+  published_ = nullptr;
+  for (auto& [method, binding] : bindings_) aim(binding);
 }
 
 std::shared_ptr<TurnQueue> Service::vacate() {
@@ -148,7 +160,7 @@ std::shared_ptr<TurnQueue> Service::vacate() {
 void Service::release() {
   // Moved out first, since a destructor may lead back here.
   std::exchange(instance_, {});
-  for (const auto& binding : bindings_) binding->method.callable.reset();
+  std::exchange(callables_, nullptr);
   index_.give_back();
   const std::lock_guard lock(mutex_);
   owned_turn_ = nullptr;

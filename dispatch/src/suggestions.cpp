@@ -2,14 +2,16 @@
 #include <byname/dispatch/catalog.hpp>
 #include <byname/reflection/names.hpp>
 
-// A slip leaves a name's beginning or its end intact. So the method that was meant lies near the
-// name in one of two orders: by beginnings, or by endings.
+// A slip leaves a name's beginning or its end intact. So the service that was meant lies near the
+// name in one of two orders: by beginnings, or by endings. A method's name alone is sought by
+// class.
 
 namespace byname::detail {
 namespace {
 
 /// With no more methods than this, all are compared, which also mends slips at both ends.
 constexpr std::size_t few_methods = 128;
+constexpr int most_classes_searched = 256;
 
 /// Offers `take` the entries on each side of `place`, until it has accepted a few.
 template <class Container, class Take>
@@ -38,25 +40,28 @@ bool Catalog::ByEnding::operator()(std::string_view a, std::string_view b) const
 
 Catalog::Bindings Catalog::methods_like(std::string_view name, Filter visible) const {
   Bindings found;
-  const auto take_method = [&](std::string_view method) {
-    const std::shared_ptr<const Binding>& binding = by_name_.at(method);
-    if (!visible(*binding)) return false;
-    found.push_back(binding);
-    return true;
+  const auto take_method = [&](const Binding* binding) {
+    if (visible(*binding)) found.push_back(binding->shared());
   };
   const auto take_service = [&](const Services::value_type& entry) {
     const std::size_t before = found.size();
-    for (const auto& binding : entry.second->bindings()) {
-      if (visible(*binding)) found.emplace_back(entry.second, binding.get());
-    }
+    std::ranges::for_each(entry.second->bindings(), take_method);
     return found.size() > before;
   };
   const std::shared_lock lock(mutex_);
-  if (by_ending_.size() <= few_methods) {
-    std::ranges::for_each(by_ending_, take_method);
-  } else {
-    offer_neighbours(services_, services_.lower_bound(name), take_service);
-    offer_neighbours(by_ending_, by_ending_.lower_bound(name), take_method);
+  if (method_count_ <= few_methods) {
+    std::ranges::for_each(services_, take_service);
+    return found;
+  }
+  offer_neighbours(services_, services_.lower_bound(name), take_service);
+  offer_neighbours(
+      by_ending_, by_ending_.lower_bound(name.substr(0, name.rfind('.'))),
+      [&](std::string_view service) { return take_service(*services_.find(service)); });
+  auto next = by_class_.begin();
+  for (int searched = 0; next != by_class_.end() && searched < most_classes_searched; ++searched) {
+    const auto [table, service] = *next;
+    if (const ServedMethod* method = table->find(name)) take_method(&service->binding(*method));
+    next = by_class_.lower_bound({table + 1, nullptr});
   }
   return found;
 }

@@ -37,13 +37,15 @@ std::vector<Entry> entries_of(Type type, const void* container) {
   bool keyed = true;
   if (type.kind() == Kind::map) {
     type.access<MapAccess>().for_each(container, [&](const void* key, const void* value) {
-      return entries.emplace_back(key, value), true;
+      entries.emplace_back(key, value);
+      return true;
     });
   } else {
     const bool bits = type.element().kind() == Kind::boolean;
     keyed = !bits && !type.access<ListAccess>().mutable_elements();
     type.access<ListAccess>().for_each(container, [&](const void* element) {
-      return entries.emplace_back(bits ? detail::lasting_bool(element) : element, nullptr), true;
+      entries.emplace_back(bits ? detail::lasting_bool(element) : element, nullptr);
+      return true;
     });
   }
   if (keyed) {

@@ -12,7 +12,8 @@ void copy_list(Type type, void* to, const void* from) {
     access.for_each(from, [&](const void* source) {
       const Box copy(element);
       copy_value(element, copy.address(), source);
-      return access.insert(to, copy.address()), true;
+      access.insert(to, copy.address());
+      return true;
     });
     return;
   }
@@ -29,7 +30,8 @@ void copy_map(Type type, void* to, const void* from) {
   access.for_each(from, [&](const void* key, const void* value) {
     const Box key_copy(type.key());
     copy_value(type.key(), key_copy.address(), key);
-    return copy_value(type.element(), access.insert(to, key_copy.address()), value), true;
+    copy_value(type.element(), access.insert(to, key_copy.address()), value);
+    return true;
   });
 }
 

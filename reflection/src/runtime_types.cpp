@@ -10,12 +10,13 @@
 #include <set>
 
 #include "runtime_containers.hpp"
+#include "type_identity.hpp"
 #include "type_names.hpp"
 
 namespace byname {
 namespace {
 
-const void* identity(Type type) { return &type.data(); }
+const void* address_of(Type type) { return &type.data(); }
 
 /// The type that `recipe` stands for, filled in the first time that it is asked for. `fill` may
 /// ask for other types, and gets an unfinished one where they lead back.
@@ -28,6 +29,7 @@ Type intern(const std::string& recipe, FunctionRef<void(TypeData&)> fill) {
   if (is_new) {
     fill(entry->second);
     detail::name_type(entry->second);
+    detail::settle_identity(entry->second);
   }
   return Type(&entry->second);
 }
@@ -81,7 +83,8 @@ void lay_out_struct(TypeData& data, const std::vector<FieldSpec>& specs) {
 
 /// Whether `as_binary` has anything to change. A conversion can lead back to a type in `seen`.
 bool holds_string(Type type, std::set<const void*>& seen) {
-  if (!type || type.kind() == Kind::structure || !seen.insert(identity(type)).second) return false;
+  if (!type || type.kind() == Kind::structure || !seen.insert(address_of(type)).second)
+    return false;
   return type.kind() == Kind::string || holds_string(type.element(), seen) ||
          std::ranges::any_of(type.fields(),
                              [&](const Field& part) { return holds_string(part.type, seen); });
@@ -99,7 +102,7 @@ Result<Type> struct_of(std::string name, const std::vector<FieldSpec>& fields) {
                                                 quoted(field.name) +
                                                 ", which is repeated or no identifier");
     }
-    recipe += fmt::format(" {} {}", field.name, identity(field.type));
+    recipe += fmt::format(" {} {}", field.name, address_of(field.type));
     for (const auto& [key, value] : field.tags) {
       recipe += fmt::format(" {}:{}{}:{}", key.size(), key, value.size(), value);
     }
@@ -113,7 +116,7 @@ Result<Type> struct_of(std::string name, const std::vector<FieldSpec>& fields) {
 
 Result<Type> list_of(Type element) {
   if (Status s = check_part("list_of", element); !s.ok()) return s;
-  return intern(fmt::format("list {}", identity(element)), [&](TypeData& data) {
+  return intern(fmt::format("list {}", address_of(element)), [&](TypeData& data) {
     data.element = element;
     detail::make_runtime_list(data);
   });
@@ -127,7 +130,7 @@ Result<Type> map_of(Type key, Type value) {
     return Status(Code::invalid_argument,
                   "map_of asked for keys of " + key.name() + ", which is not comparable");
   }
-  return intern(fmt::format("map {} {}", identity(key), identity(value)), [&](TypeData& data) {
+  return intern(fmt::format("map {} {}", address_of(key), address_of(value)), [&](TypeData& data) {
     data.key = key;
     data.element = value;
     detail::make_runtime_map(data);
@@ -136,8 +139,9 @@ Result<Type> map_of(Type key, Type value) {
 
 Type as_binary(Type type) {
   if (std::set<const void*> seen; !holds_string(type, seen)) return type;
-  return intern(fmt::format("binary {}", identity(type)), [type](TypeData& data) {
+  return intern(fmt::format("binary {}", address_of(type)), [type](TypeData& data) {
     data = type.data();
+    data.same_as = nullptr;
     if (data.kind == Kind::string) data.kind = Kind::bytes;
     data.element = as_binary(data.element);
     for (Field& part : data.fields) part.wire_type = as_binary(part.type);

@@ -15,7 +15,7 @@ class CanonicalWriter {
     type = type.wire();
     if (type.kind() == Kind::structure) {
       // A struct is spelled once; later uses, recursive ones too, give its place in the text.
-      const auto [entry, is_new] = structs_.try_emplace(&type.data(), structs_.size() + 1);
+      const auto [entry, is_new] = structs_.try_emplace(type.identity(), structs_.size() + 1);
       if (!is_new) {
         text += '#' + std::to_string(entry->second);
         return;
@@ -96,10 +96,12 @@ std::string canonical_text(const Signature& signature) {
 }
 
 std::uint64_t handle_id(const Signature& signature) {
-  std::uint64_t hash = 14695981039346656037U;
-  for (const char c : canonical_text(signature)) {
-    hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
-  }
+  return detail::hash_id_text(canonical_text(signature));
+}
+
+std::uint64_t detail::hash_id_text(std::string_view text, std::uint64_t before) {
+  std::uint64_t hash = before;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
   return hash;
 }
 

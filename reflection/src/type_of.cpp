@@ -1,11 +1,12 @@
 #include <byname/reflection/type_of.hpp>
 #include <mutex>
 
+#include "type_identity.hpp"
 #include "type_names.hpp"
 
 namespace byname::detail {
 
-const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&)) {
+const TypeData* build_type(TypeSlot& slot, const std::type_info& type, void (*fill)(TypeData&)) {
   static std::recursive_mutex mutex;
   // Types that refer to each other are published together, when the outermost is complete.
   static std::vector<TypeSlot*> unpublished;
@@ -14,6 +15,7 @@ const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&)) {
 
   const bool outermost = unpublished.empty();
   slot.building = new TypeData();
+  slot.building->mangled_name = type.name();
   unpublished.push_back(&slot);
   try {
     fill(*slot.building);
@@ -24,6 +26,7 @@ const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&)) {
   }
   if (outermost) {
     for (const TypeSlot* built : unpublished) name_type(*built->building);
+    for (const TypeSlot* built : unpublished) settle_identity(*built->building);
     for (TypeSlot* built : unpublished) built->ready.store(built->building);
     unpublished.clear();
   }

@@ -210,11 +210,13 @@ Status Value::for_each(FunctionRef<void(Value, Value)> visit) const {
   if (kind() == Kind::list) {
     const auto& access = type().access<ListAccess>();
     access.for_each(address_, [&](const void* element) {
-      return visit({}, part(type().element(), element, access.mutable_elements())), true;
+      visit({}, part(type().element(), element, access.mutable_elements()));
+      return true;
     });
   } else if (kind() == Kind::map) {
     type().access<MapAccess>().for_each(address_, [&](const void* key, const void* value) {
-      return visit(part(type().key(), key, false), part(type().element(), value, true)), true;
+      visit(part(type().key(), key, false), part(type().element(), value, true));
+      return true;
     });
   } else {
     return wrong_kind("for_each", *this);

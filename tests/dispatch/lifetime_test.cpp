@@ -61,7 +61,7 @@ TEST_P(Destructor, HasRunWhenItsRegistryHasGone) {
   const std::jthread holder([&] {
     const std::lock_guard lock(turn);
     held.count_down();
-    EXPECT_TRUE(eventually([&] { return turn.queue()->depth() == 2; }));
+    EXPECT_TRUE(eventually([&] { return detail::queue_of(turn)->depth() == 2; }));
     EXPECT_EQ(destroyed, 0);
   });
   held.wait();

@@ -69,7 +69,7 @@ TEST(Turn, QueuedTasksRunInOrderAndALockWaitsItsPlace) {
   const Turn turn;
   std::vector<int> order;
   for (int i = 0; i < 1000; ++i) {
-    turn.queue()->enqueue(Job::make(pool, [&order, i] { order.push_back(i); }));
+    queue_of(turn)->enqueue(Job::make(pool, [&order, i] { order.push_back(i); }));
   }
   const std::lock_guard held(turn);
   std::vector<int> expected(1000);
@@ -86,7 +86,7 @@ TEST(Turn, LosesNoTaskAndAdmitsOneHolderHoweverItIsTaken) {
     std::mt19937 random(seed);
     for (int i = 0; i < 2000; ++i, ++asked) {
       if (random() % 4 == 0) {
-        turn.queue()->enqueue(Job::make(pool, [&] { bump(shared); }));
+        queue_of(turn)->enqueue(Job::make(pool, [&] { bump(shared); }));
       } else if (random() % 2 == 0 && turn.try_lock()) {
         bump(shared);
         turn.unlock();
@@ -130,7 +130,7 @@ TEST(Turn, AnExecutorRunsTheQueueAndItsThreadCanStillLock) {
   const Turn turn =
       Turn::on([&](std::function<void()> work) { event_loop.push_back(std::move(work)); });
   int runs = 0;
-  for (int i = 0; i < 100; ++i) turn.queue()->enqueue(Job::make(pool, [&runs] { ++runs; }));
+  for (int i = 0; i < 100; ++i) queue_of(turn)->enqueue(Job::make(pool, [&runs] { ++runs; }));
   turn.run([&] { EXPECT_EQ(runs, 0); });
   for (std::size_t next = 0; next < event_loop.size(); ++next) {
     std::exchange(event_loop[next], nullptr)();
@@ -173,7 +173,11 @@ TEST(Workers, GrowToTheirLimitWhileBlocked) {
   std::latch release(1);
   std::atomic<int> running = 0;
   Workers pool(1, 20);
-  for (int i = 0; i < 30; ++i) pool.submit(Job::make(pool, [&] { ++running, release.wait(); }));
+  for (int i = 0; i < 30; ++i)
+    pool.submit(Job::make(pool, [&] {
+      ++running;
+      release.wait();
+    }));
   EXPECT_TRUE(eventually([&] { return running == 20; }));
   EXPECT_EQ(pool.thread_count(), 20);
   EXPECT_EQ(pool.backlog(), 10);
@@ -200,9 +204,9 @@ TEST(Workers, ABusyObjectHoldsOne) {
   std::atomic<bool> other_ran = false;
   const Turn turn;
   Workers pool(2, 20);
-  for (int i = 0; i < 30; ++i) turn.queue()->enqueue(Job::make(pool, [&] { release.wait(); }));
+  for (int i = 0; i < 30; ++i) queue_of(turn)->enqueue(Job::make(pool, [&] { release.wait(); }));
   pool.submit(Job::make(pool, [&] { other_ran = true; }));
-  EXPECT_TRUE(eventually([&] { return other_ran.load() && turn.queue()->depth() == 29; }));
+  EXPECT_TRUE(eventually([&] { return other_ran.load() && queue_of(turn)->depth() == 29; }));
   EXPECT_LE(pool.thread_count(), 3);
   release.count_down();
 }

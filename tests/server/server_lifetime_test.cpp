@@ -64,7 +64,7 @@ TEST_F(ServerLifetime, EndsThoughACallWaitsForALoopThatHasEnded) {
   registry_.expose("t.F", Functions().def("f", [&ran] { ran = true; }), on_loop_);
   start(20ms);
   const WebCall call(*server_, "/rpc/t.F.f");
-  wait_for([this] { return on_loop_.queue()->depth() == 1; });
+  wait_for([this] { return detail::queue_of(on_loop_)->depth() == 1; });
   server_.reset();
   loop_.poll();
   EXPECT_FALSE(ran);
@@ -76,7 +76,7 @@ TEST_F(ServerLifetime, GivesNoGraceToACancelledCallOnALoopThatHasEnded) {
   {
     const WebCall call(*server_, "/rpc/byname.v1.Dispatcher.Call",
                        R"({"name":"t.F.f","json":"[]","timeout_micros":200000})");
-    wait_for([this] { return on_loop_.queue()->depth() == 1; });
+    wait_for([this] { return detail::queue_of(on_loop_)->depth() == 1; });
   }
   EXPECT_TRUE(server_->stop());
 }

@@ -39,6 +39,8 @@ void detail::run_tasks_left_on_loops(FunctionRef<bool(const Task&)> chosen) {
   }
 }
 
+const std::shared_ptr<TurnQueue>& detail::queue_of(const Turn& turn) { return turn.queue_; }
+
 Turn::Turn() : queue_(std::make_shared<TurnQueue>()) {}
 
 Turn Turn::pinned() {

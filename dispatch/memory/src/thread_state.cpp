@@ -33,6 +33,8 @@ void give_back_thread_state() {
 
 }  // namespace
 
+constinit thread_local ThreadState* current_thread_state = nullptr;
+
 ThreadState& adopt_thread_state() {
   ThreadStates& states = thread_states();
   const std::lock_guard lock(states.mutex);

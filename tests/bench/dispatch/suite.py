@@ -16,3 +16,6 @@ report("by name among 10,000 methods, beside among 2", ns["by_name/10000"], ns["
 report("two threads, beside one", 1e3 / ns["kept/two_threads/real_time/threads:2"], 1e3 / kept,
        "calls a µs", at_least=1.8,
        note=f"direct calls scale by {ns['direct'] / ns['direct/real_time/threads:2']:.3g}")
+for methods in (1, 10, 1000):
+    report(f"expose and withdraw among 100,000, {methods} methods, beside the target",
+           ns[f"expose_and_withdraw/{methods}"] / 1e3, 10, "µs", at_most=1)

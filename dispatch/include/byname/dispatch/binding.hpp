@@ -1,9 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <byname/dispatch/layout.hpp>
+#include <byname/dispatch/method_table.hpp>
 #include <byname/execution/turn.hpp>
-#include <byname/reflection/signature.hpp>
 #include <mutex>
 #include <optional>
 
@@ -11,37 +10,29 @@ namespace byname::detail {
 
 class Service;
 
-/// One method of one exposed object, with all that a call needs worked out in advance.
+/// One method of one exposed object, made when it is first looked up. What a call reads is copied
+/// here from the class's table.
 class Binding {
  public:
-  /// Throws `std::invalid_argument`, naming the method, for a mistake in its registration.
-  Binding(Service& service, Method method);
+  Binding(Service& service, const ServedMethod& served);
 
   /// The object as the thunk wants it; null if it is withdrawn or not built yet. Read it, and use
   /// `callable`, only with the call counted against `object_index`.
   std::atomic<void*> target = nullptr;
   const std::uint32_t object_index;
   const void* const callable;
-  /// What a call must bring to need no frame. If the method always needs one, no call matches.
-  struct InPlace {
-    static constexpr std::size_t most_arguments = 8;
-    std::size_t count = SIZE_MAX;
-    /// A `ByAddress` and its first argument: the method's own, or one that takes the turn first.
-    void (*function)() = nullptr;
-    const void* callable = nullptr;
-    /// No type for void.
-    Type result;
-    std::array<Type, most_arguments> arguments;
-  } in_place;
-  std::vector<Type> argument_types;
+  InPlace in_place;
+  const std::span<const Type> argument_types;
 
   Service& service;
-  Method method;
+  const Method& method;
   const Layout& layout;
-  std::string name;
+  const std::string name;
   Signature signature;
-  std::uint64_t id = 0;
+  const std::uint64_t id;
 
+  /// A pointer to this that keeps its service's record.
+  std::shared_ptr<const Binding> shared() const;
   /// Whether the caller has every role that the method needs. No identity has no roles.
   bool allows(const Caller* caller) const { return method.roles.empty() || has_roles(caller); }
 
@@ -54,10 +45,6 @@ class Binding {
 
  private:
   bool has_roles(const Caller* caller) const;
-  void make_signature();
-
-  std::shared_ptr<const TypeData> request_;
-  std::shared_ptr<const TypeData> reply_;
 };
 
 /// An object, or the way to build one.
@@ -69,8 +56,9 @@ struct Instance {
   std::size_t size = 0;
 };
 
-/// One exposed object. Handles keep this record; the object itself goes with `release`.
-class Service {
+/// One exposed object: its turn, its count of calls, and its class's table. Handles keep this
+/// record; the object itself goes with `release`.
+class Service : public std::enable_shared_from_this<Service> {
  public:
   Service(std::string name, Instance instance, const ClassInfo& methods,
           const std::optional<Turn>& turn);
@@ -79,8 +67,11 @@ class Service {
   ~Service();
 
   const std::string& name() const { return name_; }
-  const std::string& doc() const { return doc_; }
-  const std::vector<std::unique_ptr<Binding>>& bindings() const { return bindings_; }
+  const MethodTable& table() const { return *table_; }
+  const std::string& doc() const { return table_->doc(); }
+  /// For a method of `table()`. It lives as long as this record.
+  const Binding& binding(const ServedMethod& method) const;
+  std::vector<const Binding*> bindings() const;
   std::uint32_t index() const { return index_.value; }
   bool exposed() const { return exposed_.load(std::memory_order_acquire); }
 
@@ -104,7 +95,7 @@ class Service {
   /// `release` needs, or null if that is done.
   std::shared_ptr<TurnQueue> vacate();
   bool vacated() const { return vacated_; }
-  /// Drops the object and all that its methods captured.
+  /// Drops the object, and its hold on what the class's methods captured.
   void release();
 
  private:
@@ -121,9 +112,11 @@ class Service {
   void build_for_next_task();
   void take_turn_of(const Instance& instance, std::shared_ptr<TurnQueue> chosen);
   void publish_targets();
+  void aim(Binding& binding) const;
 
   std::string name_;
-  std::string doc_;
+  std::shared_ptr<const MethodTable::WithCallables> callables_;
+  std::shared_ptr<const MethodTable> table_;
   Index index_;
   std::atomic<bool> exposed_ = true;
   std::atomic<TurnQueue*> turn_ = nullptr;
@@ -134,12 +127,14 @@ class Service {
   std::exception_ptr failure_;
   std::mutex building_;
   Instance instance_;
-  /// Guards the two pointers after it, and changes of the bindings' targets.
-  std::mutex mutex_;
+  /// Guards the members after it, and changes of the bindings' targets.
+  mutable std::mutex mutex_;
   std::shared_ptr<TurnQueue> owned_turn_;
   /// While it is kept, the object's other names get the same turn.
   std::shared_ptr<void> claim_on_object_;
-  std::vector<std::unique_ptr<Binding>> bindings_;
+  /// The object, from when it is built until it is withdrawn.
+  void* published_ = nullptr;
+  mutable std::map<const ServedMethod*, Binding> bindings_;
 };
 
 }  // namespace byname::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <byname/dispatch/binding.hpp>
 #include <deque>
 #include <map>
@@ -9,6 +8,7 @@
 
 namespace byname::detail {
 
+class IdIndex;
 class Reaper;
 
 /// A registry's contents, shared with its handles and servers. Thread-safe.
@@ -18,6 +18,10 @@ class Catalog : public std::enable_shared_from_this<Catalog> {
   using Filter = FunctionRef<bool(const Binding&)>;
 
   Catalog();
+  ~Catalog();
+
+  /// Check it wherever the program hands byname a registry or a handle.
+  const CopyMark made_by;
 
   /// How many times a service has been exposed, replaced or withdrawn.
   std::uint64_t generation() const { return generation_.load(std::memory_order_acquire); }
@@ -45,7 +49,7 @@ class Catalog : public std::enable_shared_from_this<Catalog> {
   std::shared_ptr<void> on_change(std::function<void()> listener);
 
  private:
-  /// Keys are views of the services' and bindings' own names.
+  /// Keys are views of the services' own names.
   using Services = std::map<std::string_view, std::shared_ptr<Service>>;
   /// Compares names from their last letters, ignoring case.
   struct ByEnding {
@@ -62,11 +66,11 @@ class Catalog : public std::enable_shared_from_this<Catalog> {
   const std::shared_ptr<Reaper> reaper_;
   mutable std::shared_mutex mutex_;
   Services services_;
-  boost::unordered_flat_map<std::string_view, std::shared_ptr<const Binding>,
-                            std::hash<std::string_view>>
-      by_name_;
-  boost::unordered_flat_map<std::uint64_t, std::shared_ptr<const Binding>> by_id_;
+  const std::unique_ptr<IdIndex> ids_;
+  /// The services in two more orders, for suggestions.
   std::set<std::string_view, ByEnding> by_ending_;
+  std::set<std::pair<const MethodTable*, const Service*>> by_class_;
+  std::size_t method_count_ = 0;
   /// The service of each of the last generations.
   std::deque<std::string> changes_;
   std::vector<std::weak_ptr<std::function<void()>>> listeners_;

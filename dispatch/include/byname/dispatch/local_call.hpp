@@ -22,7 +22,7 @@ struct RecentMethod {
   const Binding* binding;
   std::string_view name;
 };
-inline constinit thread_local std::array<RecentMethod, 64> recent_methods{};
+extern constinit thread_local std::array<RecentMethod, 64> recent_methods;
 
 [[gnu::always_inline]] inline RecentMethod& recent_method(std::string_view name) {
   const auto [first, last] = ends_of(name);
@@ -56,8 +56,8 @@ template <std::size_t... I, class CallSlowly>
                                                    const Value* arguments,
                                                    std::index_sequence<I...> /*indices*/,
                                                    Value result, const CallSlowly& call_slowly) {
-  if constexpr (sizeof...(I) <= Binding::InPlace::most_arguments) {
-    const Binding::InPlace& wanted = binding.in_place;
+  if constexpr (sizeof...(I) <= InPlace::most_arguments) {
+    const InPlace& wanted = binding.in_place;
     if (wanted.count == sizeof...(I) && ((arguments[I].type() == wanted.arguments[I]) && ...) &&
         result.type() == wanted.result && (result.can_set() || !result.valid())) [[likely]] {
       const Pin pin(thread, binding.object_index);

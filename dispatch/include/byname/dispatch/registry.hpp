@@ -18,16 +18,16 @@ class Exposed {
  public:
   template <class Derived>
     requires std::is_convertible_v<Derived*, T*>
-  Exposed(const std::shared_ptr<Derived>& object) : instance(locate(object)) {}
+  Exposed(const std::shared_ptr<Derived>& object) : instance_(locate(object)) {}
   template <class Factory>
     requires std::is_invocable_r_v<std::shared_ptr<T>, Factory&>
   Exposed(Factory factory) {
-    instance.factory = [factory = std::move(factory)]() mutable { return locate(factory()); };
+    instance_.factory = [factory = std::move(factory)]() mutable { return locate(factory()); };
   }
 
-  detail::Instance instance;
-
  private:
+  friend class Registry;
+
   template <class Derived>
   static detail::Instance locate(const std::shared_ptr<Derived>& object) {
     const void* whole = object.get();
@@ -37,6 +37,8 @@ class Exposed {
   }
   /// For what only converts to a `shared_ptr`, as a `unique_ptr` does.
   static detail::Instance locate(const std::shared_ptr<T>& object) { return locate<T>(object); }
+
+  detail::Instance instance_;
 };
 
 /// Names for objects. Thread-safe: it may change while servers use it.
@@ -54,7 +56,7 @@ class Registry {
   template <class T>
   void expose(std::string name, std::type_identity_t<Exposed<T>> object, const Class<T>& methods,
               const std::optional<Turn>& turn = {}) {
-    add(std::move(name), std::move(object.instance), methods, turn, false);
+    add(std::move(name), std::move(object.instance_), methods, turn, false);
   }
   void expose(std::string name, const Functions& functions, const std::optional<Turn>& turn = {});
 
@@ -62,7 +64,7 @@ class Registry {
   template <class T>
   void replace(std::string name, std::type_identity_t<Exposed<T>> object, const Class<T>& methods,
                const std::optional<Turn>& turn = {}) {
-    add(std::move(name), std::move(object.instance), methods, turn, true);
+    add(std::move(name), std::move(object.instance_), methods, turn, true);
   }
   void replace(std::string name, const Functions& functions, const std::optional<Turn>& turn = {});
 

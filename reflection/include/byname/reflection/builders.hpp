@@ -38,13 +38,26 @@ class FieldSetters {
  public:
   FieldOptions options;
 
-  Self& doc(std::string text) { return options.doc = std::move(text), self(); }
+  Self& doc(std::string text) {
+    options.doc = std::move(text);
+    return self();
+  }
   /// Pins the protobuf field number.
-  Self& number(std::uint32_t pin) { return options.number = pin, options.pinned = true, self(); }
+  Self& number(std::uint32_t pin) {
+    options.number = pin;
+    options.pinned = true;
+    return self();
+  }
   /// Keeps the number of an earlier name, and accepts its key. Name the oldest first.
-  Self& was(std::string old) { return options.former_names.push_back(std::move(old)), self(); }
+  Self& was(std::string old) {
+    options.former_names.push_back(std::move(old));
+    return self();
+  }
   /// Strings in this field are binary.
-  Self& bytes() { return options.binary = true, self(); }
+  Self& bytes() {
+    options.binary = true;
+    return self();
+  }
 
  private:
   FieldSetters() = default;

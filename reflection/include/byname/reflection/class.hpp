@@ -111,7 +111,7 @@ class Class : public ClassInfo {
                   "byname: translate<E> takes a byname::Code, or a function that takes a const E& "
                   "and returns a byname::Error");
     if constexpr (fits) {
-      translators_.emplace_back([function = std::move(function)](const std::exception_ptr& thrown) {
+      add_translator([function = std::move(function)](const std::exception_ptr& thrown) {
         return translated<E>(thrown, function);
       });
     }
@@ -119,10 +119,16 @@ class Class : public ClassInfo {
   }
 
   /// Every method of the class needs this role.
-  Class& require(const Role& role) { return roles_.push_back(role.name), *this; }
+  Class& require(const Role& role) {
+    add_role(role.name);
+    return *this;
+  }
 
   using ClassInfo::doc;
-  Class& doc(std::string text) { return doc_ = std::move(text), *this; }
+  Class& doc(std::string text) {
+    set_doc(std::move(text));
+    return *this;
+  }
 
  private:
   template <class F, class... P>

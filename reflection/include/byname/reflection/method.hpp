@@ -2,12 +2,17 @@
 
 #include <byname/reflection/builders.hpp>
 #include <byname/reflection/context.hpp>
+#include <byname/reflection/copy_mark.hpp>
 #include <byname/reflection/status.hpp>
 #include <exception>
 #include <functional>
 #include <typeinfo>
 
 namespace byname {
+
+namespace detail {
+class MethodTable;
+}
 
 /// What a C++ parameter is for. Those up to `inout` are named, and travel.
 enum class Use : std::uint8_t { in, out, inout, context, sink, source, writer };
@@ -92,12 +97,24 @@ class ClassInfo {
 
   Method& add_method(std::string_view name);
   void add_inherited(const ClassInfo& base, void* (*upcast)(void*));
+  void add_role(std::string role);
+  void add_translator(Translator translator);
+  void set_doc(std::string text);
 
+ private:
+  friend class detail::MethodTable;
+  struct KeptTable;
+
+  /// What `build` returned when it was first called for this class as it is now. Thread-safe.
+  std::shared_ptr<const void> table(FunctionRef<std::shared_ptr<const void>()> build) const;
+  /// Leaves the table to what was exposed with it, and to copies of the class.
+  void forget_table();
+
+  detail::CopyMark made_by_;
+  std::shared_ptr<KeptTable> table_;
   std::string doc_;
   std::vector<std::string> roles_;
   std::vector<Translator> translators_;
-
- private:
   std::vector<Method> own_;
   std::vector<Method> inherited_;
 };

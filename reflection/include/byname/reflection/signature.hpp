@@ -28,6 +28,11 @@ std::string canonical_text(const Signature& signature);
 /// The 64-bit FNV-1a hash of the canonical text. Clients keep these: never change either.
 std::uint64_t handle_id(const Signature& signature);
 
+namespace detail {
+/// That hash, for a text in pieces: `before` is the hash of what precedes this one.
+std::uint64_t hash_id_text(std::string_view text, std::uint64_t before = 14695981039346656037U);
+}  // namespace detail
+
 /// Whether every part of `type` can cross the wire and mean the same on each transport.
 Status check_wire_type(Type type);
 /// Whether every part of `type` can be decoded, and not only encoded.

@@ -91,12 +91,12 @@ class VariantAccessFor<T, std::index_sequence<I...>> final : public VariantAcces
   std::size_t index(const void* variant) const override { return as<T>(variant).index(); }
   const void* get(const void* variant) const override {
     const void* held = nullptr;
-    (void)((held = std::get_if<I>(&as<T>(variant)), held != nullptr) || ...);
+    (void)(((held = std::get_if<I>(&as<T>(variant))) != nullptr) || ...);
     return held;
   }
   void* emplace(void* variant, std::size_t index) const override {
     void* held = nullptr;
-    (void)((index == I && (held = start<I>(as<T>(variant)), true)) || ...);
+    (void)((index == I && (held = start<I>(as<T>(variant))) != nullptr) || ...);
     return held;
   }
 

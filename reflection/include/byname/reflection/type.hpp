@@ -50,15 +50,19 @@ struct Field;
 struct Method;
 struct TypeData;
 
-/// One pointer to immutable data, compared by identity; safe to share between threads. Types live
-/// for the whole process, but for a method's request and reply, which live as long as the method.
+/// One pointer to immutable data; safe to share between threads. Types live for the whole process,
+/// but for a method's request and reply, which live as long as the method.
 class Type {
  public:
   Type() = default;
   explicit Type(const TypeData* data) : data_(data) {}
 
   explicit operator bool() const { return data_ != nullptr; }
-  bool operator==(const Type&) const = default;
+  /// A program and its plug-ins each have data of their own for a C++ type, which runs their own
+  /// code. These are equal if they have the same name, layout and description.
+  bool operator==(const Type& other) const;
+  /// The same for equal types and for no others, as a key for tables.
+  const TypeData* identity() const;
   const TypeData& data() const { return *data_; }
 
   Kind kind() const;
@@ -132,6 +136,8 @@ struct Enumerator {
 };
 
 struct TypeData {
+  /// The first data of an equal type, which another shared library made; otherwise null.
+  const TypeData* same_as = nullptr;
   Kind kind = Kind::none;
   /// Copying its bytes copies it, and it needs no destroying.
   bool trivial = false;
@@ -169,6 +175,8 @@ struct TypeData {
   std::int64_t tick_numerator = 1;
   std::int64_t tick_denominator = 1;
   std::string name;
+  /// The compiler's name for it; empty for a type that is made at run time.
+  std::string mangled_name;
   /// The name chosen for schemas, with its package if it has dots; empty to derive one from `name`.
   std::string wire_name;
   std::string doc;
@@ -181,6 +189,15 @@ struct TypeData {
   void index_fields();
 };
 
+inline const TypeData* Type::identity() const {
+  return data_ != nullptr && data_->same_as != nullptr ? data_->same_as : data_;
+}
+[[gnu::always_inline]] inline bool Type::operator==(const Type& other) const {
+  if (data_ == other.data_) [[likely]] {
+    return true;
+  }
+  return identity() == other.identity();
+}
 inline Kind Type::kind() const { return data_->kind; }
 inline const std::string& Type::name() const { return data_->name; }
 inline std::size_t Type::size() const { return data_->size; }

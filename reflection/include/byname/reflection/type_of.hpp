@@ -15,10 +15,11 @@ struct TypeSlot {
   std::atomic<const TypeData*> ready = nullptr;
   TypeData* building = nullptr;
 };
+/// Hidden, so that each shared library has its own: a rebuilt plug-in's `T` may be another.
 template <class T>
-inline constinit TypeSlot type_slot;
+[[gnu::visibility("hidden")]] inline constinit TypeSlot type_slot;
 
-const TypeData* build_type(TypeSlot& slot, void (*fill)(TypeData&));
+const TypeData* build_type(TypeSlot& slot, const std::type_info& type, void (*fill)(TypeData&));
 std::string readable_name(const std::type_info& type);
 /// Adds a tuple's element or a variant's alternative.
 void add_part(TypeData& data, Type type, std::size_t offset, bool read_only = false);
@@ -209,7 +210,7 @@ Type type_of() {
   } else {
     const TypeData* data = detail::type_slot<T>.ready.load(std::memory_order_acquire);
     if (data == nullptr) [[unlikely]] {
-      data = detail::build_type(detail::type_slot<T>, &detail::fill_type<T>);
+      data = detail::build_type(detail::type_slot<T>, typeid(T), &detail::fill_type<T>);
     }
     return Type(data);
   }

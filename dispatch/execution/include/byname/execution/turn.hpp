@@ -6,9 +6,12 @@
 
 namespace byname {
 
+class Turn;
+
 namespace detail {
 class TurnQueue;
-}
+const std::shared_ptr<TurnQueue>& queue_of(const Turn& turn);
+}  // namespace detail
 
 /// The right to touch objects that are not thread-safe. Each exposed object gets one; pass a `Turn`
 /// to `expose` to share it between objects, or with the program's own threads. Copies are the same
@@ -32,9 +35,9 @@ class Turn {
   /// Runs `work` with the turn, on the pinned thread if there is one, and waits for it.
   void run(FunctionRef<void()> work) const;
 
-  const std::shared_ptr<detail::TurnQueue>& queue() const { return queue_; }
-
  private:
+  friend const std::shared_ptr<detail::TurnQueue>& detail::queue_of(const Turn& turn);
+
   explicit Turn(std::shared_ptr<detail::TurnQueue> queue) : queue_(std::move(queue)) {}
 
   std::shared_ptr<detail::TurnQueue> queue_;

@@ -39,7 +39,10 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
   /// The same, ahead of any tasks that wait.
   bool try_lock_first();
   void unlock() {
-    if (reentries_ > 0) return void(--reentries_);
+    if (reentries_ > 0) {
+      --reentries_;
+      return;
+    }
     holder_.store(nullptr, std::memory_order_relaxed);
     if (!change_state(held, 0)) give_back_and_hand_on();
   }

@@ -26,7 +26,8 @@ struct ThreadState {
   void count(Path path) { dispatches[static_cast<std::size_t>(path)].add(); }
 };
 
-inline constinit thread_local ThreadState* current_thread_state = nullptr;
+/// Not inline, or a plug-in with hidden symbols would have one of its own.
+extern constinit thread_local ThreadState* current_thread_state;
 ThreadState& adopt_thread_state();
 
 inline ThreadState& thread_state() {
