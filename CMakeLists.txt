@@ -18,6 +18,7 @@ add_subdirectory(server)
 if(BYNAME_GRPC)
   add_subdirectory(clients)
 endif()
+include(deploy/cmake/libraries.cmake)
 
 if(BYNAME_EXAMPLES)
   add_subdirectory(examples)

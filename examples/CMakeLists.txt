@@ -17,3 +17,5 @@ if(BYNAME_LEVELDB)
   add_executable(byname-leveldb leveldb_server.cpp)
   target_link_libraries(byname-leveldb PRIVATE byname::server "${BYNAME_LEVELDB}")
 endif()
+
+add_subdirectory(plugins)

@@ -67,7 +67,7 @@ foreach(folder support
                server server/call server/protocols/grpc server/protocols/jsonrpc server/services
                server/explorer server/grpc_host server/operations
                clients/cpp clients/cli clients/python
-               deploy deploy/package deploy/soak
+               deploy deploy/package deploy/plugins deploy/soak
                bench fuzz)
   add_subdirectory(${folder})
 endforeach()

@@ -5,24 +5,37 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+if(BUILD_SHARED_LIBS)
+  # Installed programs find libbyname.so beside them, under any prefix.
+  file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${libraries}")
+endif()
 # GCC takes a source that is compiled in a group for a header, and warns of its private types.
 add_compile_options(-Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
-# Makes byname::<name> from the current folder's src/ and include/, and installs it.
+# Those with public headers, or with headers that public ones include.
+set(byname_rooms_with_installed_headers
+    reflection memory execution dispatch codec schema options server grpc_host client)
+
+# Makes a room from the current folder's src/ and include/: byname_<name> to declare what it links,
+# and byname::<name> to link it.
 function(byname_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
   add_library(byname_${name} STATIC ${sources})
-  add_library(byname::${name} ALIAS byname_${name})
   # Sources are compiled in groups, which share the cost of their headers.
   set_target_properties(byname_${name} PROPERTIES
-                        EXPORT_NAME ${name} UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+                        UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16 POSITION_INDEPENDENT_CODE ON)
+  # Without it, GCC inlines no exported function into position-independent code.
+  target_compile_options(byname_${name} PRIVATE -fno-semantic-interposition)
   target_compile_features(byname_${name} PUBLIC cxx_std_20)
   target_include_directories(byname_${name}
     PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
            "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
     PRIVATE src)
-  install(TARGETS byname_${name} EXPORT byname-targets)
-  install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  set_property(GLOBAL APPEND PROPERTY byname_rooms ${name})
+  if(name IN_LIST byname_rooms_with_installed_headers)
+    install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  endif()
 endfunction()
 
 # For sources whose speed depends on inlining, of which GCC does less in a large group.

@@ -1,1 +1,1 @@
-byname_pytest(deploy . --ignore image --ignore package --ignore soak)
+byname_pytest(deploy . --ignore image --ignore package --ignore plugins --ignore soak)

@@ -61,10 +61,24 @@ def test_the_package_has_the_dispatcher_proto_and_light_public_headers(prefix):
     assert including == ["async.hpp"]
 
 
+def test_the_package_has_what_its_headers_include_and_no_internal_room(prefix):
+    included = {name for path in prefix.glob("include/**/*.hpp")
+                for name in re.findall(r"#include <(byname/.*)>", path.read_text())}
+    assert "byname/dispatch/registry.hpp" in included
+    assert [name for name in included if not (prefix / "include" / name).exists()] == []
+    assert not (prefix / "include/byname/net").exists()
+
+
 @pytest.mark.skipif(SANITIZED, reason="it makes a build of its own, with no sanitizer")
-def test_the_example_builds_through_fetchcontent(tmp_path):
+def test_the_example_uses_the_shared_library_through_fetchcontent_and_once_installed(tmp_path):
     commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
-    example = build_example(tmp_path, f"-DBYNAME_URL={ROOT.as_uri()}", f"-DBYNAME_COMMIT={commit}")
-    with ServerProcess(example) as server:
-        assert run("curl", "-sS", "--noproxy", "*", "--json", '["A1"]',
-                   f"{server.address}/rpc/shop.Inventory.restock").strip() == "1"
+    fetched = build_example(tmp_path, f"-DBYNAME_URL={ROOT.as_uri()}", f"-DBYNAME_COMMIT={commit}",
+                            "-DBUILD_SHARED_LIBS=ON", "-DBYNAME_GRPC=OFF")
+    run("cmake", "--install", tmp_path / "build", "--prefix", tmp_path / "prefix")
+    assert not list(tmp_path.glob("prefix/**/*.a"))
+    found = build_example(tmp_path / "again", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
+    for example in (fetched, found):
+        with ServerProcess(example) as server:
+            assert "libbyname.so" in Path(f"/proc/{server.process.pid}/maps").read_text()
+            assert run("curl", "-sS", "--noproxy", "*", "--json", '["A1"]',
+                       f"{server.address}/rpc/shop.Inventory.restock").strip() == "1"
