@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 #include <byname/execution/log.hpp>
 #include <byname/reflection/type_of.hpp>
 #include <random>

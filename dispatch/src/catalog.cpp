@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 
 #include "id_index.hpp"
 #include "reaper.hpp"

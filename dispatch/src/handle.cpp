@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 #include <byname/dispatch/handle.hpp>
 
 namespace byname {

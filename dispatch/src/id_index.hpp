@@ -2,7 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 
 namespace byname::detail {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <byname/dispatch/handle_cache.hpp>
-#include <byname/dispatch/local_call.hpp>
+#include <byname/dispatch/detail/handle_cache.hpp>
+#include <byname/dispatch/detail/local_call.hpp>
 #include <byname/memory/lifetimes.hpp>
 
 namespace byname::detail {

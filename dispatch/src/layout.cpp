@@ -1,5 +1,5 @@
 #include <boost/align/align_up.hpp>
-#include <byname/dispatch/layout.hpp>
+#include <byname/dispatch/detail/layout.hpp>
 #include <byname/memory/pool.hpp>
 #include <byname/reflection/type_of.hpp>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <byname/dispatch/local_call.hpp>
+#include <byname/dispatch/detail/local_call.hpp>
 #include <byname/execution/turn_queue.hpp>
 
 namespace byname::detail {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <boost/mp11/algorithm.hpp>
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 #include <byname/execution/turn_queue.hpp>
+#include <byname/reflection/detail/thunk.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
-#include <byname/reflection/thunk.hpp>
 
 namespace byname::detail {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 
 namespace byname::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 #include <unordered_set>
 
 namespace byname::detail {

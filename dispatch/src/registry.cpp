@@ -1,4 +1,4 @@
-#include <byname/dispatch/handle_cache.hpp>
+#include <byname/dispatch/detail/handle_cache.hpp>
 #include <byname/dispatch/registry.hpp>
 
 namespace byname {

@@ -1,4 +1,4 @@
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 #include <byname/execution/turn_queue.hpp>
 #include <byname/memory/thread_state.hpp>
 #include <byname/reflection/names.hpp>

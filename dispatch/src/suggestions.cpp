@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 #include <byname/reflection/names.hpp>
 
 // A slip leaves a name's beginning or its end intact. So the service that was meant lies near the

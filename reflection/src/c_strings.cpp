@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <byname/reflection/thunk.hpp>
+#include <byname/reflection/detail/thunk.hpp>
 
 // Text that ends at its first NUL: `const char*`, and paths.
 

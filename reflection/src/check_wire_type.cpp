@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <byname/reflection/initial_values.hpp>
+#include <byname/reflection/detail/initial_values.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/signature.hpp>
 #include <map>

@@ -1,4 +1,4 @@
-#include <byname/reflection/copy_mark.hpp>
+#include <byname/reflection/detail/copy_mark.hpp>
 #include <byname/reflection/status.hpp>
 
 namespace byname::detail {

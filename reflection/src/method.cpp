@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <byname/reflection/define.hpp>
+#include <byname/reflection/detail/define.hpp>
 #include <byname/reflection/names.hpp>
 #include <mutex>
 

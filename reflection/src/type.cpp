@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <byname/reflection/detail/name_hash.hpp>
 #include <byname/reflection/method.hpp>
-#include <byname/reflection/name_hash.hpp>
 #include <byname/reflection/type.hpp>
 #include <memory_resource>
 #include <unordered_set>

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 #include <byname/execution/log.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/server/server.hpp>

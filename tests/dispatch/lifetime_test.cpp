@@ -1,6 +1,6 @@
 // Where, when and with which turn objects are built and destroyed.
 
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 #include <byname/execution/turn_queue.hpp>
 #include <future>
 #include <latch>

@@ -1,6 +1,6 @@
 // What one change, or one unknown name, costs among many objects.
 
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 
 #include "dispatch/fixtures.hpp"
 

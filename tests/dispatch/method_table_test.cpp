@@ -1,6 +1,6 @@
 // What the instances of one class share, and what they do not.
 
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 
 #include "dispatch/fixtures.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 #include <byname/execution/turn_queue.hpp>
 #include <future>
 #include <thread>

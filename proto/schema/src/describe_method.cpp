@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include <byname/reflection/initial_values.hpp>
+#include <byname/reflection/detail/initial_values.hpp>
 #include <byname/schema/dispatcher.hpp>
 #include <map>
 

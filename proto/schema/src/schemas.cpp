@@ -2,7 +2,7 @@
 
 #include <byname/codec/json/character.hpp>
 #include <byname/codec/json/shapes.hpp>
-#include <byname/reflection/initial_values.hpp>
+#include <byname/reflection/detail/initial_values.hpp>
 
 #include "default_json.hpp"
 

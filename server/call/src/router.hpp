@@ -2,7 +2,7 @@
 
 #include <byname/call/pipeline.hpp>
 #include <byname/call/route.hpp>
-#include <byname/dispatch/handle_cache.hpp>
+#include <byname/dispatch/detail/handle_cache.hpp>
 
 namespace byname::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <byname/dispatch/local_call.hpp>
-#include <byname/reflection/thunk.hpp>
+#include <byname/dispatch/detail/local_call.hpp>
+#include <byname/reflection/detail/thunk.hpp>
 
 namespace byname {
 

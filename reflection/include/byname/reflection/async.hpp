@@ -6,7 +6,7 @@
 #include <boost/asio/awaitable.hpp>
 #include <boost/asio/this_coro.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <byname/reflection/thunk.hpp>
+#include <byname/reflection/detail/thunk.hpp>
 
 namespace byname {
 namespace detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/reflection/define.hpp>
+#include <byname/reflection/detail/define.hpp>
 #include <byname/reflection/signature.hpp>
 
 namespace byname {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/reflection/slicing.hpp>
+#include <byname/reflection/detail/slicing.hpp>
 #include <byname/reflection/status.hpp>
 #include <chrono>
 #include <optional>

@@ -2,7 +2,7 @@
 
 #include <byname/reflection/builders.hpp>
 #include <byname/reflection/context.hpp>
-#include <byname/reflection/copy_mark.hpp>
+#include <byname/reflection/detail/copy_mark.hpp>
 #include <byname/reflection/status.hpp>
 #include <exception>
 #include <functional>

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <byname/reflection/builders.hpp>
-#include <byname/reflection/container_access.hpp>
-#include <byname/reflection/std_access.hpp>
-#include <byname/reflection/unserved_types.hpp>
+#include <byname/reflection/detail/container_access.hpp>
+#include <byname/reflection/detail/std_access.hpp>
+#include <byname/reflection/detail/unserved_types.hpp>
 #include <typeinfo>
 
 namespace byname {

@@ -153,4 +153,4 @@ int compare_values(Type type, const void* left, const void* right);
 
 }  // namespace byname
 
-#include <byname/reflection/value_inline.hpp>
+#include <byname/reflection/detail/value_inline.hpp>

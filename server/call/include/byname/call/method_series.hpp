@@ -1,7 +1,7 @@
 #pragma once
 
 #include <byname/call/stats.hpp>
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 
 namespace byname::detail {
 

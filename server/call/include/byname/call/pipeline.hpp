@@ -3,7 +3,7 @@
 #include <byname/call/budget/budget.hpp>
 #include <byname/call/origin.hpp>
 #include <byname/call/stats.hpp>
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 #include <byname/execution/workers.hpp>
 #include <byname/server/options.hpp>
 

@@ -4,7 +4,7 @@
 #include <byname/call/method_speed.hpp>
 #include <byname/call/stats.hpp>
 #include <byname/codec/codec.hpp>
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 
 namespace byname::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 
 namespace byname::detail {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <byname/client/json.hpp>
+#include <byname/reflection/detail/slicing.hpp>
 #include <byname/reflection/extras.hpp>
-#include <byname/reflection/slicing.hpp>
 #include <byname/reflection/type_of.hpp>
 
 namespace byname::detail::remote {

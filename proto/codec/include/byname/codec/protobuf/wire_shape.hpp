@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/reflection/initial_values.hpp>
+#include <byname/reflection/detail/initial_values.hpp>
 
 // The shape that each type takes in protobuf. The codec and the descriptors both ask here, and
 // every function follows conversions.

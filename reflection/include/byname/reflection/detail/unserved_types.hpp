@@ -1,7 +1,7 @@
 #pragma once
 
 #include <boost/mp11/list.hpp>
-#include <byname/reflection/listed_types.hpp>
+#include <byname/reflection/detail/listed_types.hpp>
 #include <functional>
 
 // Finds the types that cannot travel before any code is compiled for them, so that the advice here

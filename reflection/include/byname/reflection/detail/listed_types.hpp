@@ -4,8 +4,8 @@
 #include <boost/container/container_fwd.hpp>
 #include <boost/describe/enumerators.hpp>
 #include <boost/describe/members.hpp>
-#include <byname/reflection/container_interfaces.hpp>
-#include <byname/reflection/conversions.hpp>
+#include <byname/reflection/detail/container_interfaces.hpp>
+#include <byname/reflection/detail/conversions.hpp>
 #include <chrono>
 #include <complex>
 #include <cstdint>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <byname/dispatch/catalog.hpp>
+#include <byname/dispatch/detail/catalog.hpp>
 #include <byname/memory/thread_state.hpp>
-#include <byname/reflection/name_hash.hpp>
+#include <byname/reflection/detail/name_hash.hpp>
 
 namespace byname::detail {
 

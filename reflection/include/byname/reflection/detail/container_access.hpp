@@ -1,7 +1,7 @@
 #pragma once
 
-#include <byname/reflection/listed_types.hpp>
-#include <byname/reflection/std_access.hpp>
+#include <byname/reflection/detail/listed_types.hpp>
+#include <byname/reflection/detail/std_access.hpp>
 #include <functional>
 #include <iterator>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/dispatch/layout.hpp>
+#include <byname/dispatch/detail/layout.hpp>
 #include <byname/reflection/signature.hpp>
 #include <map>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/reflection/conversions.hpp>
+#include <byname/reflection/detail/conversions.hpp>
 #include <typeinfo>
 
 namespace byname::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <byname/dispatch/method_table.hpp>
+#include <byname/dispatch/detail/method_table.hpp>
 #include <byname/execution/turn.hpp>
 #include <mutex>
 #include <optional>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <byname/dispatch/binding.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 #include <byname/memory/thread_state.hpp>
-#include <byname/reflection/name_hash.hpp>
-#include <byname/reflection/thunk.hpp>
+#include <byname/reflection/detail/name_hash.hpp>
+#include <byname/reflection/detail/thunk.hpp>
 #include <byname/reflection/value.hpp>
 
 // In-process calls with `Value`s.

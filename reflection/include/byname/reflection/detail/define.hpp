@@ -1,8 +1,8 @@
 #pragma once
 
 #include <boost/mp11/algorithm.hpp>
+#include <byname/reflection/detail/thunk.hpp>
 #include <byname/reflection/extras.hpp>
-#include <byname/reflection/thunk.hpp>
 
 // Fills in a `Method` from a callable and its extras, and checks what the compiler can see.
 

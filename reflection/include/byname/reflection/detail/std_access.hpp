@@ -1,8 +1,8 @@
 #pragma once
 
 #include <byname/reflection/access.hpp>
-#include <byname/reflection/conversions.hpp>
-#include <byname/reflection/slicing.hpp>
+#include <byname/reflection/detail/conversions.hpp>
+#include <byname/reflection/detail/slicing.hpp>
 #include <memory>
 #include <typeinfo>
 #include <utility>
