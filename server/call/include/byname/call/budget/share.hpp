@@ -60,8 +60,12 @@ class Share : public std::enable_shared_from_this<Share> {
 
   // On any thread.
 
-  /// Whether its unsent replies fill its share.
-  bool replies_full() const { return held(Holding::reply) >= budget->share; }
+  /// Whether its unsent replies take as much as is left for replies.
+  bool replies_full() const {
+    const std::int64_t own = held(Holding::reply);
+    return own > static_cast<std::int64_t>(small_message_bytes) &&
+           own >= budget->half - std::max(own, budget->held(Holding::reply));
+  }
   /// How far it is from having no room for a large reply. It has room if that is positive.
   std::int64_t reply_room(Clock::time_point now = {}) const;
   /// Counts replies that are reserved, or are made and have yet to reach the lane.
