@@ -187,7 +187,9 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
   }
 
   void respond() {
-    intake_.keep(Holding::aside, body_.size());
+    // The reply may wait long for its reader, and nothing looks at the request again.
+    body_ = {};
+    intake_.keep(Holding::aside, 0);
     // Even a notification's sender learns that its credentials were refused.
     if (!has_written_) {
       return unauthenticated_.ok() ? response_.send(204, {})
