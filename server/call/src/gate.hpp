@@ -26,15 +26,25 @@ class Gate {
   void leave() {
     std::unique_lock lock(mutex_);
     --inside_;
+    wake_next(lock);
+  }
+
+  /// For a task that may have been run again, and will not enter: the next has its chance.
+  void offer_place() {
+    std::unique_lock lock(mutex_);
+    if (inside_ < width_) wake_next(lock);
+  }
+
+  std::size_t depth() const { return depth_.load(std::memory_order_relaxed); }
+
+ private:
+  void wake_next(std::unique_lock<std::mutex>& lock) {
     Task* next = waiting_.pop();
     depth_.store(waiting_.size(), std::memory_order_relaxed);
     lock.unlock();
     if (next != nullptr) next->workers->submit(*next);
   }
 
-  std::size_t depth() const { return depth_.load(std::memory_order_relaxed); }
-
- private:
   const std::size_t width_;
   std::mutex mutex_;
   std::size_t inside_ = 0;

@@ -171,6 +171,11 @@ void Placement::run() {
   if (find_reply_room(room)) run_with(room);
 }
 
+/// The gate may have woken this call for a place that it will now not take.
+void Placement::step_aside() {
+  if (route_.gate != nullptr) route_.gate->offer_place();
+}
+
 void Placement::run_with(Reservation& room) {
   Gate* gate = route_.gate;
   if (gate != nullptr && !gate->enter(*this)) return;

@@ -48,6 +48,7 @@ bool ReplyLines::admit(Replier& work, Replier::Need need, const void* order, Res
   const Clock::time_point now = Clock::now();
   std::unique_lock lock(share_.budget->mutex);
   if (const auto found = lines_.find(order); found != lines_.end()) {
+    work.step_aside();
     found->second->waiting.push_back(work);
     return false;
   }
@@ -56,6 +57,7 @@ bool ReplyLines::admit(Replier& work, Replier::Need need, const void* order, Res
     room.take(share_, need.bytes, now);
     return true;
   }
+  work.step_aside();
   Line* line = lines_[order] = new Line(share_, order);
   count_ = lines_.size();
   line->waiting.push_back(work);

@@ -61,6 +61,7 @@ class Placement final : public Replier {
   bool invoke_and_give_turn_back();
   void send_to_workers();
   void run() override;
+  void step_aside() override;
   void run_with(Reservation& room) override;
   void complete();
 

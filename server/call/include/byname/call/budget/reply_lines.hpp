@@ -24,6 +24,8 @@ class Replier : public Task {
   virtual Need need() const = 0;
   /// The turn that it runs with, if any.
   virtual TurnQueue* turn() const = 0;
+  /// It is about to wait for room. The budget's mutex is held.
+  virtual void step_aside() {}
   /// Runs it after it has waited, with its turn.
   virtual void run_with(Reservation& room) = 0;
 
