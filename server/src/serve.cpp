@@ -76,12 +76,18 @@ std::vector<std::string> later_addresses(const Server& server) {
   return addresses;
 }
 
+/// A Unix socket has no URL, so its address stands beside the path.
+std::string location(std::string_view scheme, const std::string& address, std::string_view path) {
+  return address.starts_with("unix:") ? fmt::format("{} at {}", address, path)
+                                      : fmt::format("{}://{}{}", scheme, address, path);
+}
+
 /// For output that must be nothing but JSON lines.
 void log_addresses(const Server& server) {
   const std::string& admin = server.admin_address();
   detail::log(detail::Severity::info,
               "Listening on " + server.address() +
-                  (admin.empty() ? "" : "; metrics on http://" + admin + "/metrics"));
+                  (admin.empty() ? "" : "; metrics on " + location("http", admin, "/metrics")));
   for (const std::string& address : later_addresses(server)) {
     detail::log(detail::Severity::info, "Also listening on " + address);
   }
@@ -91,10 +97,11 @@ void print_banner(const Registry& registry, const Server& server, const Options&
   constexpr std::size_t most_shown = 20;
   fmt::print("Listening on {}\n", server.address());
   if (!server.admin_address().empty()) {
-    fmt::print("Metrics on http://{}/metrics\n", server.admin_address());
+    fmt::print("Metrics on {}\n", location("http", server.admin_address(), "/metrics"));
   }
   if (options.explorer) {
-    fmt::print("Explorer on http{}://{}/\n", options.tls_cert.empty() ? "" : "s", server.address());
+    fmt::print("Explorer on {}\n",
+               location(options.tls_cert.empty() ? "http" : "https", server.address(), "/"));
   }
   for (const std::string& address : later_addresses(server)) {
     fmt::print("Also listening on {}\n", address);

@@ -4,6 +4,8 @@
 
 namespace byname::detail {
 
+inline constexpr std::string_view unix_prefix = "unix:";
+
 /// `host:port`, with an IPv6 host in brackets.
 inline std::string address_text(const boost::asio::ip::tcp::endpoint& endpoint) {
   const std::string host = endpoint.address().to_string();

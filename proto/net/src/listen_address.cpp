@@ -71,7 +71,7 @@ std::vector<ip::tcp::acceptor> listen_on(boost::asio::io_context& context, std::
   const char* end = address.data() + address.size();
   const auto parsed = std::from_chars(address.data() + colon + 1, end, port);
   if (colon == std::string_view::npos || parsed.ec != std::errc() || parsed.ptr != end) {
-    throw std::runtime_error("expected HOST:PORT, such as 127.0.0.1:50051");
+    throw std::runtime_error("expected HOST:PORT, such as 127.0.0.1:50051, or unix:PATH");
   }
   // The port that the system picks for one family may be taken in the other.
   for (int tries_left = port == 0 ? 16 : 1;;) {

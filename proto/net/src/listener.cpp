@@ -8,6 +8,7 @@
 
 #include "address.hpp"
 #include "listen_address.hpp"
+#include "socket_file.hpp"
 
 namespace byname::detail {
 namespace {
@@ -18,6 +19,12 @@ constexpr std::chrono::milliseconds accept_retry(10);
 
 std::string_view port_of(std::string_view address) {
   return address.substr(address.rfind(':') + 1);
+}
+
+/// gRPC's clients take both `unix:/a/path` and `unix:///a/path`.
+std::string_view path_of(std::string_view address) {
+  address.remove_prefix(unix_prefix.size());
+  return address.starts_with("///") ? address.substr(2) : address;
 }
 
 std::vector<std::string> distinct_addresses(const std::string& joined) {
@@ -48,6 +55,15 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
         retry_(socket_.get_executor()),
         on_loopback_(socket_.local_endpoint().address().is_loopback()) {}
 
+  /// On a Unix socket. Asio only waits on the descriptor, so its protocol is of no account.
+  Acceptor(boost::asio::io_context& context, std::string_view path, Taker& taker)
+      : taker_(taker),
+        socket_(context, tcp::v4(),
+                ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
+        retry_(context),
+        on_loopback_(true),
+        file_(std::in_place, socket_.native_handle(), std::string(path)) {}
+
   void accept() {
     if (!socket_.is_open()) return;
     const auto again = [self = shared_from_this()](const boost::system::error_code&) {
@@ -60,6 +76,7 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
 
   void close() {
     if (!socket_.is_open()) return;
+    file_.reset();
     take_waiting();
     socket_.close();
     retry_.cancel();
@@ -88,6 +105,7 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
   tcp::acceptor socket_;
   boost::asio::steady_timer retry_;
   const bool on_loopback_;
+  std::optional<SocketFile> file_;
   OccasionalWarning warning_;
 };
 
@@ -98,6 +116,11 @@ Listener::Listener(std::string_view flag, const std::string& addresses, Loop& ho
     const bool port_is_shared =
         port_of(asked) != "0" && std::ranges::count(list, port_of(asked), &port_of) > 1;
     try {
+      if (asked.starts_with(unix_prefix)) {
+        acceptors_.push_back(std::make_shared<Acceptor>(home_.context(), path_of(asked), taker));
+        bound_.push_back({asked, asked, true});
+        continue;
+      }
       std::vector<tcp::acceptor> sockets = listen_on(home_.context(), asked, port_is_shared);
       const tcp::endpoint first = sockets.front().local_endpoint();
       bound_.push_back({asked, address_text(first), first.address().is_loopback()});

@@ -4,6 +4,7 @@
 #include <byname/memory/thread_state.hpp>
 #include <byname/net/loop.hpp>
 #include <byname/net/pacer.hpp>
+#include <byname/net/poller.hpp>
 #include <future>
 #include <thread>
 
@@ -32,9 +33,9 @@ struct Loop::Reactor {
   std::future<void> end;
 };
 
-Loop::Loop(Tenant& tenant, const Workers& helpers, bool paces)
+Loop::Loop(Tenant& tenant, const Workers& helpers, Habits habits)
     : tenant_(tenant),
-      paces_(paces),
+      habits_(habits),
       reactor_(std::make_unique<Reactor>()),
       inbox_(std::make_shared<Inbox>(helpers, [this] { boost::asio::post(context(), [] {}); })),
       read_space_(std::make_unique_for_overwrite<char[]>(read_size)) {}
@@ -61,6 +62,7 @@ void Loop::run() {
   pthread_setname_np(pthread_self(), "byname-io");
   thread_state().serves_io = true;
   Pacer pacer(&thread_cpu_time);
+  Poller poller;
   for (bool caught_up = true;; caught_up = poll()) {
     const Rest rest = run_round();
     if (rest == Rest::relieved) return;
@@ -68,7 +70,7 @@ void Loop::run() {
       relief_->dismiss();
       return std::promise(std::move(reactor_->ended)).set_value();
     }
-    if (caught_up) wait(rest, pacer);
+    if (caught_up) wait(rest, pacer, poller);
   }
 }
 
@@ -95,13 +97,15 @@ bool Loop::poll() {
   return false;
 }
 
-void Loop::wait(Rest rest, Pacer& pacer) {
+void Loop::wait(Rest rest, Pacer& pacer, Poller& poller) {
   const Clock::duration pause =
-      paces_ ? pacer.after_round(now_, tenant_.work_count()) : Clock::duration();
+      habits_.paces ? pacer.after_round(now_, tenant_.work_count()) : Clock::duration();
   if (rest != Rest::none && pause > Clock::duration()) {
     std::this_thread::sleep_for(pause);
   } else if (rest == Rest::nap) {
     context().run_one_for(nap_length);
+  } else if (rest == Rest::sleep && habits_.polls) {
+    poller.wait([this] { return context().poll_one() > 0; }, [this] { context().run_one(); });
   } else if (rest == Rest::sleep) {
     context().run_one();
   }

@@ -51,7 +51,8 @@ Socket::~Socket() {
 
 std::string Socket::peer_address() const {
   boost::system::error_code ignored;
-  return address_text(state_->socket.remote_endpoint(ignored));
+  const tcp::endpoint peer = state_->socket.remote_endpoint(ignored);
+  return peer.data()->sa_family == AF_UNIX ? std::string(unix_prefix) : address_text(peer);
 }
 
 std::optional<std::size_t> Socket::read(std::span<char> space) {

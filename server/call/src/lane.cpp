@@ -11,7 +11,8 @@ Lane::Lane(Pipeline& pipeline)
     : pipeline_(pipeline),
       stats_(pipeline.add_lane_stats()),
       router_(std::make_unique<Router>(pipeline, stats_)),
-      loop_(*this, *pipeline.workers(), pipeline.options().batch_under_load),
+      loop_(*this, *pipeline.workers(),
+            {.paces = options().batch_under_load, .polls = options().polling}),
       ledger_(pipeline.budget(), stats_.held_bytes, loop_.inbox()) {}
 
 Lane::~Lane() {

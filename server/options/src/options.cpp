@@ -99,6 +99,7 @@ void declare_flags(Flags& flags, Options& options) {
                "Skip arguments that a method does not have");
   flags.toggle_off("no-batching", options.batch_under_load,
                    "Never pause to gather calls, however busy");
+  flags.toggle_off("no-polling", options.polling, "Never poll for the next call before sleeping");
   flags.toggle_off("no-explorer", options.explorer, "Do not serve the explorer page");
 
   flags.group("Access");

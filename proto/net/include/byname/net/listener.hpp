@@ -31,13 +31,13 @@ class Listener {
   struct Bound {
     /// As the flag gave it.
     std::string asked;
-    /// The `host:port` really bound; of two families, IPv4's.
+    /// The `host:port` really bound; of two families, IPv4's. A Unix socket's is as asked.
     std::string address;
     bool loopback = false;
   };
 
-  /// Binds each `host:port` of a list joined by commas, or throws `std::runtime_error` with the
-  /// reason.
+  /// Binds each `host:port` or `unix:path` of a list joined by commas, or throws
+  /// `std::runtime_error` with the reason.
   Listener(std::string_view flag, const std::string& addresses, Loop& home, Taker& taker);
   ~Listener();
 

@@ -14,6 +14,7 @@ class io_context;
 namespace byname::detail {
 
 class Pacer;
+class Poller;
 
 /// An event loop with a thread of its own. It works in rounds: it reads, runs what that has made
 /// ready, and then writes, so that replies share a write. Only `post` is for other threads.
@@ -35,8 +36,16 @@ class Loop {
     ~Tenant() = default;
   };
 
-  /// `helpers` may put off waking it; see `Inbox`. If it `paces`, see `Pacer`.
-  Loop(Tenant& tenant, const Workers& helpers, bool paces);
+  /// What it may do besides sleeping until there is work.
+  struct Habits {
+    /// See `Pacer`.
+    bool paces = false;
+    /// See `Poller`.
+    bool polls = false;
+  };
+
+  /// `helpers` may put off waking it; see `Inbox`.
+  Loop(Tenant& tenant, const Workers& helpers, Habits habits);
   ~Loop();
 
   void start();
@@ -74,12 +83,12 @@ class Loop {
   void run();
   /// Runs a round's worth of the handlers that are ready. False if there may be more.
   bool poll();
-  void wait(Rest rest, Pacer& pacer);
+  void wait(Rest rest, Pacer& pacer, Poller& poller);
   void run_timers();
   void wake_for_next_timer();
 
   Tenant& tenant_;
-  const bool paces_;
+  const Habits habits_;
   const std::unique_ptr<Reactor> reactor_;
   const std::shared_ptr<Inbox> inbox_;
   const std::unique_ptr<char[]> read_space_;

@@ -15,8 +15,8 @@ std::size_t default_max_held_bytes();
 struct Options {
   using Duration = std::chrono::milliseconds;
 
-  /// `host:port`, or several joined by commas. Port 0 picks a free one. `localhost`, and an empty
-  /// host for every interface, mean both IPv4 and IPv6.
+  /// `host:port` or `unix:path`, or several joined by commas. Port 0 picks a free one. `localhost`,
+  /// and an empty host for every interface, mean both IPv4 and IPv6.
   std::string listen = "localhost:50051";
   /// Empty for no admin listener.
   std::string admin_listen = "localhost:9464";
@@ -30,6 +30,8 @@ struct Options {
 
   /// A busy I/O thread may pause for up to 0.5 ms, so that small calls share system calls.
   bool batch_under_load = true;
+  /// An I/O thread polls briefly before it sleeps, while calls have lately come that soon.
+  bool polling = true;
   /// Skips arguments that a method does not have, in place of refusing the call.
   bool ignore_unknown_fields = false;
   /// Serves the explorer page, and the figures of its live view.
