@@ -31,7 +31,7 @@ bool MessageDecoder::count_elements(const Slot& slot, const Node& node, const Ru
       ++count;
       return skip_value(wire, at, run.end);
     }
-    const Payload values = read_payload(at, run.end);
+    const ByteRange values = read_payload(at, run.end);
     if (values.size() == 0) return values.end;
     const bool is_whole = element == WireType::varint ? load<std::int8_t>(values.end - 1) >= 0
                                                       : values.size() % width == 0;
@@ -70,7 +70,7 @@ bool MessageDecoder::read_list(const Slot& slot, const Node& node, const Run& ru
   if (element.op == Op::message) {
     const auto read = [&, value = first](WireType, const char* at) mutable {
       at = read_nested(at, run.end,
-                       [&](Payload body) { return read_message(element, body, value); });
+                       [&](ByteRange body) { return read_message(element, body, value); });
       if (at == nullptr) path_.in_index(static_cast<std::size_t>(value - first) / size);
       value += size;
       return at;
@@ -102,7 +102,7 @@ bool MessageDecoder::insert_elements(const Slot& slot, const Node& node, const R
   };
   const auto read = [&](WireType wire, const char* at) {
     if (wire == element.wire) return insert(at, run.end);
-    const Payload values = read_payload(at, run.end);
+    const ByteRange values = read_payload(at, run.end);
     for (at = values.first; at != nullptr && at != values.end;) at = insert(at, values.end);
     return at;
   };
@@ -114,11 +114,11 @@ bool MessageDecoder::read_map(const Slot& slot, const Node& node, const Run& run
   return charge(run.count * node.heap_cost) &&
          for_each_record(slot, run, [&](WireType, const char* at) {
            return read_nested(at, run.end,
-                              [&](Payload body) { return read_entry(node, body, index++, map); });
+                              [&](ByteRange body) { return read_entry(node, body, index++, map); });
          });
 }
 
-bool MessageDecoder::read_entry(const Node& node, Payload body, std::size_t index, void* map) {
+bool MessageDecoder::read_entry(const Node& node, ByteRange body, std::size_t index, void* map) {
   const Slot& key_slot = node.element->slots[0];
   const Slot& value_slot = node.element->slots[1];
   std::array<Run, 2> runs;
@@ -134,7 +134,7 @@ bool MessageDecoder::read_entry(const Node& node, Payload body, std::size_t inde
          in_entry(path_, node.type, map, value, index);
 }
 
-bool MessageDecoder::read_variant(const Node& node, Payload body, void* variant) {
+bool MessageDecoder::read_variant(const Node& node, ByteRange body, void* variant) {
   const auto& access = node.type.access<VariantAccess>();
   const Slot* chosen = nullptr;
   Run run;

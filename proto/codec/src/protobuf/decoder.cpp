@@ -41,7 +41,7 @@ const char* MessageDecoder::read_enumeration(const Node& node, const char* at, c
 
 const char* MessageDecoder::read_text(const Node& node, const char* at, const char* end,
                                       void* value) {
-  const Payload payload = read_payload(at, end);
+  const ByteRange payload = read_payload(at, end);
   if (payload.first == nullptr) return malformed();
   const std::string_view text(payload.first, payload.size());
   if (node.is_utf8 && !detail::is_utf8(text)) {
@@ -75,7 +75,7 @@ const char* MessageDecoder::read_text(const Node& node, const char* at, const ch
     case Op::std_string_view:
     case Op::text: return read_text(node, at, end, value);
     case Op::message:
-      return read_nested(at, end, [&](Payload body) { return read_message(node, body, value); });
+      return read_nested(at, end, [&](ByteRange body) { return read_message(node, body, value); });
     case Op::optional:
       if (!charge(node.heap_cost)) return nullptr;
       return read_value(*node.element, at, end, node.type.access<OptionalAccess>().emplace(value));
@@ -87,11 +87,11 @@ const char* MessageDecoder::read_text(const Node& node, const char* at, const ch
       return read_converted(node, value, read) ? at : nullptr;
     }
     default:
-      return read_nested(at, end, [&](Payload body) { return read_body(node, body, value); });
+      return read_nested(at, end, [&](ByteRange body) { return read_body(node, body, value); });
   }
 }
 
-[[gnu::flatten]] const char* MessageDecoder::read_packed(const Node& node, Payload values,
+[[gnu::flatten]] const char* MessageDecoder::read_packed(const Node& node, ByteRange values,
                                                          std::byte* first, std::size_t& index) {
   const std::size_t size = node.type.size();
   std::byte* element = first + index * size;
@@ -251,7 +251,7 @@ bool MessageDecoder::read_merged(const Slot& slot, const Node& node, const Run& 
   char* const first = static_cast<char*>(decoding_.scratch.allocate(room)) + longest_varint;
   char* end = first;
   const bool copied = for_each_record(slot, run, [&](WireType, const char* at) -> const char* {
-    const Payload body = read_payload(at, run.end);
+    const ByteRange body = read_payload(at, run.end);
     // A record that one body leaves open must not be closed by the next.
     for (at = body.first; at != body.end;) {
       at = skip_record(at, body.end, depth_);
@@ -266,7 +266,7 @@ bool MessageDecoder::read_merged(const Slot& slot, const Node& node, const Run& 
   return copied && read_value(node, length, end, value) != nullptr;
 }
 
-bool MessageDecoder::read_time(const Node& node, Payload body, void* value) {
+bool MessageDecoder::read_time(const Node& node, ByteRange body, void* value) {
   TimeParts parts;
   return read_message(*node.element, body, &parts) &&
          (store_time(node.type, value, parts) ||
@@ -274,7 +274,7 @@ bool MessageDecoder::read_time(const Node& node, Payload body, void* value) {
                          fmt::format("{} seconds and {} nanos", parts.seconds, parts.nanos)));
 }
 
-bool MessageDecoder::read_body(const Node& node, Payload body, void* value) {
+bool MessageDecoder::read_body(const Node& node, ByteRange body, void* value) {
   switch (node.op) {
     case Op::variant: return read_variant(node, body, value);
     case Op::time: return read_time(node, body, value);
@@ -285,7 +285,7 @@ bool MessageDecoder::read_body(const Node& node, Payload body, void* value) {
   }
 }
 
-Status MessageDecoder::decode_converted(const Node& root, Payload body, void* value,
+Status MessageDecoder::decode_converted(const Node& root, ByteRange body, void* value,
                                         Decoding& decoding) {
   MessageDecoder decoder(decoding);
   return decoder.read_body(root, body, value) ? Status() : decoder.path_.status();

@@ -14,7 +14,7 @@ namespace byname::pb {
 class MessageDecoder : detail::DecodeBudget {
  public:
   static Status decode(const Node& root, std::string_view input, void* value, Decoding& decoding) {
-    const Payload body{input.data(), input.data() + input.size()};
+    const ByteRange body{input.data(), input.data() + input.size()};
     if (root.op != Op::message) return decode_converted(root, body, value, decoding);
     const ReadCursor cursor = run_steps(root, body, value);
     if (is_complete(cursor, body)) return {};
@@ -32,24 +32,24 @@ class MessageDecoder : detail::DecodeBudget {
   };
 
   explicit MessageDecoder(Decoding& decoding) : DecodeBudget(decoding) {}
-  static Status decode_converted(const Node& root, Payload body, void* value, Decoding& decoding);
+  static Status decode_converted(const Node& root, ByteRange body, void* value, Decoding& decoding);
   static Status decode_rest(const Node& root, ReadCursor cursor, const char* end, void* value,
                             Decoding& decoding);
 
-  static ReadCursor run_steps(const Node& message, Payload body, void* value) {
+  static ReadCursor run_steps(const Node& message, ByteRange body, void* value) {
     const Slot* first = message.slots.data();
     return first->read(first, body.first, body.end, static_cast<std::byte*>(value));
   }
-  static bool is_complete(ReadCursor cursor, Payload body) {
+  static bool is_complete(ReadCursor cursor, ByteRange body) {
     return cursor.at == body.end && cursor.slot->ends_message();
   }
-  bool read_message(const Node& message, Payload body, void* value) {
+  bool read_message(const Node& message, ByteRange body, void* value) {
     const ReadCursor cursor = run_steps(message, body, value);
     return is_complete(cursor, body) || read_rest(message, cursor, body.end, value);
   }
 
   // Messages and values: decoder.cpp.
-  bool read_body(const Node& node, Payload body, void* value);
+  bool read_body(const Node& node, ByteRange body, void* value);
   bool read_rest(const Node& message, ReadCursor cursor, const char* end, void* value);
   bool scan(const Node& message, ReadCursor cursor, const char* end, void* value, Run* runs);
   /// A record's slot and its value; or, for one that was skipped, no slot and the next record.
@@ -59,11 +59,11 @@ class MessageDecoder : detail::DecodeBudget {
   bool read_merged(const Slot& slot, const Node& node, const Run& run, void* value);
   const char* read_value(const Node& node, const char* at, const char* end, void* value);
   const char* read_enumeration(const Node& node, const char* at, const char* end, void* value);
-  const char* read_packed(const Node& node, Payload values, std::byte* first, std::size_t& index);
+  const char* read_packed(const Node& node, ByteRange values, std::byte* first, std::size_t& index);
   template <class T>
   const char* read_integer(const Node& node, const char* at, const char* end, void* value);
   const char* read_text(const Node& node, const char* at, const char* end, void* value);
-  bool read_time(const Node& node, Payload body, void* value);
+  bool read_time(const Node& node, ByteRange body, void* value);
 
   // Lists, maps and variants: decode_containers.cpp.
   bool read_list(const Slot& slot, const Node& node, const Run& run, void* list);
@@ -71,8 +71,8 @@ class MessageDecoder : detail::DecodeBudget {
   std::byte* make_elements(const Node& node, std::size_t count, void* list);
   bool insert_elements(const Slot& slot, const Node& node, const Run& run, void* list);
   bool read_map(const Slot& slot, const Node& node, const Run& run, void* map);
-  bool read_entry(const Node& node, Payload body, std::size_t index, void* map);
-  bool read_variant(const Node& node, Payload body, void* variant);
+  bool read_entry(const Node& node, ByteRange body, std::size_t index, void* map);
+  bool read_variant(const Node& node, ByteRange body, void* variant);
 
   /// Calls `read(wire type, value)`, which returns the value's end, for each of the slot's records.
   template <class Read>
@@ -94,7 +94,7 @@ class MessageDecoder : detail::DecodeBudget {
   /// Runs `read` on a message's body, one level deeper.
   template <class Read>
   [[gnu::always_inline]] const char* read_nested(const char* at, const char* end, Read read) {
-    const Payload body = read_payload(at, end);
+    const ByteRange body = read_payload(at, end);
     if (body.first == nullptr) return malformed();
     if (depth_ == 0) {
       path_.too_deep();

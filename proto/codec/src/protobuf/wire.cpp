@@ -21,7 +21,7 @@ const char* skip_record(const char* at, const char* end, int depth) {
   return nullptr;
 }
 
-std::size_t count_varints(Payload payload) {
+std::size_t count_varints(ByteRange payload) {
   std::size_t count = 0;
   const char* at = payload.first;
   for (; payload.end - at >= 8; at += 8) {

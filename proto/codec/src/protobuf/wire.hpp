@@ -106,14 +106,14 @@ inline Varint read_short_varint(const char* at, const char* end) {
 }
 
 /// The bytes after a length. `first` is null if they are not all there.
-struct Payload {
+struct ByteRange {
   const char* first;
   const char* end;
 
   std::size_t size() const { return static_cast<std::size_t>(end - first); }
 };
 
-inline Payload read_payload(const char* at, const char* end) {
+inline ByteRange read_payload(const char* at, const char* end) {
   const auto [first, size] = read_short_varint(at, end);
   if (first == nullptr || size > static_cast<std::size_t>(end - first)) return {};
   return {first, first + size};
@@ -131,7 +131,7 @@ inline const char* skip_value(WireType wire, const char* at, const char* end) {
 const char* skip_record(const char* at, const char* end, int depth);
 
 /// How many varints end within the payload.
-std::size_t count_varints(Payload payload);
+std::size_t count_varints(ByteRange payload);
 
 constexpr std::size_t varint_size(std::uint64_t value) {
   return (std::bit_width(value | 1U) * 9 + 64) / 64;

@@ -21,7 +21,7 @@ class MessagePrinter {
   MessagePrinter& operator=(const MessagePrinter&) = delete;
   ~MessagePrinter() { output_.set_size(kept_size_); }
 
-  Status run(const Node& root, Payload body) {
+  Status run(const Node& root, ByteRange body) {
     print_fields(unconverted(root), body);
     if (is_too_long()) {
       detail::ValuePath path(Code::internal);
@@ -33,7 +33,7 @@ class MessagePrinter {
   }
 
  private:
-  void print_fields(const Node& message, Payload rest) {
+  void print_fields(const Node& message, ByteRange rest) {
     output_.push_back('{');
     for (const Slot& slot : message.fields()) {
       if (!take_tag(slot, rest)) continue;
@@ -45,7 +45,7 @@ class MessagePrinter {
     output_.push_back('}');
   }
 
-  void print_field(const Slot& slot, Payload& rest) {
+  void print_field(const Slot& slot, ByteRange& rest) {
     const Node& node = unconverted(*slot.node);
     if (node.op != Op::list && node.op != Op::map) {
       return print_value(node.op == Op::optional ? *node.element : node, rest);
@@ -53,7 +53,7 @@ class MessagePrinter {
     const bool is_object = node.op == Op::map && is_map_key(node.type.key());
     output_.push_back(is_object ? '{' : '[');
     if (node.is_packed()) {
-      for (Payload values = take_payload(rest); values.size() > 0 && !is_too_long();) {
+      for (ByteRange values = take_payload(rest); values.size() > 0 && !is_too_long();) {
         separate();
         print_value(*node.element, values);
       }
@@ -67,7 +67,7 @@ class MessagePrinter {
     output_.push_back(is_object ? '}' : ']');
   }
 
-  void print_entry(const Node& entry, Payload rest) {
+  void print_entry(const Node& entry, ByteRange rest) {
     take_tag(entry.slots[0], rest);
     print_value(*entry.slots[0].node, rest, /*as_key=*/true);
     output_.push_back(':');
@@ -75,7 +75,7 @@ class MessagePrinter {
     print_value(*entry.slots[1].node, rest);
   }
 
-  void print_value(const Node& maybe_converted, Payload& rest, bool as_key = false) {
+  void print_value(const Node& maybe_converted, ByteRange& rest, bool as_key = false) {
     const Node& node = unconverted(maybe_converted);
     if (node.wire == WireType::length) return print_payload(node, take_payload(rest));
     if (node.op == Op::real) {
@@ -105,7 +105,7 @@ class MessagePrinter {
     }
   }
 
-  void print_payload(const Node& node, Payload body) {
+  void print_payload(const Node& node, ByteRange body) {
     if (node.op == Op::message || node.op == Op::variant) return print_fields(node, body);
     if (node.is_utf8) return json::write_quoted({body.first, body.size()}, output_);
     output_.push_back('"');
@@ -121,21 +121,21 @@ class MessagePrinter {
   }
 
   /// False if the next record is not the slot's, or if no more should be printed.
-  bool take_tag(const Slot& slot, Payload& rest) const {
+  bool take_tag(const Slot& slot, ByteRange& rest) const {
     const auto [value, tag] = read_short_varint(rest.first, rest.end);
     if (value == nullptr || number_in(tag) != slot.number) return false;
     rest.first = value;
     return !is_too_long();
   }
 
-  static std::uint64_t take_varint(Payload& rest) {
+  static std::uint64_t take_varint(ByteRange& rest) {
     const auto [next, bits] = read_varint(rest.first, rest.end);
     rest.first = next;
     return bits;
   }
 
-  static Payload take_payload(Payload& rest) {
-    const Payload body = read_payload(rest.first, rest.end);
+  static ByteRange take_payload(ByteRange& rest) {
+    const ByteRange body = read_payload(rest.first, rest.end);
     rest.first = body.end;
     return body;
   }
