@@ -148,7 +148,7 @@ class Http2Session final : public HttpSession, private Timer {
     if (frame.headers.cat != NGHTTP2_HCAT_REQUEST) return 0;
     // nghttp2 admits these until the GOAWAY has left, but it tells the peer to send them again.
     if (frame.hd.stream_id > last_stream_) return 0;
-    recent_id_ = frame.hd.stream_id;
+    newest_stream_ = recent_id_ = frame.hd.stream_id;
     recent_ = new Http2Stream(connection_, handler_, session_, recent_id_, windows_);
     streams_.push_back(*recent_);
     return nghttp2_session_set_stream_user_data(session_, recent_id_, recent_);
@@ -161,6 +161,17 @@ class Http2Session final : public HttpSession, private Timer {
     handler_.note(HttpHandler::Event::progress);
     streams_.erase_and_dispose(streams_.iterator_to(*closed), std::default_delete<Http2Stream>());
   }
+
+  /// The errors that nghttp2 passes over, since it keeps no closed streams and no priority tree.
+  int check_frame(const nghttp2_frame_hd& frame) {
+    const std::int32_t id = frame.stream_id;
+    const bool reuses_id = frame.type == NGHTTP2_HEADERS && id <= newest_stream_ &&
+                           id > newest_reset_ && stream(id) == nullptr;
+    if (!reuses_id && (frame.type != NGHTTP2_PRIORITY || id != 0)) return 0;
+    return nghttp2_session_terminate_session(session_, NGHTTP2_PROTOCOL_ERROR);
+  }
+
+  void note_reset(std::int32_t id) { newest_reset_ = std::max(newest_reset_, id); }
 
   void on_frame(const nghttp2_frame& frame) {
     const auto [length, id, type, flags, reserved] = frame.hd;
@@ -186,6 +197,7 @@ class Http2Session final : public HttpSession, private Timer {
     if (type == NGHTTP2_GOAWAY && frame.goaway.last_stream_id == INT32_MAX) {
       nghttp2_submit_ping(session_, NGHTTP2_FLAG_NONE, drain_ping.data());
     }
+    if (type == NGHTTP2_RST_STREAM) note_reset(id);
     if (type == NGHTTP2_RST_STREAM && frame.rst_stream.error_code == NGHTTP2_REFUSED_STREAM) {
       handler_.note(HttpHandler::Event::stream_refused);
     }
@@ -208,6 +220,9 @@ class Http2Session final : public HttpSession, private Timer {
   /// A stream's events come in runs, so the last lookup is kept.
   std::int32_t recent_id_ = 0;
   Http2Stream* recent_ = nullptr;
+  std::int32_t newest_stream_ = 0;
+  /// Up to this stream, the peer may have sent frames before it heard that we had reset it.
+  std::int32_t newest_reset_ = 0;
   /// What the last GOAWAY names: no later stream may start.
   std::int32_t last_stream_ = INT32_MAX;
   bool draining_ = false;
@@ -220,6 +235,15 @@ const nghttp2_session_callbacks* Http2Session::callbacks() {
   static const nghttp2_session_callbacks* const table = [] {
     nghttp2_session_callbacks* on = nullptr;
     if (nghttp2_session_callbacks_new(&on) != 0) throw std::bad_alloc();
+    nghttp2_session_callbacks_set_on_begin_frame_callback(
+        on, [](nghttp2_session*, const nghttp2_frame_hd* frame, void* user) {
+          return self(user).check_frame(*frame);
+        });
+    nghttp2_session_callbacks_set_on_invalid_frame_recv_callback(
+        on, [](nghttp2_session*, Frame frame, int, void* user) {
+          self(user).note_reset(frame->hd.stream_id);
+          return 0;
+        });
     nghttp2_session_callbacks_set_on_begin_headers_callback(
         on,
         [](nghttp2_session*, Frame frame, void* user) { return self(user).open_stream(*frame); });

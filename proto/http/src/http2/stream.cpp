@@ -13,9 +13,9 @@ constexpr std::size_t header_overhead = 32;
 constexpr std::size_t stream_overhead = 1024;
 constexpr std::size_t largest_uninterrupted = std::size_t{64} << 10U;
 
-/// curl 7.88 drops a refusal that comes while it is still sending. So one waits up to this long for
-/// the end of its request.
-constexpr std::chrono::seconds refusal_wait(1);
+/// A refusal or a page waits up to this long for the end of its request, which may yet prove
+/// malformed. Also, curl 7.88 drops one that comes while it is still sending.
+constexpr std::chrono::seconds request_end_wait(1);
 
 using HeaderList = boost::container::small_vector<nghttp2_nv, 8>;
 
@@ -184,10 +184,10 @@ void Http2Stream::submit_head(int status, std::span<const Header> headers, bool 
 }
 
 void Http2Stream::respond(int status, std::span<const Header> headers, Buffer body) {
-  if (status >= 400 && !request_ended_) {
+  if ((status >= 400 || !body.empty()) && !request_ended_) {
     held_status_ = status;
     for (const auto& [key, value] : headers) held_headers_.add(key, value);
-    connection_.loop().set_timer(*this, connection_.loop().now() + refusal_wait);
+    connection_.loop().set_timer(*this, connection_.loop().now() + request_end_wait);
   } else {
     submit_head(status, headers, !body.empty(),
                 body.empty() ? std::nullopt : std::optional(body.size()));

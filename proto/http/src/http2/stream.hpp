@@ -47,7 +47,7 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   void resume_request() override;
   void expect_request(std::size_t bytes) override;
 
-  /// Sends the refusal that `respond` held back.
+  /// Sends the response that `respond` held back.
   void expire() override;
   void submit_head(int status, std::span<const Header> headers, bool has_body,
                    std::optional<std::size_t> length);
