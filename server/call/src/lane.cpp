@@ -84,8 +84,9 @@ Rest Lane::settle() {
   ledger_.settle(now());
   if (!run_queue_.ready.empty() || loop_.has_deferred()) return Rest::none;
   pipeline_.workers()->submit(run_queue_.for_workers);
-  if (ledger_.has_waiters() && !Timer::is_linked()) {
-    loop_.set_timer(*this, now() + Ledger::poll_interval);
+  if (const Clock::time_point due = ledger_.due(now());
+      due < (Timer::is_linked() ? Timer::due() : Clock::time_point::max())) {
+    loop_.set_timer(*this, due);
   }
   const bool naps = std::exchange(run_queue_.expects_more, false) && run_queue_.away > 0;
   return naps ? Rest::nap : Rest::sleep;

@@ -22,10 +22,24 @@ bool Intake::try_go() {
     share.item_on_loan = on_loan_ = true;
   }
   keep(Holding::request, wanted_);
+  share.ledger.watch(*this);
   if (std::exchange(state_, State::granted) == State::waiting) {
     --share.waiting_requests;
     owner_.on_room();
   }
+  return true;
+}
+
+/// The rest of it may be stuck behind a request that waits for this very room, as when a proxy
+/// reads both from one socket. It can still finish, so only so much may lapse.
+bool Intake::lapse() {
+  const Share& share = hold_.share();
+  if (share.held(Holding::aside) >= share.budget->half ||
+      share.ledger.held(Holding::aside) >= share.budget->limit) {
+    return false;
+  }
+  hold_.set(Holding::aside, wanted_);
+  count_on_object(0);
   return true;
 }
 
@@ -37,7 +51,8 @@ bool Intake::arrived_early(std::size_t bytes) {
 
 void Intake::reset() {
   Share& share = hold_.share();
-  unlink();
+  Waiter::unlink();
+  Arrival::unlink();
   if (std::exchange(state_, State::idle) == State::waiting) --share.waiting_requests;
   if (std::exchange(on_loan_, false)) share.item_on_loan = false;
   hold_.set(0);

@@ -24,7 +24,17 @@ bool Ledger::go_or_wait(Waiter& waiter, Key key) {
   return false;
 }
 
+void Ledger::watch(Arrival& arrival) {
+  arrival.due = Clock::now() + std::chrono::seconds(1);
+  arrivals_.push_back(arrival);
+}
+
 void Ledger::settle(Clock::time_point now) {
+  while (!arrivals_.empty() && arrivals_.front().due <= now) {
+    Arrival& late = arrivals_.front();
+    arrivals_.pop_front();
+    if (!late.lapse()) watch(late);
+  }
   // Many queues are looked through only once a poll, or every round would pay for them all.
   constexpr std::size_t few_queues = 64;
   if (!queues_.empty() && (queues_.size() <= few_queues || now >= next_poll_)) {

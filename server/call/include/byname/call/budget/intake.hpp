@@ -6,7 +6,7 @@ namespace byname::detail {
 
 /// The memory of a request, or of a stream's next item, from its first byte on. A large one is
 /// given room for all of itself at once, so one that has room can always finish. Only for the lane.
-class Intake final : private Waiter {
+class Intake final : private Waiter, private Arrival {
  public:
   class Owner {
    public:
@@ -51,6 +51,7 @@ class Intake final : private Waiter {
   enum class State : std::uint8_t { idle, waiting, granted };
 
   bool try_go() override;
+  bool lapse() override;
   void reset();
   void count_on_object(std::size_t bytes);
 

@@ -22,6 +22,19 @@ class Waiter : public boost::intrusive::list_base_hook<
   ~Waiter() = default;
 };
 
+/// A request that has been given room and is not yet whole. Destroying it ends the watch.
+class Arrival : public boost::intrusive::list_base_hook<
+                    boost::intrusive::tag<Arrival>,
+                    boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+ public:
+  /// It is late, and should leave its room to others. Returns false if it cannot yet.
+  virtual bool lapse() = 0;
+  Clock::time_point due;
+
+ protected:
+  ~Arrival() = default;
+};
+
 /// One lane's part of the budget: what it has yet to report, and all that waits on it for room.
 class Ledger {
  public:
@@ -51,7 +64,13 @@ class Ledger {
   bool go_or_wait(Waiter& waiter, Key key);
   /// At the end of a round: reports, and lets go whatever has room now.
   void settle(Clock::time_point now);
-  bool has_waiters() const { return !queues_.empty() || has_lines_.load(); }
+  /// When `settle` is next needed.
+  Clock::time_point due(Clock::time_point now) const {
+    if (!queues_.empty() || has_lines_.load()) return now + poll_interval;
+    return arrivals_.empty() ? Clock::time_point::max() : arrivals_.front().due;
+  }
+  /// Has `arrival` lapse after a second.
+  void watch(Arrival& arrival);
 
   /// From any thread, with the budget's mutex: `share` has calls that wait for room to reply.
   /// Returns the inbox to nudge after unlocking.
@@ -75,6 +94,10 @@ class Ledger {
   std::list<Queue> queues_;
   std::map<Key, Queue*> by_key_;
   Clock::time_point next_poll_;
+  /// Oldest first.
+  boost::intrusive::list<Arrival, boost::intrusive::base_hook<Arrival::list_base_hook>,
+                         boost::intrusive::constant_time_size<false>>
+      arrivals_;
 
   std::list<std::shared_ptr<Share>> with_lines_;
   std::atomic<bool> has_lines_ = false;
