@@ -13,6 +13,9 @@ namespace byname::detail {
 namespace {
 
 constexpr std::size_t small_reply_bytes = 4096;
+/// grpc++ shows a request's size only once it is whole. So a connection reads at once only as many
+/// as could take this much.
+constexpr std::size_t most_bytes_being_read = std::size_t{64} << 20U;
 
 /// grpc++ calls the `On` functions on any of its threads, and each only hands an event to the lane,
 /// where all else happens. The context may not be used once the call is finished.
@@ -20,6 +23,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
                          public Guest,
                          private CallObserver,
                          private Waiter,
+                         private Arrival,
                          private Timer {
  public:
   HostedCall(HostLane& host, grpc::GenericCallbackServerContext& context,
@@ -71,9 +75,14 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
 
   /// grpc++ has no limit on streams unless the program sets one.
   bool try_go() override {
-    std::size_t& streams = hold_->share().hosted_streams;
-    if (streams >= most_calls_per_connection) return false;
-    ++streams;
+    Share& share = hold_->share();
+    const std::size_t largest = std::max<std::size_t>(host_.lane().options().max_message_bytes, 1);
+    if (share.hosted_streams >= most_calls_per_connection ||
+        share.hosted_reads > most_bytes_being_read / largest ||
+        share.held(Holding::overflow) >= share.budget->half) {
+      return false;
+    }
+    ++share.hosted_streams;
     takes_a_stream_ = true;
     open();
     return true;
@@ -92,6 +101,11 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     const Result<Call*> call = open_grpc_call(lane, context_.method(), std::move(spec), *this);
     if (!call.ok()) return end_with(call.status(), false);
     call_ = *call;
+    if (!call_->signature().client_streams) {
+      ++hold_->share().hosted_reads;
+      reads_request_ = true;
+      hold_->share().ledger.watch(*this);
+    }
     if (draining_) call_->drain();
     if (call_ != nullptr) call_->begin();
     read_on();
@@ -101,7 +115,18 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (call_ != nullptr && call_->wants_input()) StartRead(&request_);
   }
 
+  void end_reading() {
+    Arrival::unlink();
+    if (std::exchange(reads_request_, false)) --hold_->share().hosted_reads;
+  }
+
+  bool lapse() override {
+    end_reading();
+    return true;
+  }
+
   void take_request() {
+    end_reading();
     if (call_ == nullptr) return;
     if (Status s = host_.lane.check_message_size(request_.Length()); !s.ok()) {
       return call_->fail(std::move(s));
@@ -236,6 +261,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     finished_ = true;
     if (!probing_) Guest::unlink();
     Waiter::unlink();
+    end_reading();
     Timer::unlink();
     if (takes_a_stream_) --hold_->share().hosted_streams;
     hold_.reset();
@@ -292,6 +318,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   bool finished_ = false;
   bool draining_ = false;
   bool takes_a_stream_ = false;
+  bool reads_request_ = false;
 
   Event<&HostedCall::arrive> opened_{*this};
   Event<&HostedCall::take_request> read_{*this};

@@ -52,6 +52,8 @@ class Share : public std::enable_shared_from_this<Share> {
   std::size_t open_calls = 0;
   /// For a transport that has no limit on streams of its own.
   std::size_t hosted_streams = 0;
+  /// Those of them whose one request is being read.
+  std::size_t hosted_reads = 0;
   std::size_t waiting_requests = 0;
   /// A request has had to wait since the transport last cleared this.
   bool was_short = false;
