@@ -76,7 +76,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   /// grpc++ has no limit on streams unless the program sets one.
   bool try_go() override {
     Share& share = hold_->share();
-    const std::size_t largest = std::max<std::size_t>(host_.lane().options().max_message_bytes, 1);
+    const std::size_t largest = std::max<std::size_t>(host_.lane.options().max_message_bytes, 1);
     if (share.hosted_streams >= most_calls_per_connection ||
         share.hosted_reads > most_bytes_being_read / largest ||
         share.held(Holding::overflow) >= share.budget->half) {

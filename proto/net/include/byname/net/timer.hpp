@@ -12,6 +12,7 @@ class Timer : public boost::intrusive::set_base_hook<
                   boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
  public:
   virtual void expire() = 0;
+  Clock::time_point due() const { return due_; }
   bool operator<(const Timer& other) const { return due_ < other.due_; }
 
  protected:
