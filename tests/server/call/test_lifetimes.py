@@ -28,10 +28,9 @@ def test_a_method_that_blocks_after_being_quick_holds_up_nothing_else(carrier, s
 def test_a_deadline_in_the_queue_means_that_the_call_never_runs(carrier, server, key):
     blocked = carrier.start("t.Busy.block", {"key": key})
     server.wait_for(f"{key} started")
-    in_flight = server.metric("byname_calls_in_flight")
     assert carrier.call("t.Busy.set", {"key": key}, millis=20).is_error("DEADLINE_EXCEEDED")
-    # On a host, grpc++ may answer a moment before byname's own deadline.
-    wait_until(lambda: server.metric("byname_calls_in_flight") <= in_flight)
+    # On a host, grpc++ may answer a moment before byname's own deadline, which must pass too.
+    time.sleep(0.02)
     server.release(key)
     assert blocked().code == carrier.call("t.Busy.set", {"key": "next"}).code == "OK"
     assert server.count(key) == 0
