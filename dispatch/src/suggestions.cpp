@@ -3,8 +3,8 @@
 #include <byname/reflection/names.hpp>
 
 // A slip leaves a name's beginning or its end intact. So the service that was meant lies near the
-// name in one of two orders: by beginnings, or by endings. A method's name alone is sought by
-// class.
+// name in one of two orders: by beginnings, or by endings. A method's name that comes without its
+// service's is sought in each class.
 
 namespace byname::detail {
 namespace {

@@ -65,7 +65,7 @@ def test_a_rebuilt_plugin_replaces_its_service_under_load_with_no_failed_call(ho
         loads = [pool.submit(load, host.quote, (PLAIN, DISCOUNTED)),
                  pool.submit(load, through_client, (1000, 900))]
         try:
-            # Symbols that are not hidden follow each other too: the loader would merge their statics.
+            # The first two do not hide their symbols, so the loader could merge their statics.
             for built in ("pricing_plain.so", "pricing_discount.so", "pricing.so") * 3:
                 host.rebuild_as(built)
                 wanted = [int("discount" in built)] * len(loads)
