@@ -47,7 +47,7 @@ class HandleCache {
   const std::shared_ptr<Kept>* find(std::uint64_t id) const { return find_in(by_id_, id); }
 
   const std::shared_ptr<Kept>& keep(std::shared_ptr<Kept> kept) {
-    const Binding& binding = binding_of(*kept);
+    const Binding& binding = binding_of(kept);
     // A key is a view of its binding's name, so an older entry has to go with its key.
     forget(binding.name);
     by_id_[binding.id] = kept;
@@ -57,7 +57,7 @@ class HandleCache {
   void forget(std::string_view name) {
     const auto found = by_name_.find(name);
     if (found == by_name_.end()) return;
-    by_id_.erase(binding_of(*found->second).id);
+    by_id_.erase(binding_of(found->second).id);
     by_name_.erase(found);
   }
 
@@ -67,7 +67,7 @@ class HandleCache {
     const std::uint64_t withdrawn = catalog.methods_withdrawn();
     if (withdrawn - withdrawn_at_last_drop_ <= by_name_.size() / 4) return false;
     withdrawn_at_last_drop_ = withdrawn;
-    const auto is_withdrawn = [](const auto& entry) { return !serves(*entry.second); };
+    const auto is_withdrawn = [](const auto& entry) { return !serves(entry.second); };
     erase_if(by_id_, is_withdrawn);
     if (erase_if(by_name_, is_withdrawn) == 0) return false;
     // A walk takes as long as the table is large, however little it holds.
@@ -88,19 +88,21 @@ class HandleCache {
     bool operator()(std::string_view a, std::string_view b) const { return same_name(a, b); }
   };
 
-  static const Binding& binding_of(const Kept& kept) {
+  static const Binding& binding_of(const std::shared_ptr<Kept>& kept) {
     if constexpr (std::is_same_v<Kept, const Binding>) {
-      return kept;
+      return *kept;
     } else {
-      return *kept.binding;
+      return *kept->binding;
     }
   }
-  static bool serves(const Kept& kept) { return binding_of(kept).service.exposed(); }
+  static bool serves(const std::shared_ptr<Kept>& kept) {
+    return binding_of(kept).service.exposed();
+  }
 
   template <class Map, class Key>
   static const std::shared_ptr<Kept>* find_in(const Map& map, Key key) {
     const auto found = map.find(key);
-    return found == map.end() || !serves(*found->second) ? nullptr : &found->second;
+    return found == map.end() || !serves(found->second) ? nullptr : &found->second;
   }
 
   std::uint64_t withdrawn_at_last_drop_ = 0;
