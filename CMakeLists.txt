@@ -3,8 +3,7 @@ project(byname VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Serves plain C++ objects over gRPC and JSON-RPC")
 
 option(BYNAME_EXAMPLES "Build byname-demo and the other examples" ${PROJECT_IS_TOP_LEVEL})
-option(BYNAME_GRPC "Build what needs grpc++: the client, the command and GrpcHost" ON)
-option(BYNAME_STATIC_COMMAND "Link gRPC and Protobuf into the command, which then starts sooner" OFF)
+option(BYNAME_GRPC "Build GrpcHost and byname::grpc_channel, which need grpc++, and the command" ON)
 option(BYNAME_TESTS "Build the tests and benchmarks" OFF)
 
 include(GNUInstallDirs)
@@ -15,9 +14,7 @@ add_subdirectory(reflection)
 add_subdirectory(dispatch)
 add_subdirectory(proto)
 add_subdirectory(server)
-if(BYNAME_GRPC)
-  add_subdirectory(clients)
-endif()
+add_subdirectory(clients)
 include(deploy/cmake/libraries.cmake)
 
 if(BYNAME_EXAMPLES)

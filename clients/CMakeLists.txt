@@ -1,2 +1,5 @@
 add_subdirectory(cpp)
-add_subdirectory(cli)
+if(BYNAME_GRPC)
+  add_subdirectory(grpc_channel)
+  add_subdirectory(cli)
+endif()

@@ -10,16 +10,6 @@ target_link_libraries(byname_commands PUBLIC byname::client fmt::fmt PRIVATE pro
 add_executable(byname_command main.cpp)
 set_target_properties(byname_command PROPERTIES OUTPUT_NAME byname)
 target_compile_definitions(byname_command PRIVATE BYNAME_VERSION="${PROJECT_VERSION}")
-if(BYNAME_STATIC_COMMAND)
-  # Loading gRPC's fifty shared libraries takes most of a short call's time. With their archives
-  # first on the line, those go unused.
-  set(archives ${byname_grpcpp_STATIC_LIBRARIES} protobuf)
-  list(FILTER archives INCLUDE REGEX "^(grpc|gpr|absl|upb|address_sorting|re2|protobuf)")
-  list(TRANSFORM archives REPLACE ".+" "-l:lib\\0.a")
-  target_link_options(byname_command PRIVATE LINKER:--as-needed)
-  target_link_libraries(byname_command PRIVATE byname_commands byname::client byname::schema
-                        -Wl,--start-group ${archives} -Wl,--end-group cares OpenSSL::SSL ZLIB::ZLIB)
-endif()
 target_link_libraries(byname_command PRIVATE byname_commands CLI11::CLI11)
 # Parsing flags needs no speed, and optimising CLI11 takes most of this folder's build time.
 target_compile_options(byname_command PRIVATE -O0)

@@ -41,10 +41,17 @@ std::size_t fill_message(v1::CallRequest& message, const PendingCall& call, Dead
   return size;
 }
 
+std::unique_ptr<EventStream> open_paced_pipe(EventQueue& events) {
+  EncodedRequest request;
+  request.options = std::make_shared<const CallOptions>(
+      CallOptions{.metadata = {{std::string(v1::paced_key), "1"}}});
+  return events.open(route_to("byname.v1.Dispatcher.Pipe"), request);
+}
+
 }  // namespace
 
 BatchPipe::BatchPipe(EventQueue& events, const RetryingConnection& connection)
-    : stream_(events.open("byname.v1.Dispatcher.Pipe", {{std::string(v1::paced_key), "1"}})),
+    : stream_(open_paced_pipe(events)),
       keepalive_(connection.keepalive()),
       next_tick_(Deadline::clock::now() + keepalive_ / ticks_to_ping) {
   batch_.max_reply_bytes = connection.max_reply_bytes();

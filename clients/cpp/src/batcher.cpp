@@ -1,6 +1,7 @@
 #include "batcher.hpp"
 
 #include <algorithm>
+#include <byname/http/messages.hpp>
 
 #include "usage_binding.hpp"
 
@@ -84,7 +85,7 @@ bool Batcher::take_inbox() {
   for (const std::shared_ptr<PendingCall>& call : taken_.cancelled) {
     if (call->finished()) continue;
     for (BatchPipe& pipe : pipes_) pipe.cancel(call->tag);
-    finish(call, {Code::cancelled, "the caller cancelled the call"});
+    finish(call, caller_cancelled());
   }
   taken_.calls.clear();
   taken_.cancelled.clear();
@@ -94,7 +95,7 @@ bool Batcher::take_inbox() {
 void Batcher::expire(Deadline now) {
   while (!deadlines_.empty() && deadlines_.begin()->first.first <= now) {
     const std::shared_ptr<PendingCall> call = deadlines_.begin()->second;
-    finish(call, {Code::deadline_exceeded, "the deadline passed"});
+    finish(call, deadline_passed());
   }
   while (!waiting_.empty() && waiting_.front()->finished()) waiting_.pop_front();
 }

@@ -1,6 +1,7 @@
 #include <byname/client.hpp>
 
 #include "client_session.hpp"
+#include "http2_channel.hpp"
 #include "item_stream.hpp"
 #include "settings.hpp"
 
@@ -8,7 +9,10 @@ namespace byname {
 namespace detail::remote {
 
 Endpoint::Endpoint(std::string_view address, const ClientOptions& options)
-    : session_(std::make_shared<ClientSession>(address, options)) {}
+    : Endpoint(make_http2_channel(address, options), options) {}
+
+Endpoint::Endpoint(std::shared_ptr<ByteChannel> channel, const ClientOptions& options)
+    : session_(std::make_shared<ClientSession>(std::move(channel), options)) {}
 
 Endpoint Endpoint::with(CallOptions options) const {
   normalize_metadata(options.metadata);

@@ -26,8 +26,8 @@ bool still_has(const v1::MethodInfo& method, const Usage& usage,
 
 }  // namespace
 
-ClientSession::ClientSession(std::string_view address, const ClientOptions& options)
-    : connection_(std::make_shared<const RetryingConnection>(address, options)),
+ClientSession::ClientSession(std::shared_ptr<ByteChannel> channel, const ClientOptions& options)
+    : connection_(std::make_shared<const RetryingConnection>(std::move(channel), options)),
       batcher_(std::make_shared<Batcher>(connection_)) {}
 
 ClientSession::~ClientSession() {
@@ -45,8 +45,8 @@ std::shared_ptr<Target> ClientSession::resolve(std::string_view name, Usage usag
                                                const EncodedRequest& like) const {
   v1::MethodInfo method = connection_->resolve({std::string(name)}, like).method;
   std::vector<std::string> positions = parameter_names(method);
-  return std::make_shared<Target>(*connection_, std::move(method), std::move(usage),
-                                  std::move(positions), /*by_id=*/true);
+  return std::make_shared<Target>(std::move(method), std::move(usage), std::move(positions),
+                                  /*by_id=*/true);
 }
 
 std::shared_ptr<Target> ClientSession::kept(std::string_view name, Form form, Arguments arguments,
@@ -77,8 +77,7 @@ std::shared_ptr<Target> ClientSession::find(std::string_view name, Form form, Ar
           : parameter_names(method);
   // JSON names its own arguments, and the server checks them.
   const bool by_id = !usage.in_json();
-  auto target =
-      std::make_shared<Target>(*connection_, std::move(method), std::move(usage), positions, by_id);
+  auto target = std::make_shared<Target>(std::move(method), std::move(usage), positions, by_id);
   keep(name, std::move(positions), target);
   return target;
 }

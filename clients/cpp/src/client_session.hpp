@@ -11,7 +11,7 @@ namespace byname::detail::remote {
 /// What the copies of a client share: the connection, the methods resolved so far, and the thread.
 class ClientSession {
  public:
-  ClientSession(std::string_view address, const ClientOptions& options);
+  ClientSession(std::shared_ptr<ByteChannel> channel, const ClientOptions& options);
   ~ClientSession();
 
   const RetryingConnection& connection() const { return *connection_; }

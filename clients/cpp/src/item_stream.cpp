@@ -16,12 +16,13 @@ class CallStream final : public ItemStream {
 
   bool read(void* item) override {
     while (!outcome_) {
-      if (!stream_->read(message_)) {
+      const std::optional<std::string_view> message = stream_->read();
+      if (!message) {
         end_or_restart();
         continue;
       }
       may_restart_ = false;
-      Status status = request_.binding->decode(message_, item);
+      Status status = request_.binding->decode(*message, item);
       if (status.ok()) return true;
       cancel();
       outcome_ = std::move(status);
@@ -63,7 +64,7 @@ class CallStream final : public ItemStream {
     if (outcome.status.ok() || !may_restart_) {
       outcome_ = std::move(outcome.status);
     } else if (cancelled_) {
-      outcome_ = Status(Code::cancelled, "the caller cancelled the call");
+      outcome_ = caller_cancelled();
     } else if (const auto when = session_->connection().next_attempt(request_, std::move(outcome));
                when.ok()) {
       session_->connection().channel().pause(*when);
@@ -82,7 +83,6 @@ class CallStream final : public ItemStream {
   std::mutex mutex_;
   std::atomic<bool> cancelled_ = false;
   std::unique_ptr<ByteStream> stream_;
-  std::string message_;
   Metadata metadata_;
   std::optional<Status> outcome_;
 };

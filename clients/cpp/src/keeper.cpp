@@ -21,8 +21,8 @@ std::jthread start_keeper(const RetryingConnection& connection, Batcher& batcher
     std::mutex mutex;
     std::condition_variable_any stopped;
     std::unique_lock lock(mutex);
-    // It sleeps apart from gRPC: a thread that waits there would handle other threads' replies,
-    // and each would then have to be woken.
+    // It sleeps apart from the sockets: a thread that waits there would handle other threads'
+    // replies, and each would then have to be woken.
     while (!stopped.wait_for(lock, stop, pause, [&stop] { return stop.stop_requested(); })) {
       connection.channel().pause(Deadline::min());
       batcher.stand_in();

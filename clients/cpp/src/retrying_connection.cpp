@@ -25,13 +25,14 @@ std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadlin
   return when;
 }
 
-RetryingConnection::RetryingConnection(std::string_view address, const ClientOptions& options)
-    : channel_(ByteChannel::connect(address, options)),
+RetryingConnection::RetryingConnection(std::shared_ptr<ByteChannel> channel,
+                                       const ClientOptions& options)
+    : channel_(std::move(channel)),
       patience_(options.wait_for_server),
       max_reply_bytes_(options.max_reply_bytes),
-      keepalive_(std::min<std::chrono::nanoseconds>(options.keepalive, longest_keepalive)),
-      list_(channel_->route("byname.v1.Dispatcher.List")),
-      resolve_(channel_->route("byname.v1.Dispatcher.Resolve")) {}
+      keepalive_(keepalive_of(options)),
+      list_(route_to("byname.v1.Dispatcher.List")),
+      resolve_(route_to("byname.v1.Dispatcher.Resolve")) {}
 
 template <class Answer, class Question>
 Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question,
@@ -44,12 +45,12 @@ Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question,
   request.options = like.options;
   request.deadline = like.deadline;
   request.bytes = encoded.take();
-  std::string reply;
-  exchange(&route, request, reply).check();
   Answer answer;
-  Scratch scratch;
-  Decoding decoding{.scratch = scratch, .refuse_unknown = false};
-  message_codec<Answer>().decode(reply, &answer, decoding).check();
+  exchange(&route, request, [&answer](std::string_view reply) {
+    Scratch scratch;
+    Decoding decoding{.scratch = scratch, .refuse_unknown = false};
+    return message_codec<Answer>().decode(reply, &answer, decoding);
+  }).check();
   return answer;
 }
 
@@ -72,16 +73,15 @@ v1::ResolveReply RetryingConnection::resolve(const v1::ResolveRequest& question,
 }
 
 Status RetryingConnection::call(EncodedRequest& request, void* result) const {
-  std::string reply;
-  Status status = exchange(nullptr, request, reply);
-  return status.ok() ? request.binding->decode(reply, result) : std::move(status);
+  return exchange(nullptr, request,
+                  [&](std::string_view reply) { return request.binding->decode(reply, result); });
 }
 
 Status RetryingConnection::exchange(const GrpcRoute* fixed, EncodedRequest& request,
-                                    std::string& reply) const {
+                                    ByteChannel::ReplyReader read_reply) const {
   for (;;) {
     AttemptOutcome outcome =
-        channel_->call(fixed != nullptr ? *fixed : request.binding->route(), request, reply);
+        channel_->call(fixed != nullptr ? *fixed : request.binding->route(), request, read_reply);
     if (outcome.status.ok()) return {};
     const Result<Deadline> when = next_attempt(request, std::move(outcome));
     if (!when.ok()) return when.status();

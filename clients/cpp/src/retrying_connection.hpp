@@ -1,8 +1,7 @@
 #pragma once
 
+#include <byname/client/detail/byte_channel.hpp>
 #include <byname/schema/dispatcher.hpp>
-
-#include "byte_channel.hpp"
 
 namespace byname::detail::remote {
 
@@ -18,7 +17,7 @@ const Codec& message_codec() {
 /// call may be sent again. Safe to share between threads.
 class RetryingConnection {
  public:
-  RetryingConnection(std::string_view address, const ClientOptions& options);
+  RetryingConnection(std::shared_ptr<ByteChannel> channel, const ClientOptions& options);
 
   ByteChannel& channel() const { return *channel_; }
   std::size_t max_reply_bytes() const { return max_reply_bytes_; }
@@ -38,7 +37,8 @@ class RetryingConnection {
  private:
   template <class Answer, class Question>
   Answer ask(const GrpcRoute& route, const Question& question, const EncodedRequest& like) const;
-  Status exchange(const GrpcRoute* fixed, EncodedRequest& request, std::string& reply) const;
+  Status exchange(const GrpcRoute* fixed, EncodedRequest& request,
+                  ByteChannel::ReplyReader read_reply) const;
 
   std::shared_ptr<ByteChannel> channel_;
   std::chrono::nanoseconds patience_;

@@ -1,13 +1,13 @@
 #include "settings.hpp"
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
+#include <sys/un.h>
 
 #include <algorithm>
-#include <byname/execution/files.hpp>
+#include <byname/client/detail/byte_channel.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/status.hpp>
-#include <cstring>
+#include <charconv>
 
 namespace byname::detail::remote {
 namespace {
@@ -27,71 +27,92 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
-/// A target's host in lower case, after any scheme that names hosts.
-std::string host_of(std::string_view target) {
-  if (target.starts_with("dns:") || target.starts_with("ipv4:") || target.starts_with("ipv6:")) {
-    target.remove_prefix(target.find(':') + 1);
-    target.remove_prefix(target.rfind('/') + 1);
+/// `host:port` or `[host]:port`. The port may be left out for 443, and the host for this machine.
+std::optional<Destination> host_and_port(std::string_view text) {
+  // A bare port would be taken for an IPv4 address.
+  if (text.find_first_not_of("0123456789") == std::string_view::npos || !is_printable(text) ||
+      text.find_first_of("/ ") != std::string_view::npos) {
+    return std::nullopt;
   }
-  std::string host(target.starts_with('[') ? target.substr(1, target.find(']') - 1)
-                                           : target.substr(0, target.find(':')));
-  if (host.ends_with('.')) host.pop_back();
-  std::ranges::transform(host, host.begin(), lower);
-  return host;
+  std::string_view host =
+      text.substr(0, text.find(':', text.starts_with('[') ? text.find(']') : 0));
+  Destination destination{.host = {}, .port = 443, .path = {}};
+  if (host.size() < text.size()) {
+    const char* const end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data() + host.size() + 1, end, destination.port);
+    if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  }
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  destination.host = host.empty() ? "localhost" : host;
+  return destination;
 }
 
-bool names_this_machine(const std::string& host) {
-  in6_addr address{};
-  if (inet_pton(AF_INET6, host.c_str(), &address) != 1 &&
-      inet_pton(AF_INET6, ("::ffff:" + host).c_str(), &address) != 1) {
-    return host == "localhost" || host.ends_with(".localhost") || host == "unix-abstract";
+Destination destination_of(std::string_view address) {
+  if (constexpr std::string_view scheme = "unix:"; address.starts_with(scheme)) {
+    const std::string_view path = address.substr(scheme.size());
+    if (path.empty() || path.size() >= sizeof sockaddr_un::sun_path ||
+        path.find('\0') != std::string_view::npos) {
+      refuse("expected a path of 1 to 107 bytes after unix:, got " + quoted(path));
+    }
+    return {.host = "localhost", .port = 0, .path = std::string(path)};
   }
-  if (!IN6_IS_ADDR_V4MAPPED(&address)) {
-    return IN6_IS_ADDR_LOOPBACK(&address) || IN6_IS_ADDR_UNSPECIFIED(&address);
+  std::string_view rest = address;
+  if (rest.starts_with("https://") || rest.starts_with("http://")) {
+    rest.remove_prefix(rest.find('/') + 2);
+    if (rest.ends_with('/')) rest.remove_suffix(1);
   }
-  // The networks 127 and 0.
-  return address.s6_addr[12] == IN_LOOPBACKNET || address.s6_addr[12] == 0;
+  std::optional<Destination> destination = host_and_port(rest);
+  if (!destination) {
+    refuse("expected an address such as localhost:50051 or unix:PATH, got " + quoted(address));
+  }
+  return std::move(*destination);
 }
 
-std::string read_pem(const std::string& path, std::string_view label) {
-  if (path.empty()) return {};
-  std::optional<std::string> text = read_file(path);
-  if (!text) refuse(fmt::format("cannot read {}: {}", quoted(path), std::strerror(errno)));
-  if (text->find(fmt::format("{}-----", label)) == std::string::npos) {
-    refuse(fmt::format("{} holds no {} in PEM format", quoted(path), label));
+std::shared_ptr<const TlsContext> tls_context_of(const ClientOptions& options) {
+  if (options.tls_cert.empty() != options.tls_key.empty()) {
+    refuse("a client certificate and its key go together");
   }
-  return std::move(*text);
+  try {
+    return std::make_shared<const TlsContext>(
+        ClientTlsFiles{options.tls_ca, options.tls_cert, options.tls_key});
+  } catch (const std::runtime_error& error) {
+    refuse(error.what());
+  }
 }
 
 }  // namespace
 
-ConnectionSettings::ConnectionSettings(std::string_view address, const ClientOptions& options)
-    : authorities(read_pem(options.tls_ca, "CERTIFICATE")),
-      certificate(read_pem(options.tls_cert, "CERTIFICATE")),
-      key(read_pem(options.tls_key, "PRIVATE KEY")) {
-  if (certificate.empty() != key.empty()) refuse("a client certificate and its key go together");
-  address = trimmed(address);
-  tls = options.tls || address.starts_with("https://") || !authorities.empty() || !key.empty() ||
-        !options.tls_server_name.empty();
-  const bool is_url = address.starts_with("https://") || address.starts_with("http://");
-  if (is_url) {
-    address.remove_prefix(address.find('/') + 2);
-    if (address.ends_with('/')) address.remove_suffix(1);
-  }
-  // gRPC would take a bare port for an IPv4 address, and a URL's path for part of its port.
-  if (address.find_first_not_of("0123456789") == std::string_view::npos || !is_printable(address) ||
-      (is_url && address.find('/') != std::string_view::npos)) {
-    refuse("expected an address such as localhost:50051, got " + quoted(address));
-  }
-  target = fmt::format("{}{}", address.starts_with(':') ? "localhost" : "", address);
-  is_this_machine = names_this_machine(host_of(target));
-  if (options.keepalive.count() < 0) refuse("keepalive is a time, or 0 for none; it is negative");
+ConnectionSettings::ConnectionSettings(std::string_view given_address, const ClientOptions& options)
+    : address(trimmed(given_address)),
+      destination(destination_of(address)),
+      authorization(authorization_of(options)),
+      server_name(options.tls_server_name.empty() ? destination.host : options.tls_server_name),
+      keepalive(keepalive_of(options)),
+      max_reply_bytes(options.max_reply_bytes < 0 ? INT32_MAX : options.max_reply_bytes) {
+  if (!is_printable(server_name)) refuse("the server's name is not printable ASCII");
+  authority = server_name.find(':') == std::string::npos ? server_name : '[' + server_name + ']';
+  if (destination.path.empty()) authority += fmt::format(":{}", destination.port);
+  // A certificate never has the dot that ends a full name.
+  if (server_name.ends_with('.')) server_name.pop_back();
+  if (asks_for_tls(options) || address.starts_with("https://")) tls = tls_context_of(options);
+}
 
+bool asks_for_tls(const ClientOptions& options) {
+  return options.tls || !options.tls_ca.empty() || !options.tls_cert.empty() ||
+         !options.tls_key.empty() || !options.tls_server_name.empty();
+}
+
+std::chrono::nanoseconds keepalive_of(const ClientOptions& options) {
+  if (options.keepalive.count() < 0) refuse("keepalive is a time, or 0 for none; it is negative");
+  return std::min<std::chrono::nanoseconds>(options.keepalive, std::chrono::hours(500));
+}
+
+std::string authorization_of(const ClientOptions& options) {
   std::string_view token = options.token;
   if (token.starts_with(byte_order_mark)) token.remove_prefix(byte_order_mark.size());
   token = trimmed(token);
   if (!is_printable(token)) refuse("a token is one line of printable ASCII");
-  if (!token.empty()) authorization = fmt::format("Bearer {}", token);
+  return token.empty() ? "" : fmt::format("Bearer {}", token);
 }
 
 void normalize_metadata(Metadata& metadata) {

@@ -1,32 +1,35 @@
 #pragma once
 
 #include <byname/client/options.hpp>
-#include <string_view>
+#include <byname/net/dialer.hpp>
+#include <byname/net/tls_context.hpp>
 
-// Checks what a caller configures before gRPC sees it: gRPC aborts on bad metadata, and reports a
-// bad file only as a failure to connect. Each function throws `Error` that names the mistake.
+// Checks what a caller configures. Each function throws `Error` that names the mistake.
 
 namespace byname::detail::remote {
 
-/// gRPC counts it in milliseconds, in 32 bits.
-inline constexpr std::chrono::hours longest_keepalive{500};
-
 struct ConnectionSettings {
-  ConnectionSettings(std::string_view address, const ClientOptions& options);
+  ConnectionSettings(std::string_view given_address, const ClientOptions& options);
 
-  std::string target;
-  /// A proxy would take such a target for its own machine.
-  bool is_this_machine;
+  /// As errors name it.
+  std::string address;
+  Destination destination;
+  /// HTTP's name for the server.
+  std::string authority;
   /// The header's value, or empty.
   std::string authorization;
-  bool tls;
-  /// The contents of the PEM files.
-  std::string authorities;
-  std::string certificate;
-  std::string key;
+  /// Null for plain text.
+  std::shared_ptr<const TlsContext> tls;
+  /// What the server's certificate must bear.
+  std::string server_name;
+  std::chrono::nanoseconds keepalive;
+  std::size_t max_reply_bytes;
 };
 
+/// Cut to a length that is safe to add to a time.
+std::chrono::nanoseconds keepalive_of(const ClientOptions& options);
+
 /// Checks the entries, and puts their keys in lower case.
-void normalize_metadata(Metadata& metadata);
+void normalize_metadata(byname::Metadata& metadata);
 
 }  // namespace byname::detail::remote

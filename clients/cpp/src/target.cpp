@@ -11,12 +11,11 @@ std::vector<std::string> parameter_names(const v1::MethodInfo& method) {
   return names;
 }
 
-Target::Target(const RetryingConnection& connection, v1::MethodInfo method, Usage usage,
-               std::vector<std::string> positions, bool by_id)
+Target::Target(v1::MethodInfo method, Usage usage, std::vector<std::string> positions, bool by_id)
     : usage_(std::move(usage)),
       positions_(std::move(positions)),
       by_id_(by_id),
-      binding_(bind(connection, std::move(method))) {}
+      binding_(bind(std::move(method))) {}
 
 std::shared_ptr<const UsageBinding> Target::binding() const {
   const std::lock_guard lock(mutex_);
@@ -26,14 +25,13 @@ std::shared_ptr<const UsageBinding> Target::binding() const {
 std::shared_ptr<const UsageBinding> Target::rebind(const RetryingConnection& connection,
                                                    const EncodedRequest& refused) {
   if (auto current = binding(); current != refused.binding) return current;
-  auto fresh = bind(connection, connection.resolve({refused.binding->name()}, refused).method);
+  auto fresh = bind(connection.resolve({refused.binding->name()}, refused).method);
   const std::lock_guard lock(mutex_);
   return binding_ = std::move(fresh);
 }
 
-std::shared_ptr<const UsageBinding> Target::bind(const RetryingConnection& connection,
-                                                 v1::MethodInfo method) const {
-  GrpcRoute route = connection.channel().route(method.name);
+std::shared_ptr<const UsageBinding> Target::bind(v1::MethodInfo method) const {
+  GrpcRoute route = route_to(method.name);
   route.id = by_id_ ? method.id : 0;
   route.format = usage_.in_json() ? Format::json : Format::protobuf;
   return std::make_shared<const UsageBinding>(std::move(method), usage_, positions_,

@@ -16,8 +16,7 @@ class Target {
  public:
   /// Arguments by position go to `positions`, for good. Without `by_id`, calls carry the name and
   /// accept any signature. Throws `Error` if the usage does not fit.
-  Target(const RetryingConnection& connection, v1::MethodInfo method, Usage usage,
-         std::vector<std::string> positions, bool by_id);
+  Target(v1::MethodInfo method, Usage usage, std::vector<std::string> positions, bool by_id);
 
   const Usage& usage() const { return usage_; }
   std::shared_ptr<const UsageBinding> binding() const;
@@ -28,8 +27,7 @@ class Target {
                                              const EncodedRequest& refused);
 
  private:
-  std::shared_ptr<const UsageBinding> bind(const RetryingConnection& connection,
-                                           v1::MethodInfo method) const;
+  std::shared_ptr<const UsageBinding> bind(v1::MethodInfo method) const;
 
   const Usage usage_;
   const std::vector<std::string> positions_;

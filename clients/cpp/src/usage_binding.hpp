@@ -1,9 +1,9 @@
 #pragma once
 
+#include <byname/client/detail/byte_channel.hpp>
 #include <byname/client/detail/pending_call.hpp>
 #include <byname/codec/codec.hpp>
 
-#include "byte_channel.hpp"
 #include "type_adapter.hpp"
 
 namespace byname::detail::remote {

@@ -10,12 +10,6 @@ namespace {
 
 using boost::asio::ip::tcp;
 
-std::optional<std::size_t> bytes_moved(ssize_t result) {
-  if (result > 0) return result;
-  if (result < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
-  return std::nullopt;
-}
-
 }  // namespace
 
 struct Socket::State {
@@ -56,21 +50,11 @@ std::string Socket::peer_address() const {
 }
 
 std::optional<std::size_t> Socket::read(std::span<char> space) {
-  return bytes_moved(
-      ::recv(state_->socket.native_handle(), space.data(), space.size(), MSG_DONTWAIT));
+  return read_socket(state_->socket.native_handle(), space);
 }
 
-// Not through Asio, which gathers only 64 pieces in one write.
 std::optional<std::size_t> Socket::write(std::span<const iovec> pieces) {
-  constexpr int flags = MSG_DONTWAIT | MSG_NOSIGNAL;
-  const int descriptor = state_->socket.native_handle();
-  if (pieces.size() == 1) {
-    return bytes_moved(::send(descriptor, pieces[0].iov_base, pieces[0].iov_len, flags));
-  }
-  msghdr message{};
-  message.msg_iov = const_cast<iovec*>(pieces.data());
-  message.msg_iovlen = pieces.size();
-  return bytes_moved(::sendmsg(descriptor, &message, flags));
+  return write_socket(state_->socket.native_handle(), pieces);
 }
 
 void Socket::end_writing() { ::shutdown(state_->socket.native_handle(), SHUT_WR); }

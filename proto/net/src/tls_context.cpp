@@ -50,8 +50,7 @@ std::string take_tls_error() {
   return reason != nullptr ? reason : "no reason given";
 }
 
-TlsContext::TlsContext(const TlsFiles& files)
-    : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
+TlsContext::TlsContext(SSL_CTX* made) : context_(made, SSL_CTX_free) {
   if (!context_) throw std::runtime_error("cannot start OpenSSL: " + take_tls_error());
   SSL_CTX_set_min_proto_version(native(), TLS1_2_VERSION);
   SSL_CTX_set_cipher_list(native(), tls12_ciphers);
@@ -59,13 +58,45 @@ TlsContext::TlsContext(const TlsFiles& files)
   SSL_CTX_set_mode(native(), SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
   SSL_CTX_set_read_ahead(native(), 1);
   SSL_CTX_set_session_cache_mode(native(), SSL_SESS_CACHE_OFF);
+}
+
+TlsContext::TlsContext(const TlsFiles& files) : TlsContext(SSL_CTX_new(TLS_server_method())) {
   SSL_CTX_set_alpn_select_cb(native(), choose_http_version, nullptr);
-  use_identity(files);
+  use_identity("--tls-cert", files.certificate, "--tls-key", files.key);
   if (!files.client_authorities.empty()) ask_for_certificates(files);
 }
 
-void TlsContext::use_identity(const TlsFiles& files) {
-  const SettingFile chain_file("--tls-cert", files.certificate);
+TlsContext::TlsContext(const ClientTlsFiles& files) : TlsContext(SSL_CTX_new(TLS_client_method())) {
+  static constexpr std::array<unsigned char, 3> only_http2{2, 'h', '2'};
+  SSL_CTX_set_alpn_protos(native(), only_http2.data(), only_http2.size());
+  SSL_CTX_set_verify(native(), SSL_VERIFY_PEER, nullptr);
+  // A client has few connections, so it keeps their buffers between calls.
+  SSL_CTX_clear_mode(native(), SSL_MODE_RELEASE_BUFFERS);
+  if (!files.certificate.empty()) {
+    use_identity("the certificate file", files.certificate, "the key file", files.key);
+  }
+  if (files.authorities.empty()) {
+    SSL_CTX_set_default_verify_paths(native());
+  } else {
+    trust(SettingFile("the authorities file", files.authorities));
+  }
+}
+
+void TlsContext::trust(const SettingFile& authorities) {
+  X509_STORE* store = SSL_CTX_get_cert_store(native());
+  for (const auto& authority : certificates_in(authorities)) {
+    if (X509_STORE_add_cert(store, authority.get()) != 1 ||
+        SSL_CTX_add_client_CA(native(), authority.get()) != 1) {
+      authorities.refuse(take_tls_error());
+    }
+  }
+  // An intermediate authority is trusted by itself, without the root and its other children.
+  X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
+}
+
+void TlsContext::use_identity(std::string_view chain_label, const std::string& chain_path,
+                              std::string_view key_label, const std::string& key_path) {
+  const SettingFile chain_file(chain_label, chain_path);
   const auto chain = certificates_in(chain_file);
   for (const auto& link : chain) {
     const auto added = link == chain.front() ? SSL_CTX_use_certificate(native(), link.get())
@@ -73,10 +104,10 @@ void TlsContext::use_identity(const TlsFiles& files) {
     if (added != 1) chain_file.refuse(take_tls_error());
   }
   if (X509_cmp_current_time(X509_get0_notAfter(chain.front().get())) < 0) {
-    log(Severity::warning, "the --tls-cert certificate has expired");
+    log(Severity::warning, "the certificate in " + std::string(chain_label) + " has expired");
   }
 
-  const SettingFile key_file("--tls-key", files.key);
+  const SettingFile key_file(key_label, key_path);
   const OpenSsl<EVP_PKEY> key(
       PEM_read_bio_PrivateKey(reader_of(key_file).get(), nullptr, no_passphrase, nullptr),
       EVP_PKEY_free);
@@ -84,21 +115,14 @@ void TlsContext::use_identity(const TlsFiles& files) {
                       SSL_CTX_use_PrivateKey(native(), key.get()) == 1;
   ERR_clear_error();
   if (!key) key_file.refuse("expected a private key in PEM, with no passphrase");
-  if (!usable) key_file.refuse("this is not the key of the first certificate in --tls-cert");
+  if (!usable)
+    key_file.refuse("this is not the key of the first certificate in " + std::string(chain_label));
 }
 
 void TlsContext::ask_for_certificates(const TlsFiles& files) {
   const SettingFile file("--tls-client-ca", files.client_authorities);
   authorities_ = file.text();
-  X509_STORE* store = SSL_CTX_get_cert_store(native());
-  for (const auto& authority : certificates_in(file)) {
-    if (X509_STORE_add_cert(store, authority.get()) != 1 ||
-        SSL_CTX_add_client_CA(native(), authority.get()) != 1) {
-      file.refuse(take_tls_error());
-    }
-  }
-  // An intermediate authority is trusted by itself, without the root and its other children.
-  X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
+  trust(file);
   SSL_CTX_set_verify(
       native(),
       SSL_VERIFY_PEER |

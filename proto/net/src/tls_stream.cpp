@@ -26,7 +26,7 @@ std::string utf8_of(const ASN1_STRING* text) {
 
 }  // namespace
 
-TlsStream::TlsStream(std::shared_ptr<const TlsContext> context, Socket& socket)
+TlsStream::TlsStream(std::shared_ptr<const TlsContext> context, Carrier& socket)
     : context_(std::move(context)),
       socket_(socket),
       session_(SSL_new(context_->native()), SSL_free) {
@@ -36,6 +36,24 @@ TlsStream::TlsStream(std::shared_ptr<const TlsContext> context, Socket& socket)
   SSL_set_bio(session_.get(), bio, bio);
   SSL_set_accept_state(session_.get());
 }
+
+TlsStream::TlsStream(std::shared_ptr<const TlsContext> context, Carrier& socket,
+                     const std::string& server_name)
+    : TlsStream(std::move(context), socket) {
+  SSL* const session = session_.get();
+  SSL_set_connect_state(session);
+  X509_VERIFY_PARAM* const checks = SSL_get0_param(session);
+  X509_VERIFY_PARAM_set_hostflags(checks, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+  const bool is_named =
+      X509_VERIFY_PARAM_set1_ip_asc(checks, server_name.c_str()) == 1 ||
+      (!server_name.empty() && X509_VERIFY_PARAM_set1_host(checks, server_name.c_str(), 0) == 1 &&
+       SSL_set_tlsext_host_name(session, server_name.c_str()) == 1);
+  if (!is_named)
+    throw std::runtime_error("TLS cannot check the server's name: " + take_tls_error());
+  SSL_do_handshake(session);
+}
+
+bool TlsStream::is_established() const { return SSL_is_init_finished(session_.get()) == 1; }
 
 /// Has OpenSSL read from `arrived_` and write to `sealed_`.
 const BIO_METHOD* TlsStream::plumbing() {
@@ -100,12 +118,11 @@ std::optional<std::size_t> TlsStream::read(std::span<char> space) {
 
 void TlsStream::fail() {
   if (ERR_GET_REASON(ERR_peek_error()) == SSL_R_HTTP_REQUEST) sealed_ = Buffer(reply_to_plain_http);
-  std::string reason = take_tls_error();
+  failure_ = take_tls_error();
   if (const long verdict = SSL_get_verify_result(session_.get()); verdict != X509_V_OK) {
-    reason = X509_verify_cert_error_string(verdict);
+    failure_ += std::string(": ") + X509_verify_cert_error_string(verdict);
   }
-  failed_ = true;
-  log(Severity::debug, "TLS with " + socket_.peer_address() + " failed: " + reason);
+  log(Severity::debug, "TLS with " + socket_.peer_address() + " failed: " + failure_);
   flush();
 }
 

@@ -9,6 +9,10 @@
 #include <byname/client/stream.hpp>
 #include <byname/schema/dispatcher.hpp>
 
+namespace grpc {
+class Channel;
+}
+
 namespace byname {
 
 /// One connection to a server, made on first use and again whenever it is lost. Copies share it,
@@ -19,9 +23,12 @@ namespace byname {
 /// A call is sent again only when it is certain that it never started.
 class Client {
  public:
-  /// `address` is `host:port`. Throws `Error` for options that cannot work.
+  /// `address` is `host:port` or `unix:PATH`. Throws `Error` for options that cannot work.
   explicit Client(std::string_view address, const ClientOptions& options = {})
       : endpoint_(address, options) {}
+  /// Calls through grpc++: link byname::grpc_channel. TLS is the channel's to set, as are its own
+  /// pings and its limit on a reply, which should match `options`.
+  explicit Client(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options = {});
 
   /// A client on the same connection. Its calls take the timeout and the deadline that `options`
   /// sets, and its metadata after this client's.

@@ -2,14 +2,13 @@
 
 #include <boost/intrusive/list.hpp>
 
+#include "http2/fields.hpp"
 #include "http2/memory.hpp"
 #include "http2/stream.hpp"
 
 namespace byname::detail {
 namespace {
 
-constexpr std::uint32_t largest_frame = 1U << 20U;
-constexpr std::size_t frame_header_size = 9;
 /// Output is made in pieces of about this size, so that little waits on a slow socket.
 constexpr std::size_t output_batch = std::size_t{2} << 20U;
 /// The same on a slow link, since a later reply has to wait behind it.
@@ -19,10 +18,6 @@ constexpr std::size_t most_queued_frames = 16'384;
 constexpr std::array<std::uint8_t, 8> drain_ping{'d', 'r', 'a', 'i', 'n', 'i', 'n', 'g'};
 /// An idle client may not be reading its socket, and so may never answer that ping.
 constexpr std::chrono::seconds longest_round_trip(1);
-
-std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
-  return {reinterpret_cast<const char*>(bytes), size};
-}
 
 class Http2Session final : public HttpSession, private Timer {
  public:

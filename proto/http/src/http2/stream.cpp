@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <boost/container/small_vector.hpp>
+#include "http2/fields.hpp"
 
 namespace byname::detail {
 namespace {
 
-/// What HTTP/2 adds to each header when it measures a list of them.
-constexpr std::size_t header_overhead = 32;
 /// About what a stream occupies, before any headers or messages.
 constexpr std::size_t stream_overhead = 1024;
 constexpr std::size_t largest_uninterrupted = std::size_t{64} << 10U;
@@ -16,16 +14,6 @@ constexpr std::size_t largest_uninterrupted = std::size_t{64} << 10U;
 /// A refusal or a page waits up to this long for the end of its request, which may yet prove
 /// malformed. Also, curl 7.88 drops one that comes while it is still sending.
 constexpr std::chrono::seconds request_end_wait(1);
-
-using HeaderList = boost::container::small_vector<nghttp2_nv, 8>;
-
-void add_header(HeaderList& list, Header header) {
-  const auto bytes = [](std::string_view text) {
-    return reinterpret_cast<std::uint8_t*>(const_cast<char*>(text.data()));
-  };
-  list.push_back({bytes(header.key), bytes(header.value), header.key.size(), header.value.size(),
-                  NGHTTP2_NV_FLAG_NONE});
-}
 
 void submit_trailers(nghttp2_session* session, std::int32_t id, const Metadata& trailers) {
   HeaderList list;
@@ -200,7 +188,7 @@ void Http2Stream::expire() {
   Timer::unlink();
   std::vector<Header> headers;
   for (const Header header : held_headers_) headers.push_back(header);
-  submit_head(std::exchange(held_status_, 0), headers, !queued_.empty(), queued_.size());
+  submit_head(std::exchange(held_status_, 0), headers, unsent() > 0, unsent());
 }
 
 void Http2Stream::start(int status, std::span<const Header> headers) {
@@ -208,7 +196,7 @@ void Http2Stream::start(int status, std::span<const Header> headers) {
 }
 
 void Http2Stream::send(Buffer bytes) {
-  queued_.push(bytes);
+  body_.push(bytes);
   count_unsent();
   // By default a response that has begun keeps the connection until it ends.
   if (unsent() > largest_uninterrupted && !std::exchange(takes_turns_, true)) {
@@ -219,9 +207,7 @@ void Http2Stream::send(Buffer bytes) {
 }
 
 void Http2Stream::count_unsent() {
-  // A buffer is freed only when all of it has left.
-  const auto bytes =
-      static_cast<std::int64_t>(queued_.size() + (large_ ? large_->size() : unsent_.size()));
+  const auto bytes = static_cast<std::int64_t>(body_.held());
   if (bytes != counted_unsent_)
     handler_.count_unsent(bytes - std::exchange(counted_unsent_, bytes));
 }
@@ -238,19 +224,12 @@ void Http2Stream::wake_body() {
 }
 
 ssize_t Http2Stream::read_body(std::size_t room, std::uint32_t& flags) {
-  if (unsent_.empty()) {
-    small_ = queued_.pop();
-    unsent_ = small_.view();
-    const bool share = unsent_.size() >= WriteQueue::worth_sharing;
-    large_ = share ? std::allocate_shared<Buffer>(std::pmr::polymorphic_allocator(pooled_memory()),
-                                                  std::move(small_))
-                   : nullptr;
-  }
-  if (unsent_.empty() && !finished_) {
+  const std::size_t ready = body_.ready();
+  if (ready == 0 && !finished_) {
     body_deferred_ = true;
     return NGHTTP2_ERR_DEFERRED;
   }
-  const std::size_t length = std::min(room, unsent_.size());
+  const std::size_t length = std::min(room, ready);
   if (finished_ && length == unsent()) {
     flags |= NGHTTP2_DATA_FLAG_EOF;
     if (!trailers_.empty()) {
@@ -263,10 +242,7 @@ ssize_t Http2Stream::read_body(std::size_t room, std::uint32_t& flags) {
 }
 
 void Http2Stream::write_body(std::size_t length) {
-  const std::string_view bytes = unsent_.substr(0, length);
-  large_ ? connection_.output().append(large_, bytes) : connection_.output().append(bytes);
-  unsent_.remove_prefix(length);
-  if (unsent_.empty()) large_ = nullptr;
+  body_.write(length, connection_.output());
   count_unsent();
   if (exchange_ && !finished_) exchange_->on_sent(length);
 }

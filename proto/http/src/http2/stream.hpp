@@ -3,7 +3,7 @@
 #include <nghttp2/nghttp2.h>
 
 #include <boost/intrusive/list_hook.hpp>
-#include <byname/memory/buffer_queue.hpp>
+#include <byname/http/outgoing_body.hpp>
 
 #include "http2/windows.hpp"
 
@@ -55,7 +55,7 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   void count_unsent();
   void wake_body();
   ssize_t read_body(std::size_t room, std::uint32_t& flags);
-  std::size_t unsent() const { return unsent_.size() + queued_.size(); }
+  std::size_t unsent() const { return body_.unsent(); }
 
   Connection& connection_;
   HttpHandler& handler_;
@@ -85,11 +85,7 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   bool finished_ = false;
   bool body_deferred_ = false;
   bool takes_turns_ = false;
-  /// The body leaves from `unsent_`, which lies in `small_` or `large_`, while more is `queued_`.
-  std::string_view unsent_;
-  Buffer small_;
-  std::shared_ptr<const Buffer> large_;
-  BufferQueue queued_;
+  OutgoingBody body_;
   Metadata trailers_;
   /// What the handler has been told.
   std::int64_t counted_head_ = 0;

@@ -11,6 +11,11 @@ namespace byname::detail {
 
 inline constexpr std::size_t message_prefix_size = 5;
 
+/// UNKNOWN for a number that is no code.
+inline Code to_code(int number) {
+  return static_cast<std::size_t>(number) < code_count ? static_cast<Code>(number) : Code::unknown;
+}
+
 struct Message {
   std::string_view bytes;
   /// Inbound: it is compressed still. Outbound: the method wants it compressed, and it is not yet.

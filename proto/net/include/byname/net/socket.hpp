@@ -1,12 +1,8 @@
 #pragma once
 
-#include <sys/uio.h>
-
+#include <byname/net/carrier.hpp>
 #include <chrono>
 #include <memory>
-#include <optional>
-#include <span>
-#include <string>
 
 namespace boost::asio {
 class io_context;
@@ -15,7 +11,7 @@ class io_context;
 namespace byname::detail {
 
 /// A connected TCP socket that never blocks. It keeps Asio out of the code above it.
-class Socket {
+class Socket final : public Carrier {
  public:
   class Observer {
    public:
@@ -30,11 +26,10 @@ class Socket {
   Socket(boost::asio::io_context& context, int descriptor, Observer& observer);
   ~Socket();
 
-  std::string peer_address() const;
+  std::string peer_address() const override;
 
-  /// The bytes moved: 0 if the socket is not ready, and nothing at its end or on a failure.
-  std::optional<std::size_t> read(std::span<char> space);
-  std::optional<std::size_t> write(std::span<const iovec> pieces);
+  std::optional<std::size_t> read(std::span<char> space) override;
+  std::optional<std::size_t> write(std::span<const iovec> pieces) override;
   void end_writing();
   bool has_input() const;
   /// What waits in the kernel cannot be overtaken by a later reply or a ping. Keeping that small
@@ -45,7 +40,7 @@ class Socket {
 
   /// Each calls the observer once, however often it is asked.
   void await_readable();
-  void await_writable();
+  void await_writable() override;
 
  private:
   struct State;

@@ -2,6 +2,7 @@
 
 #include <openssl/types.h>
 
+#include <byname/net/setting_file.hpp>
 #include <memory>
 #include <string>
 
@@ -20,11 +21,19 @@ struct TlsFiles {
   bool client_certificate_is_optional = false;
 };
 
-/// The certificate, key and client authorities that new connections use. Immutable.
+/// Paths of a client's PEM files. Any may be empty; with no authorities, it trusts the system's.
+struct ClientTlsFiles {
+  std::string authorities;
+  std::string certificate;
+  std::string key;
+};
+
+/// The certificate, key and authorities that new connections use. Immutable.
 class TlsContext {
  public:
   /// Throws `std::runtime_error` with the flag, the file and the fault.
   explicit TlsContext(const TlsFiles& files);
+  explicit TlsContext(const ClientTlsFiles& files);
 
   SSL_CTX* native() const { return context_.get(); }
   /// The text of `--tls-client-ca`.
@@ -33,7 +42,10 @@ class TlsContext {
   bool trusts(const SSL* session) const;
 
  private:
-  void use_identity(const TlsFiles& files);
+  explicit TlsContext(SSL_CTX* made);
+  void use_identity(std::string_view chain_label, const std::string& chain_path,
+                    std::string_view key_label, const std::string& key_path);
+  void trust(const SettingFile& authorities);
   void ask_for_certificates(const TlsFiles& files);
 
   OpenSsl<SSL_CTX> context_;

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <byname/client/json.hpp>
+#include <byname/client/options.hpp>
 #include <byname/reflection/detail/slicing.hpp>
 #include <byname/reflection/extras.hpp>
 #include <byname/reflection/type_of.hpp>
 
 namespace byname::detail::remote {
+
+// The transport has a class of the same name.
+using byname::Metadata;
 
 /// Borrows one of the caller's arguments for as long as it takes to encode it.
 class Argument {

@@ -5,6 +5,8 @@
 
 namespace byname::detail::remote {
 
+class ByteChannel;
+
 /// A connection and the options of calls made over it: what `Client` and `Function` share.
 class Endpoint {
  public:
@@ -15,6 +17,7 @@ class Endpoint {
   };
 
   Endpoint(std::string_view address, const ClientOptions& options);
+  Endpoint(std::shared_ptr<ByteChannel> channel, const ClientOptions& options);
   Endpoint with(CallOptions options) const;
 
   std::shared_ptr<Target> resolve(std::string_view name, Arguments arguments, Type reply) const;

@@ -3,23 +3,33 @@
 #include <byname/client/detail/pending_call.hpp>
 #include <byname/codec/codec.hpp>
 
-// All that the client needs of grpc++, in terms of bytes. One source includes its headers.
+// All that the client needs of a transport, in terms of bytes.
 
 namespace byname::detail::remote {
 
 /// A gRPC path, and what the server is told about the messages sent to it.
 struct GrpcRoute {
-  struct Path;
-  std::shared_ptr<const Path> path;
+  std::string path;
   /// The signature that the messages follow, or 0 to accept any.
   std::uint64_t id = 0;
   Format format = Format::protobuf;
 };
 
-/// UNKNOWN for a number that is no code.
-inline Code to_code(int number) {
-  return static_cast<std::size_t>(number) < code_count ? static_cast<Code>(number) : Code::unknown;
-}
+/// `method` is a full dotted name.
+GrpcRoute route_to(const std::string& method);
+
+/// The header for the options' token, or empty. Throws `Error` if it cannot be one.
+std::string authorization_of(const ClientOptions& options);
+
+bool asks_for_tls(const ClientOptions& options);
+
+/// Gives `add` the key and value of each header that a call has beyond gRPC's own.
+void for_each_header(std::string_view authorization, const GrpcRoute& route,
+                     const EncodedRequest& request,
+                     FunctionRef<void(std::string_view, std::string_view)> add);
+
+inline Status deadline_passed() { return {Code::deadline_exceeded, "the deadline passed"}; }
+inline Status caller_cancelled() { return {Code::cancelled, "the caller cancelled the call"}; }
 
 struct AttemptOutcome {
   Status status;
@@ -35,7 +45,8 @@ class ByteStream {
   virtual ~ByteStream() = default;
   virtual bool write(std::string_view message) = 0;
   virtual void close() = 0;
-  virtual bool read(std::string& message) = 0;
+  /// The next message, valid until the next read.
+  virtual std::optional<std::string_view> read() = 0;
   /// Once, after a read has failed.
   virtual AttemptOutcome finish() = 0;
   /// The headers and trailers, after `finish`.
@@ -73,25 +84,23 @@ class EventQueue {
   };
 
   virtual ~EventQueue() = default;
-  virtual std::unique_ptr<EventStream> open(const std::string& method,
-                                            const Metadata& metadata) = 0;
+  virtual std::unique_ptr<EventStream> open(const GrpcRoute& route,
+                                            const EncodedRequest& request) = 0;
   virtual Event next(Deadline until) = 0;
   /// Makes `next` return. Any thread may call it.
   virtual void wake() = 0;
 };
 
-/// A connection that gRPC keeps up. Safe to share between threads; it must outlive what it opens.
+/// A connection that is kept up. Safe to share between threads; it must outlive what it opens.
 class ByteChannel {
  public:
-  /// Throws `Error` for options that cannot work.
-  static std::shared_ptr<ByteChannel> connect(std::string_view address,
-                                              const ClientOptions& options);
+  /// What it returns becomes the status of the call.
+  using ReplyReader = FunctionRef<Status(std::string_view)>;
+
   virtual ~ByteChannel() = default;
 
-  /// `method` is a full dotted name.
-  virtual GrpcRoute route(const std::string& method) = 0;
   virtual AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request,
-                              std::string& reply) = 0;
+                              ReplyReader read_reply) = 0;
   /// Unless the caller writes the stream, this sends the request as its only message.
   virtual std::unique_ptr<ByteStream> open(const GrpcRoute& route, const EncodedRequest& request,
                                            Form form) = 0;
@@ -99,7 +108,7 @@ class ByteChannel {
 
   /// False from when the server sends GOAWAY, or the connection drops, until there is a new one.
   virtual bool connected() = 0;
-  /// Sleeps, lending the thread to gRPC, which connects and reads only while some thread waits.
+  /// Sleeps, and lends the thread to the transport, which reads only while it has one.
   virtual void pause(Deadline until) = 0;
 };
 
