@@ -79,7 +79,8 @@ struct CommandFlags {
 
 CLI::App& add_command(CLI::App& app, CommandFlags& flags, const char* name, const char* summary) {
   CLI::App& command = *app.add_subcommand(name, summary);
-  command.add_option("address", flags.address, "host:port, or https://host:port")->required();
+  command.add_option("address", flags.address, "host:port, https://host:port or unix:PATH")
+      ->required();
   command.option_defaults()->group("Connection");
   command.add_option("--token", flags.client.token, "A bearer token")->envname("BYNAME_TOKEN");
   command.add_flag("--tls", flags.client.tls, "Use TLS; the flags below imply it");

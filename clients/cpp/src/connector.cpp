@@ -35,8 +35,11 @@ Result<std::unique_ptr<ClientConnection>> connect_to(const ConnectionSettings& s
   const Clock::time_point limit = Clock::now() + time_to_connect(settings.keepalive);
   std::string failure;
   try {
-    Dialer dialer(settings.destination, limit, stop);
+    Dialer dialer(settings.proxy ? settings.proxy->destination() : settings.destination, limit,
+                  stop);
     while (FileDescriptor socket = dialer.next()) {
+      failure = settings.proxy ? settings.proxy->open_tunnel(socket, limit, stop) : "";
+      if (!failure.empty()) continue;
       auto connection = std::make_unique<ClientConnection>(
           std::make_unique<ClientSocket>(std::move(socket), settings.tls, settings.server_name),
           settings.keepalive);
@@ -48,7 +51,8 @@ Result<std::unique_ptr<ClientConnection>> connect_to(const ConnectionSettings& s
     failure = error.what();
   }
   return Status(Code::unavailable,
-                fmt::format("cannot connect to {}: {}", settings.address, failure));
+                fmt::format("cannot connect to {}{}: {}", settings.address,
+                            settings.proxy ? " through the proxy" : "", failure));
 }
 
 }  // namespace byname::detail::remote

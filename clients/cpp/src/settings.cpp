@@ -27,26 +27,6 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
-/// `host:port` or `[host]:port`. The port may be left out for 443, and the host for this machine.
-std::optional<Destination> host_and_port(std::string_view text) {
-  // A bare port would be taken for an IPv4 address.
-  if (text.find_first_not_of("0123456789") == std::string_view::npos || !is_printable(text) ||
-      text.find_first_of("/ ") != std::string_view::npos) {
-    return std::nullopt;
-  }
-  std::string_view host =
-      text.substr(0, text.find(':', text.starts_with('[') ? text.find(']') : 0));
-  Destination destination{.host = {}, .port = 443, .path = {}};
-  if (host.size() < text.size()) {
-    const char* const end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data() + host.size() + 1, end, destination.port);
-    if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
-  }
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  destination.host = host.empty() ? "localhost" : host;
-  return destination;
-}
-
 Destination destination_of(std::string_view address) {
   if (constexpr std::string_view scheme = "unix:"; address.starts_with(scheme)) {
     const std::string_view path = address.substr(scheme.size());
@@ -61,7 +41,7 @@ Destination destination_of(std::string_view address) {
     rest.remove_prefix(rest.find('/') + 2);
     if (rest.ends_with('/')) rest.remove_suffix(1);
   }
-  std::optional<Destination> destination = host_and_port(rest);
+  std::optional<Destination> destination = host_and_port(rest, 443);
   if (!destination) {
     refuse("expected an address such as localhost:50051 or unix:PATH, got " + quoted(address));
   }
@@ -82,15 +62,39 @@ std::shared_ptr<const TlsContext> tls_context_of(const ClientOptions& options) {
 
 }  // namespace
 
+std::optional<Destination> host_and_port(std::string_view text, std::uint16_t usual_port) {
+  // A bare port would be taken for an IPv4 address.
+  if (text.find_first_not_of("0123456789") == std::string_view::npos || !is_printable(text) ||
+      text.find_first_of("/ ") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  std::string_view host =
+      text.substr(0, text.find(':', text.starts_with('[') ? text.find(']') : 0));
+  Destination destination{.host = {}, .port = usual_port, .path = {}};
+  if (host.size() < text.size()) {
+    const char* const end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data() + host.size() + 1, end, destination.port);
+    if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  }
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  destination.host = host.empty() ? "localhost" : host;
+  return destination;
+}
+
+std::string as_url_host(const std::string& host) {
+  return host.find(':') == std::string::npos ? host : '[' + host + ']';
+}
+
 ConnectionSettings::ConnectionSettings(std::string_view given_address, const ClientOptions& options)
     : address(trimmed(given_address)),
       destination(destination_of(address)),
+      proxy(HttpProxy::for_server(destination)),
       authorization(authorization_of(options)),
       server_name(options.tls_server_name.empty() ? destination.host : options.tls_server_name),
       keepalive(keepalive_of(options)),
       max_reply_bytes(options.max_reply_bytes < 0 ? INT32_MAX : options.max_reply_bytes) {
   if (!is_printable(server_name)) refuse("the server's name is not printable ASCII");
-  authority = server_name.find(':') == std::string::npos ? server_name : '[' + server_name + ']';
+  authority = as_url_host(server_name);
   if (destination.path.empty()) authority += fmt::format(":{}", destination.port);
   // A certificate never has the dot that ends a full name.
   if (server_name.ends_with('.')) server_name.pop_back();

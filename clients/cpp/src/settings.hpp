@@ -4,6 +4,8 @@
 #include <byname/net/dialer.hpp>
 #include <byname/net/tls_context.hpp>
 
+#include "http_proxy.hpp"
+
 // Checks what a caller configures. Each function throws `Error` that names the mistake.
 
 namespace byname::detail::remote {
@@ -14,6 +16,7 @@ struct ConnectionSettings {
   /// As errors name it.
   std::string address;
   Destination destination;
+  std::optional<HttpProxy> proxy;
   /// HTTP's name for the server.
   std::string authority;
   /// The header's value, or empty.
@@ -25,6 +28,12 @@ struct ConnectionSettings {
   std::chrono::nanoseconds keepalive;
   std::size_t max_reply_bytes;
 };
+
+/// Reads `host:port` or `[host]:port`. The port may be left out, and so may the host of this
+/// machine.
+std::optional<Destination> host_and_port(std::string_view text, std::uint16_t usual_port);
+/// With an IPv6 address in brackets.
+std::string as_url_host(const std::string& host);
 
 /// Cut to a length that is safe to add to a time.
 std::chrono::nanoseconds keepalive_of(const ClientOptions& options);

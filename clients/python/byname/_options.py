@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import grpc
 
@@ -92,6 +93,9 @@ class Endpoint:
             raise ValueError(f"expected an address such as localhost:50051, got {address!r}")
         if self.target.startswith(":"):
             self.target = "localhost" + self.target
+        if address.startswith("unix:"):
+            # gRPC reads it as a URL.
+            self.target = "unix:" + quote(os.fsencode(address.removeprefix("unix:")))
         if (cert is None) != (key is None):
             raise ValueError("tls_cert and tls_key go together")
         if not _in_seconds(keepalive) >= 0:
@@ -136,7 +140,7 @@ def _is_this_machine(target: str) -> bool:
     try:
         address = ipaddress.ip_address(host.removeprefix("::ffff:"))
     except ValueError:
-        return host in ("localhost", "unix-abstract") or host.endswith(".localhost")
+        return host in ("localhost", "unix", "unix-abstract") or host.endswith(".localhost")
     return address.is_loopback or address.is_unspecified
 
 

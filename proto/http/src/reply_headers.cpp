@@ -2,6 +2,7 @@
 
 #include <byname/codec/base64.hpp>
 #include <byname/http/reply_headers.hpp>
+#include <charconv>
 
 namespace byname::detail {
 namespace {
@@ -22,6 +23,19 @@ std::string percent_encoded(std::string_view text) {
 }
 
 }  // namespace
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    std::uint8_t byte = 0;
+    const bool is_escape =
+        text[0] == '%' && text.size() >= 3 &&
+        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
+    decoded += is_escape ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(is_escape ? 3 : 1);
+  }
+  return decoded;
+}
 
 void ReplyHeaders::add(const Metadata& metadata) {
   for (const auto [key, value] : metadata) {

@@ -1,6 +1,10 @@
 """The C++ client: batches through Pipe, and one blocking call, beside generated grpc++."""
 
-from harness import program, report, run_load
+import tempfile
+from pathlib import Path
+
+from certificates import Certificate
+from harness import medians_in_turn, program, report, run_load
 from loads import grpcpp, peer_server, work_server
 
 
@@ -20,16 +24,57 @@ def pipe(ours, peers):
         report(f"{work}: rate", rate / 1000, most_calls / 1000, "thousand calls/s", at_least=20)
 
 
-def blocking(ours, peer):
-    by_name, resolved, stub = load("blocking", 3, ours.address, "peer.Work.Add", ours.address)
-    for way, median in [("by name", by_name), ("resolved", resolved)]:
-        report(f"one blocking call, {way}", median, stub, "µs", at_most=1.2,
-               note="a generated stub calls the same method of the same server")
-    by_name, _, stub = load("blocking", 3, ours.address, "peer.Work.Add", peer.address)
-    report("one blocking call, end to end", by_name, stub, "µs", at_most=1.2,
-           note="the stub calls a generated server")
+def calls(server, way, address=None, threads=1, authority=""):
+    """A measurement of calls in a second, their median and p99, and both ends' CPU for each."""
+    def measure():
+        before = server.cpu_seconds()
+        made, median, p99, client_cpu = load(way, 1, address or server.address, threads, authority)
+        return made, median, p99, client_cpu + (server.cpu_seconds() - before) / made * 1e6
+    return measure
 
 
-with work_server() as byname, peer_server("queue") as queue, peer_server("callback") as callback:
-    pipe(byname, [queue, callback])
-    blocking(byname, queue)
+RATE, MEDIAN, P99, CPU = range(4)
+
+
+def blocking(ours, peer, unix_address):
+    by_name, resolved, local, stub_to_ours, stub = medians_in_turn(
+        calls(ours, "name"), calls(ours, "resolved"), calls(ours, "name", unix_address),
+        calls(ours, "stub"), calls(peer, "stub"), rounds=3)
+    both_ends = "the peer is grpc++ at both ends"
+    for work, figure, at_most in [("median", MEDIAN, 1 / 6), ("p99", P99, 1 / 3),
+                                  ("client and server CPU", CPU, 1 / 3)]:
+        report(f"one blocking call over TCP: {work}", by_name[figure], stub[figure], "µs",
+               at_most=at_most, note=both_ends)
+    report("one blocking call over a Unix socket: median", local[MEDIAN], stub[MEDIAN], "µs",
+           at_most=1 / 12, note=both_ends + ", over TCP")
+    for way, figures in [("by name", by_name), ("resolved", resolved)]:
+        report(f"one blocking call, {way}", figures[MEDIAN], stub_to_ours[MEDIAN], "µs",
+               at_most=1.2, note="a generated stub calls the same method of the same server")
+
+
+def sharing_threads(ours, peer):
+    shared, stub = medians_in_turn(calls(ours, "name", threads=16), calls(peer, "stub", threads=16),
+                                   rounds=3)
+    report("16 blocking threads on one client", shared[RATE] / 1000, stub[RATE] / 1000,
+           "thousand calls/s", at_least=4, note="the threads share one core")
+
+
+def blocking_with_tls(folder):
+    authority = Certificate(folder, "authority")
+    identity = authority.issue_for_loopback()
+    with work_server(*identity.flags()) as ours, \
+            peer_server("queue", identity.path, identity.key) as peer:
+        secure, stub = medians_in_turn(calls(ours, "name", authority=authority.path),
+                                       calls(peer, "stub", authority=authority.path), rounds=3)
+    report("one blocking call with TLS: median", secure[MEDIAN], stub[MEDIAN], "µs", at_most=1 / 5,
+           note="the peer is grpc++ with TLS at both ends")
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    socket_address = f"unix:{scratch}/socket"
+    with work_server("--listen", socket_address) as byname, peer_server("queue") as queue, \
+            peer_server("callback") as callback:
+        pipe(byname, [queue, callback])
+        blocking(byname, queue, socket_address)
+        sharing_threads(byname, queue)
+    blocking_with_tls(Path(scratch))

@@ -108,7 +108,7 @@ TEST_F(Calls, DestroyingTheClientCancelsWhatIsInFlight) {
 
 TEST_F(Calls, AFutureOutlivesItsClient) {
   expose(subtraction());
-  auto future = Client(address_).call_async<int>("t.S.sub", 3);
+  auto future = connect().call_async<int>("t.S.sub", 3);
   EXPECT_EQ(future.get(), 2);
 }
 
@@ -118,7 +118,7 @@ TEST_F(Calls, ACallbackMayCallAndMayHoldTheLastClientButMayNotWait) {
   std::promise<std::pair<int, std::string>> seen;
   std::atomic<bool> others_gone = false;
   {
-    const Client own(address_);
+    const Client own = connect();
     auto future = own.call_async("t.S.hold");
     future.then([&, own](Future<void> /*done*/) {
       eventually([&] { return others_gone.load(); });
@@ -155,10 +155,10 @@ TEST_F(Calls, BadSettingsAreErrorsThatNameTheCause) {
   for (const char* address : {"", "50051", "http://localhost:50051/rpc"}) {
     EXPECT_FAILURE(Client(address), "expected an address");
   }
-  EXPECT_FAILURE(Client(address_, {.keepalive = -1s}), "keepalive is a time");
-  EXPECT_FAILURE(Client(address_, {.token = "a\nb"}), "one line");
-  EXPECT_FAILURE(Client(address_, {.tls_ca = "/no/such.pem"}), "cannot read \"/no/such.pem\"");
-  EXPECT_FAILURE(Client(address_, {.tls_ca = "/dev/null"}), "holds no CERTIFICATE");
+  EXPECT_FAILURE(connect({.keepalive = -1s}), "keepalive is a time");
+  EXPECT_FAILURE(connect({.token = "a\nb"}), "one line");
+  EXPECT_FAILURE(Client(address_, {.tls_ca = "/no/such.pem"}), "\"/no/such.pem\": No such file");
+  EXPECT_FAILURE(Client(address_, {.tls_ca = "/dev/null"}), "has a BEGIN CERTIFICATE line");
 }
 
 }  // namespace

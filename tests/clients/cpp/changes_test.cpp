@@ -117,7 +117,7 @@ TEST_F(Changes, AStreamWaitsForAServerThatIsAway) {
 
 TEST_F(Changes, ACallWaitsOnlySoLongForAServerThatIsAway) {
   expose(subtraction());
-  const auto sub = Client(address_, {.wait_for_server = 50ms}).resolve<Subtract>("t.S.sub");
+  const auto sub = connect({.wait_for_server = 50ms}).resolve<Subtract>("t.S.sub");
   EXPECT_EQ(sub.async(5, 3).get(), 2);
   stop();
   EXPECT_FAILURE(sub(5, 3), "UNAVAILABLE");
@@ -133,7 +133,7 @@ TEST_F(Changes, RestartsUnderLoadLoseNoCallAndRepeatNone) {
   expose(Methods().def("count", count, arg("n")));
   std::atomic<std::size_t> made = 0;
   const auto load = [&](const std::stop_token& stop, int together) {
-    const auto call = Client(address_).resolve<int(std::size_t)>("t.S.count");
+    const auto call = connect().resolve<int(std::size_t)>("t.S.count");
     while (!stop.stop_requested()) {
       std::vector<Future<int>> futures;
       for (int i = 0; i < together; ++i) futures.push_back(call.async(made++));

@@ -13,7 +13,7 @@ class Limits : public Served {
 
 TEST_F(Limits, AReplyMayBeAsLargeAsMaxReplyBytes) {
   constexpr std::size_t limit = 1U << 20U;
-  const Client limited(address_, {.max_reply_bytes = limit});
+  const Client limited = connect({.max_reply_bytes = limit});
   const auto fill = limited.resolve<std::string(std::size_t)>("t.S.fill");
   // Protobuf adds a tag and a length, and a batch a few bytes more.
   EXPECT_EQ(fill(limit - 4).size(), limit - 4);
@@ -25,7 +25,7 @@ TEST_F(Limits, AReplyMayBeAsLargeAsMaxReplyBytes) {
 }
 
 TEST_F(Limits, AReplyOverMaxReplyBytesFailsOnlyItsOwnCall) {
-  const Client limited(address_, {.max_reply_bytes = 2000});
+  const Client limited = connect({.max_reply_bytes = 2000});
   const auto fill = limited.resolve<std::string(std::size_t)>("t.S.fill");
   std::vector<Future<std::string>> together;
   for (int i = 0; i < 200; ++i) together.push_back(fill.async(i == 3 ? 2000 : 900));

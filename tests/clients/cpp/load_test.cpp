@@ -177,7 +177,7 @@ using Pings = Served;
 TEST_F(Pings, APipeWaitsForASlowMethodOfALiveServer) {
   const auto slow = [](Stateless&) { std::this_thread::sleep_for(4500ms); };
   expose(Methods().def("slow", slow));
-  EXPECT_EQ(Client(address_, {.keepalive = 1500ms}).call_async("t.S.slow").status().message(), "");
+  EXPECT_EQ(connect({.keepalive = 1500ms}).call_async("t.S.slow").status().message(), "");
 }
 
 /// Both ends ping after a second and a half, which is well inside gRPC's own five-second poll.
@@ -195,8 +195,8 @@ TEST_F(Pings, TheyAreAnsweredWhileTheProgramIsBusyElsewhere) {
   expose(subtraction().def("echo", echo).def("last", last, byname::concurrent));
 
   // Neither client has a thread that waits in gRPC, which would answer for both.
-  auto ignored = Client(address_, {.keepalive = keepalive}).open<int, int>("t.S.echo");
-  const Client batching(address_, {.keepalive = keepalive});
+  auto ignored = connect({.keepalive = keepalive}).open<int, int>("t.S.echo");
+  const Client batching = connect({.keepalive = keepalive});
   auto lasting = batching.call_async("t.S.last");
   auto cancelled = batching.call_async("t.S.last");
   std::promise<void> slept;

@@ -5,7 +5,7 @@
 
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
-#include <byname/client.hpp>
+#include <byname/grpc_channel.hpp>
 #include <thread>
 
 namespace client_test {
@@ -27,7 +27,7 @@ class Served : public testing::Test {
  protected:
   Served() {
     start();
-    client_.emplace(address_);
+    client_ = connect();
   }
   ~Served() override {
     client_.reset();
@@ -45,6 +45,20 @@ class Served : public testing::Test {
   void stop() {
     if (server_) server_->stop();
     server_.reset();
+  }
+
+  /// Another client. With BYNAME_TEST_GRPC_CHANNEL set, it calls through grpc++.
+  Client connect(const byname::ClientOptions& options = {}) const {
+    if (std::getenv("BYNAME_TEST_GRPC_CHANNEL") == nullptr) return Client(address_, options);
+    grpc::ChannelArguments arguments;
+    arguments.SetMaxReceiveMessageSize(options.max_reply_bytes);
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+    arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+    arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+    return Client(
+        grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments),
+        options);
   }
 
   void expose(const Methods& methods) {

@@ -3,6 +3,7 @@
 #include <byname/http/client_connection.hpp>
 #include <byname/http/exchange.hpp>
 #include <byname/http/gzip.hpp>
+#include <byname/http/reply_headers.hpp>
 #include <charconv>
 
 #include "http2/fields.hpp"
@@ -15,20 +16,10 @@ constexpr std::size_t most_response_header_bytes = std::size_t{1} << 20U;
 constexpr std::size_t most_unread = std::size_t{64} << 10U;
 
 /// -1 if the text is not one.
-int whole_number(std::string_view text, int base = 10) {
+int whole_number(std::string_view text) {
   int number = -1;
   const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number, base).ptr == end ? number : -1;
-}
-
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    const int byte = text[0] == '%' && text.size() >= 3 ? whole_number(text.substr(1, 2), 16) : -1;
-    decoded += byte < 0 ? text[0] : static_cast<char>(byte);
-    text.remove_prefix(byte < 0 ? 1 : 3);
-  }
-  return decoded;
+  return std::from_chars(text.data(), end, number).ptr == end ? number : -1;
 }
 
 Code code_of_http_status(int status) {

@@ -23,4 +23,7 @@ class ReplyHeaders {
   Scratch encoded_{pooled_memory()};
 };
 
+/// Reads `grpc-message`, or part of a URL. A '%' that starts no escape stands for itself.
+std::string percent_decoded(std::string_view text);
+
 }  // namespace byname::detail
