@@ -31,11 +31,13 @@ def free_port():
 
 
 class Server:
-    """A server on its own core, or on `cores`. "{}" in its command stands for its address."""
+    """A server on its own core, or on `cores`. "{}" in its command stands for its address,
+    which is a free TCP port or else `socket_file`."""
 
-    def __init__(self, *command, env=None, cores=SERVER_CORE):
+    def __init__(self, *command, env=None, cores=SERVER_CORE, socket_file=None):
         self.port = free_port()
-        self.address = f"127.0.0.1:{self.port}"
+        self._socket_file = socket_file
+        self.address = f"unix:{socket_file}" if socket_file else f"127.0.0.1:{self.port}"
         words = [str(word).replace("{}", self.address) for word in command]
         env = {**os.environ, "BYNAME_ADMIN_LISTEN": "127.0.0.1:0", "BYNAME_LOG_LEVEL": "warn",
                **(env or {})}
@@ -44,7 +46,9 @@ class Server:
 
     def __enter__(self):
         for _ in range(500):
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            family = socket.AF_UNIX if self._socket_file else socket.AF_INET
+            with contextlib.suppress(OSError), socket.socket(family) as probe:
+                probe.connect(self._socket_file or ("127.0.0.1", self.port))
                 return self
             time.sleep(0.01)
         self.__exit__()

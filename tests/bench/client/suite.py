@@ -24,11 +24,11 @@ def pipe(ours, peers):
         report(f"{work}: rate", rate / 1000, most_calls / 1000, "thousand calls/s", at_least=20)
 
 
-def calls(server, way, address=None, threads=1, authority=""):
+def calls(server, way, threads=1, authority=""):
     """A measurement of calls in a second, their median and p99, and both ends' CPU for each."""
     def measure():
         before = server.cpu_seconds()
-        made, median, p99, client_cpu = load(way, 1, address or server.address, threads, authority)
+        made, median, p99, client_cpu = load(way, 1, server.address, threads, authority)
         return made, median, p99, client_cpu + (server.cpu_seconds() - before) / made * 1e6
     return measure
 
@@ -36,9 +36,9 @@ def calls(server, way, address=None, threads=1, authority=""):
 RATE, MEDIAN, P99, CPU = range(4)
 
 
-def blocking(ours, peer, unix_address):
+def blocking(ours, ours_on_unix, peer):
     by_name, resolved, local, stub_to_ours, stub = medians_in_turn(
-        calls(ours, "name"), calls(ours, "resolved"), calls(ours, "name", unix_address),
+        calls(ours, "name"), calls(ours, "resolved"), calls(ours_on_unix, "name"),
         calls(ours, "stub"), calls(peer, "stub"), rounds=3)
     both_ends = "the peer is grpc++ at both ends"
     for work, figure, at_most in [("median", MEDIAN, 1 / 6), ("p99", P99, 1 / 3),
@@ -71,10 +71,10 @@ def blocking_with_tls(folder):
 
 
 with tempfile.TemporaryDirectory() as scratch:
-    socket_address = f"unix:{scratch}/socket"
-    with work_server("--listen", socket_address) as byname, peer_server("queue") as queue, \
+    with work_server() as byname, peer_server("queue") as queue, \
             peer_server("callback") as callback:
         pipe(byname, [queue, callback])
-        blocking(byname, queue, socket_address)
+        with work_server(socket_file=f"{scratch}/socket") as on_unix:
+            blocking(byname, on_unix, queue)
         sharing_threads(byname, queue)
     blocking_with_tls(Path(scratch))
