@@ -25,9 +25,8 @@ class HostingServer {
   }
   ~HostingServer() { host.stop(*server_); }
 
-  std::shared_ptr<grpc::Channel> connect() const {
-    return connect_to("127.0.0.1:" + std::to_string(port_));
-  }
+  std::string address() const { return "127.0.0.1:" + std::to_string(port_); }
+  std::shared_ptr<grpc::Channel> connect() const { return connect_to(address()); }
 
   byname::GrpcHost host;
 

@@ -1,12 +1,13 @@
 #include <grpcpp/alarm.h>
+#include <grpcpp/channel.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/client_unary_call.h>
 #include <grpcpp/support/sync_stream.h>
 
 #include <algorithm>
 #include <array>
+#include <byname/client.hpp>
 #include <byname/client/detail/byte_channel.hpp>
-#include <byname/grpc_channel.hpp>
 #include <byname/http/messages.hpp>
 
 namespace byname::detail::remote {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <grpcpp/grpcpp.h>
 #include <gtest/gtest.h>
 
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
-#include <byname/grpc_channel.hpp>
+#include <byname/client.hpp>
 #include <thread>
 
 namespace client_test {

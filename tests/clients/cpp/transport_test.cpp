@@ -1,9 +1,8 @@
 #include <dlfcn.h>
 #include <netdb.h>
 
-#include <filesystem>
-
 #include "served.hpp"
+#include "support/hosting_server.hpp"
 
 namespace client_test {
 namespace {
@@ -104,6 +103,25 @@ TEST_F(OwnTransport, StreamsPastTheServersLimitWaitTheirTurn) {
       }
     });
   }
+}
+
+TEST(Hosted, GrpcHostServesCallsBatchesAndStreams) {
+  const auto echo = [](Stateless&, std::string text) { return text; };
+  const auto count = [](Stateless&, int to, byname::Writer<int>& out) {
+    for (int n = 0; n < to && out.write(n);) ++n;
+  };
+  byname::Registry registry;
+  registry.expose("t.S", std::make_shared<Stateless>(),
+                  Methods().def("echo", echo, arg("text")).def("count", count, arg("to")));
+  const HostingServer hosting(registry);
+  const Client hosted(hosting.address());
+  for (const std::string& text : {std::string("a"), std::string(3 << 20, 'x')}) {
+    EXPECT_TRUE(hosted.call<std::string>("t.S.echo", text) == text);
+    EXPECT_TRUE(hosted.call_async<std::string>("t.S.echo", text).get() == text);
+  }
+  auto stream = hosted.stream<int>("t.S.count", 100);
+  EXPECT_EQ(std::ranges::distance(stream), 100);
+  EXPECT_FAILURE(hosted.call("t.S.missing"), "UNIMPLEMENTED: unknown method");
 }
 
 TEST(GrpcChannel, TlsOptionsAreRefusedRatherThanIgnored) {
