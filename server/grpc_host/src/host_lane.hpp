@@ -29,6 +29,7 @@ class HostLane {
   std::size_t shares_after_pruning_ = 0;
 
  public:
+  /// Last, so that its thread has ended before the shares go.
   Lane lane;
 };
 

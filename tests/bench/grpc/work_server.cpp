@@ -4,7 +4,6 @@
 #include <byname/async.hpp>
 // After byname's header, which has the include that Asio 1.81 lacks.
 #include <boost/asio/steady_timer.hpp>
-
 #include <thread>
 
 #include "bench/workloads.hpp"

@@ -14,7 +14,6 @@
 
 namespace byname::detail {
 
-
 /// A message up to this size never waits for room. The limit on a connection's calls bounds them.
 inline constexpr std::size_t small_message_bytes = 4096;
 /// A connection's further calls wait. It is the default of `--max-streams`, applied to calls that
