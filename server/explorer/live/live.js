@@ -48,8 +48,10 @@ function legendOf({ cached, lookup }) {
  * @param {number[]} ages
  */
 function rowOf({ name, rate, rates, buckets, calls, errors }, ages) {
+  // The row named "other" sums many methods. A method's name always has a dot.
+  const title = name.includes('.') ? el('a', { href: `#${name}` }, breakable(name)) : name;
   return el('tr', {},
-    el('th', { scope: 'row' }, el('a', { href: `#${name}` }, breakable(name))),
+    el('th', { scope: 'row' }, title),
     el('td', 'extra', sparkline(ages, rates)),
     el('td', {}, amount(rate)),
     el('td', {}, duration(percentile(buckets, 0.5))),
