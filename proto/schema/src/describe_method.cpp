@@ -16,7 +16,7 @@ class TypeTable {
   std::uint32_t add(Type type) {
     type = type.wire();
     const auto [entry, is_new] =
-        indices_.try_emplace(&type.data(), static_cast<std::uint32_t>(types_.size()));
+        indices_.try_emplace(type.identity(), static_cast<std::uint32_t>(types_.size()));
     if (is_new) {
       types_.emplace_back();
       TypeInfo info = describe(type);

@@ -114,7 +114,7 @@ ObjectText Schemas::of(const Field& field, const void* initial) {
 }
 
 ObjectText Schemas::reference(Type type) {
-  const auto [entry, is_new] = names_.try_emplace(&type.data());
+  const auto [entry, is_new] = names_.try_emplace(type.identity());
   std::string& name = entry->second;
   if (is_new) {
     name = component_name(type);

@@ -77,6 +77,16 @@ def test_a_rebuilt_plugin_replaces_its_service_under_load_with_no_failed_call(ho
             each.result()
 
 
+def test_a_type_that_both_use_has_one_name_in_the_schemas(host: Host) -> None:
+    host.rebuild_as("pricing_discount.so")
+    schemas = host.post("rpc.discover")["components"]["schemas"]
+    assert sorted(name for name in schemas if "shop" in name) == ["shop.Item", "shop.Quote"]
+    assert "discount" in schemas["shop.Quote"]["properties"]
+    folder = host.plugin.with_name("api")
+    subprocess.run([program("byname"), "schema", host.address, "--out", folder], check=True)
+    assert sum(file.read_text().count("message Item") for file in folder.rglob("*.proto")) == 1
+
+
 def test_a_plugin_with_its_own_byname_is_refused(host: Host) -> None:
     with pytest.raises(byname.Error, match="two copies of byname.*BUILD_SHARED_LIBS=ON"):
         host.rebuild_as("pricing_own_copy.so")

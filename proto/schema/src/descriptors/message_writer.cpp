@@ -150,9 +150,10 @@ class MessageWriter {
 
   /// Of void, a tuple, a variant, or a wrapped list, map or optional.
   std::string nested_message(Type type) {
-    if (const auto found = nested_.find(&type.data()); found != nested_.end()) return found->second;
+    if (const auto found = nested_.find(type.identity()); found != nested_.end())
+      return found->second;
     Draft message = nest(top_, nested_name(kind_name(type.kind())));
-    nested_[&type.data()] = message.name;
+    nested_[type.identity()] = message.name;
     if (type.kind() == Kind::variant) {
       add_alternatives(message, type);
     } else if (needs_wrapper(type)) {

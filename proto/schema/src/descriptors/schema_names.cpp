@@ -115,19 +115,19 @@ SchemaNames::SchemaNames(std::span<const ServiceSchema> services) {
   for (const std::vector<Claimant>& group : claimants(services)) {
     const Declaration first = declare(group.front().wanted);
     std::vector<Type>& types = groups_.emplace_back(1, group.front().type);
-    types_[&types.front().data()] = first;
+    types_[types.front().identity()] = first;
     // A file has one package, so the rest of a group move into the first's.
     for (const auto& [type, wanted, arrival] : std::span(group).subspan(1)) {
       types.push_back(type);
-      types_[&type.data()] = {claim(qualified(package_of(first.full_name), last_part_of(wanted))),
-                              first.file};
+      types_[type.identity()] = {
+          claim(qualified(package_of(first.full_name), last_part_of(wanted))), first.file};
     }
   }
 }
 
 const Declaration& SchemaNames::of(Type type) const {
   if (type.kind() == Kind::timestamp) return timestamp_;
-  return type.kind() == Kind::duration ? duration_ : types_.at(&type.data());
+  return type.kind() == Kind::duration ? duration_ : types_.at(type.identity());
 }
 
 std::string SchemaNames::open_package(std::string full_name) {

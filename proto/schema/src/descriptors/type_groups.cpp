@@ -15,7 +15,7 @@ class Grouper {
   std::size_t visit(Type type) {
     if (!type) return done;
     const std::size_t place = stack_.size();
-    if (const auto [entry, is_new] = places_.try_emplace(&type.data(), place); !is_new) {
+    if (const auto [entry, is_new] = places_.try_emplace(type.identity(), place); !is_new) {
       return entry->second;
     }
     stack_.push_back(type);
@@ -26,7 +26,7 @@ class Grouper {
 
     std::vector<Type> group;
     for (const Type member : std::span(stack_).subspan(place)) {
-      places_[&member.data()] = done;
+      places_[member.identity()] = done;
       if (is_named(member)) group.push_back(member);
     }
     stack_.resize(place);
