@@ -56,7 +56,26 @@ void Loop::stop() {
 
 boost::asio::io_context& Loop::context() { return reactor_->context; }
 
-void Loop::post(std::function<void()> work) { boost::asio::post(context(), std::move(work)); }
+void Loop::post(std::function<void()> work) {
+  boost::asio::post(context(), [this, work = std::move(work)] {
+    const std::unique_lock alone = keep_visitors_out();
+    work();
+  });
+}
+
+void Loop::visit(Task& task) {
+  bool& serves_io = thread_state().serves_io;
+  if (serves_io || !in_round_.try_lock()) return post(task);
+  const std::lock_guard alone(in_round_, std::adopt_lock);
+  serves_io = true;
+  // What has come meanwhile is left to the loop's own thread.
+  if (run_round(&task) == Rest::none || stopping_) boost::asio::post(context(), [] {});
+  serves_io = false;
+}
+
+std::unique_lock<std::mutex> Loop::keep_visitors_out() {
+  return habits_.takes_visits ? std::unique_lock(in_round_) : std::unique_lock<std::mutex>();
+}
 
 void Loop::run() {
   pthread_setname_np(pthread_self(), "byname-io");
@@ -64,9 +83,12 @@ void Loop::run() {
   Pacer pacer(&thread_cpu_time);
   Poller poller;
   for (bool caught_up = true;; caught_up = poll()) {
+    std::unique_lock alone = keep_visitors_out();
     const Rest rest = run_round();
     if (rest == Rest::relieved) return;
-    if (stopping_ && rest != Rest::none && tenant_.idle()) {
+    const bool ends = stopping_ && rest != Rest::none && tenant_.idle();
+    alone = {};
+    if (ends) {
       relief_->dismiss();
       return std::promise(std::move(reactor_->ended)).set_value();
     }
@@ -74,9 +96,10 @@ void Loop::run() {
   }
 }
 
-Rest Loop::run_round() {
+Rest Loop::run_round(Task* newest) {
   TaskList posted;
   inbox_->take_all(posted);
+  if (newest != nullptr) posted.push_back(*newest);
   round_began_ = tick();
   while (Task* task = posted.pop()) task->run();
   run_timers();
@@ -87,7 +110,7 @@ Rest Loop::run_round() {
     rest = tenant_.settle();
   }
   wake_for_next_timer();
-  return inbox_->begin_rest(rest);
+  return inbox_->begin_rest(habits_.takes_visits ? Rest::sleep : rest);
 }
 
 bool Loop::poll() {
@@ -134,6 +157,7 @@ void Loop::wake_for_next_timer() {
 }
 
 bool Loop::can_lend() {
+  if (habits_.takes_visits) return false;
   if (now_ - round_began_ >= longest_lending || left_behind_ >= most_left_behind) return false;
   if (has_standby_) [[likely]] {
     return true;

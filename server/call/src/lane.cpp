@@ -7,12 +7,11 @@
 
 namespace byname::detail {
 
-Lane::Lane(Pipeline& pipeline)
+Lane::Lane(Pipeline& pipeline, Loop::Habits habits)
     : pipeline_(pipeline),
       stats_(pipeline.add_lane_stats()),
       router_(std::make_unique<Router>(pipeline, stats_)),
-      loop_(*this, *pipeline.workers(),
-            {.paces = options().batch_under_load, .polls = options().polling}),
+      loop_(*this, *pipeline.workers(), habits),
       ledger_(pipeline.budget(), stats_.held_bytes, loop_.inbox()) {}
 
 Lane::~Lane() {
@@ -22,7 +21,11 @@ Lane::~Lane() {
 
 std::vector<std::unique_ptr<Lane>> start_lanes(Pipeline& pipeline, std::size_t count) {
   std::vector<std::unique_ptr<Lane>> lanes;
-  while (lanes.size() < count) lanes.emplace_back(std::make_unique<Lane>(pipeline))->loop().start();
+  const Options& options = pipeline.options();
+  const Loop::Habits habits{.paces = options.batch_under_load, .polls = options.polling};
+  while (lanes.size() < count) {
+    lanes.emplace_back(std::make_unique<Lane>(pipeline, habits))->loop().start();
+  }
   return lanes;
 }
 

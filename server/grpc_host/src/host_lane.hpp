@@ -6,10 +6,12 @@
 
 namespace byname::detail {
 
-/// A running lane, to which grpc++'s threads post their events.
+/// A running lane, to which grpc++'s threads bring their events.
 class HostLane {
  public:
-  explicit HostLane(Pipeline& pipeline) : lane(pipeline) { lane.loop().start(); }
+  explicit HostLane(Pipeline& pipeline) : lane(pipeline, {.takes_visits = true}) {
+    lane.loop().start();
+  }
 
   /// On the lane: the same for all the calls that are open together from one address, and so from
   /// one connection.

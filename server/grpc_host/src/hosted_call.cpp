@@ -47,7 +47,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     ++owners_;
     return event;
   }
-  void deliver(Task& event) { host_.lane.loop().post(counted(event)); }
+  void deliver(Task& event) { host_.lane.loop().visit(counted(event)); }
   void release() {
     if (--owners_ == 0) delete this;
   }

@@ -17,7 +17,8 @@ class Pacer;
 class Poller;
 
 /// An event loop with a thread of its own. It works in rounds: it reads, runs what that has made
-/// ready, and then writes, so that replies share a write. Only `post` is for other threads.
+/// ready, and then writes, so that replies share a write. Only `post` and `visit` are for other
+/// threads.
 class Loop {
  public:
   /// The work that a loop's connections feed.
@@ -42,6 +43,8 @@ class Loop {
     bool paces = false;
     /// See `Poller`.
     bool polls = false;
+    /// See `visit`. Such a loop has no sockets, and does not pace, nap or lend.
+    bool takes_visits = false;
   };
 
   /// `helpers` may put off waking it; see `Inbox`.
@@ -52,10 +55,12 @@ class Loop {
   /// Waits until the tenant is idle, and ends the thread.
   void stop();
   /// One round on this thread, for a loop that has not been started. Returns how it could wait.
-  Rest run_round();
+  Rest run_round(Task* newest = nullptr);
 
   void post(Task& task) { inbox_->post(task); }
   void post(std::function<void()> work);
+  /// As `post`, but if the loop is at rest this thread runs the round, which spares a wake-up.
+  void visit(Task& task);
   const std::shared_ptr<Inbox>& inbox() const { return inbox_; }
 
   /// The time of the last `tick`, which is once for each round and each read.
@@ -81,6 +86,7 @@ class Loop {
   static constexpr std::size_t read_size = std::size_t{256} << 10U;
 
   void run();
+  std::unique_lock<std::mutex> keep_visitors_out();
   /// Runs a round's worth of the handlers that are ready. False if there may be more.
   bool poll();
   void wait(Rest rest, Pacer& pacer, Poller& poller);
@@ -89,6 +95,7 @@ class Loop {
 
   Tenant& tenant_;
   const Habits habits_;
+  std::mutex in_round_;
   const std::unique_ptr<Reactor> reactor_;
   const std::shared_ptr<Inbox> inbox_;
   const std::unique_ptr<char[]> read_space_;

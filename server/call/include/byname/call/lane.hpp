@@ -52,7 +52,7 @@ struct RunQueue {
 class Lane final : private Loop::Tenant, private Timer {
  public:
   /// Its loop has yet to be started.
-  explicit Lane(Pipeline& pipeline);
+  explicit Lane(Pipeline& pipeline, Loop::Habits habits = {});
   /// Closes its guests, and waits until they have gone and no method runs for it.
   ~Lane();
 
