@@ -108,7 +108,10 @@ TEST(Turn, APinnedOneBuildsCallsAndDestroysOnItsOwnThread) {
   const auto note = [&threads] { threads.push_back(std::this_thread::get_id()); };
   const auto factory = [&] {
     note();
-    return std::shared_ptr<Adder>(new Adder(), [&](Adder* adder) { note(), delete adder; });
+    return std::shared_ptr<Adder>(new Adder(), [&](Adder* adder) {
+      note();
+      delete adder;
+    });
   };
   const Turn turn = Turn::pinned();
   Registry registry;

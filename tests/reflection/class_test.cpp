@@ -14,7 +14,8 @@ struct Counter {
   const std::int64_t& peek() const { return total; }
   byname::Result<int> halve(int number, int& rest) const {
     if (number < 0) return byname::Status(Code::out_of_range, "negative");
-    return rest = number % 2, number / 2;
+    rest = number % 2;
+    return number / 2;
   }
 };
 BOOST_DESCRIBE_STRUCT(Counter, (), (total, add, peek))

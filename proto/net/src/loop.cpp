@@ -19,6 +19,8 @@ constexpr int handlers_per_round = 16;
 /// Past this in one round, other threads share the load and the sockets get their thread back.
 constexpr std::chrono::milliseconds longest_lending(1);
 constexpr int most_left_behind = 4;
+/// A visitor that has run so many rounds for others leaves the rest to the loop's own thread.
+constexpr int rounds_per_visit = 16;
 
 }  // namespace
 
@@ -66,11 +68,20 @@ void Loop::post(std::function<void()> work) {
 void Loop::visit(Task& task) {
   bool& serves_io = thread_state().serves_io;
   if (serves_io || !in_round_.try_lock()) return post(task);
-  const std::lock_guard alone(in_round_, std::adopt_lock);
+  std::unique_lock alone(in_round_, std::adopt_lock);
   serves_io = true;
-  // What has come meanwhile is left to the loop's own thread.
-  if (run_round(&task) == Rest::none || stopping_) boost::asio::post(context(), [] {});
+  Rest rest = run_round(&task);
+  for (int round = 1; rest == Rest::none && round < rounds_per_visit; ++round) rest = run_round();
+  if (rest == Rest::none || stopping_) boost::asio::post(context(), [] {});
   serves_io = false;
+  leave_round(std::move(alone));
+}
+
+void Loop::leave_round(std::unique_lock<std::mutex> alone) {
+  TaskList afterwards;
+  afterwards.take(after_round_);
+  alone = {};
+  while (Task* task = afterwards.pop()) task->run();
 }
 
 std::unique_lock<std::mutex> Loop::keep_visitors_out() {
@@ -87,7 +98,7 @@ void Loop::run() {
     const Rest rest = run_round();
     if (rest == Rest::relieved) return;
     const bool ends = stopping_ && rest != Rest::none && tenant_.idle();
-    alone = {};
+    leave_round(std::move(alone));
     if (ends) {
       relief_->dismiss();
       return std::promise(std::move(reactor_->ended)).set_value();

@@ -268,7 +268,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     origin_.reset();
     sending_ = {};
     queued_ = {};
-    host_.lane.loop().defer(counted(last_operation));
+    host_.lane.loop().after_round(counted(last_operation));
   }
 
   // These may end the call at once, so they wait until nothing else is using it.

@@ -51,7 +51,8 @@ struct Echoer {
     std::deque<byname::Future<T>> pending;
     const auto oldest_is_right = [&] {
       const bool right = pending.front().get() == value;
-      return pending.pop_front(), right;
+      pending.pop_front();
+      return right;
     };
     const std::int64_t calls = repeat([&] {
       pending.push_back(echo.async(value));

@@ -69,6 +69,9 @@ class Loop {
   void set_timer(Timer& timer, Clock::time_point due);
   /// Runs `task` at the end of this round.
   void defer(Task& task) { deferred_.push_back(task); }
+  /// On a loop that takes visits: runs `task` once this round has made way for the next visitor. It
+  /// may use nothing of the loop but `post` and `visit`.
+  void after_round(Task& task) { after_round_.push_back(task); }
   bool has_deferred() const { return !deferred_.empty(); }
 
   boost::asio::io_context& context();
@@ -87,6 +90,7 @@ class Loop {
 
   void run();
   std::unique_lock<std::mutex> keep_visitors_out();
+  void leave_round(std::unique_lock<std::mutex> alone);
   /// Runs a round's worth of the handlers that are ready. False if there may be more.
   bool poll();
   void wait(Rest rest, Pacer& pacer, Poller& poller);
@@ -104,6 +108,7 @@ class Loop {
   Clock::time_point wake_time_ = Clock::time_point::max();
   boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
   TaskList deferred_;
+  TaskList after_round_;
   const std::shared_ptr<Relief> relief_ = std::make_shared<Relief>();
   bool has_standby_ = false;
   /// Threads that it has left behind in work that blocked.
