@@ -11,6 +11,12 @@ namespace {
 /// An idle pipe is closed, since a server or proxy that knows nothing of it would wait for it.
 constexpr std::chrono::seconds longest_idle{1};
 
+/// How long the next batch waits for each caller that the last one woke.
+constexpr std::chrono::microseconds time_to_return{20};
+/// If they do not come back in that time, this many batches go without waiting.
+constexpr int batches_after_vain_wait = 32;
+constexpr int most_events_together = 32;
+
 thread_local bool is_batcher_thread = false;
 
 Status client_closed() { return {Code::cancelled, "the client was destroyed"}; }
@@ -25,8 +31,10 @@ bool Batcher::on_own_thread() { return is_batcher_thread; }
 void Batcher::submit(std::shared_ptr<PendingCall> call) {
   unfinished_.fetch_add(1, std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
+  const bool is_last_to_return = call->blocking && returning_ > 0 && --returning_ == 0;
   inbox_.calls.push_back(std::move(call));
   wake(std::move(lock));
+  if (is_last_to_return) all_returned_.notify_one();
 }
 
 void Batcher::cancel(std::shared_ptr<PendingCall> call) {
@@ -55,6 +63,7 @@ void Batcher::run() {
     expire(now);
     send(now);
     handle(wait(now));
+    if (woke_caller_) gather();
   }
   shut_down();
 }
@@ -176,6 +185,24 @@ void Batcher::handle(const EventQueue::Event& event) {
   pipes_.erase(pipe);
 }
 
+/// Threads that call in a loop come back one at a time, and would each get a batch of their own.
+void Batcher::gather() {
+  for (int handled = 0; handled < most_events_together && unfinished_ > 0; ++handled) {
+    const EventQueue::Event event = next_event(Deadline::min());
+    if (event.stream == nullptr) break;
+    handle(event);
+  }
+  woke_caller_ = false;
+  std::unique_lock lock(mutex_);
+  if (gatherings_to_skip_ > 0) {
+    --gatherings_to_skip_;
+  } else if (returning_ > 1 && !all_returned_.wait_for(lock, returning_.load() * time_to_return,
+                                                       [this] { return returning_ == 0; })) {
+    gatherings_to_skip_ = batches_after_vain_wait;
+  }
+  returning_ = 0;
+}
+
 void Batcher::answer(const std::shared_ptr<PendingCall>& call, const v1::CallReply& reply) {
   if (call->finished()) return;
   if (taken_.stop) return finish(call, client_closed());
@@ -200,6 +227,10 @@ void Batcher::retry_or_fail(const std::shared_ptr<PendingCall>& call, AttemptOut
 
 void Batcher::finish(const std::shared_ptr<PendingCall>& call, Status status) {
   if (call->deadline != no_deadline) deadlines_.erase({call->deadline, call->tag});
+  if (call->blocking) {
+    woke_caller_ = true;
+    ++returning_;
+  }
   unfinished_.fetch_sub(1, std::memory_order_relaxed);
   driving_.unlock();
   PendingCall::finish(call, std::move(status));

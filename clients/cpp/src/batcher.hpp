@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <list>
 #include <map>
 #include <mutex>
@@ -25,7 +26,11 @@ class Batcher {
   void stop();
   /// While a callback keeps the batcher's thread, shows the server that this end is still alive.
   void stand_in();
-  bool busy() const { return unfinished_.load(std::memory_order_relaxed) > 0; }
+  /// Whether a new call would have others to travel with.
+  bool busy() const {
+    return unfinished_.load(std::memory_order_relaxed) > 0 ||
+           returning_.load(std::memory_order_relaxed) > 1;
+  }
 
  private:
   /// What other threads leave for this one.
@@ -44,6 +49,7 @@ class Batcher {
   EventQueue::Event next_event(Deadline until);
   std::list<BatchPipe>::iterator pipe_of(const EventQueue::Event& event);
   void handle(const EventQueue::Event& event);
+  void gather();
   void answer(const std::shared_ptr<PendingCall>& call, const v1::CallReply& reply);
   void retry_or_fail(const std::shared_ptr<PendingCall>& call, AttemptOutcome outcome);
   void finish(const std::shared_ptr<PendingCall>& call, Status status);
@@ -56,12 +62,17 @@ class Batcher {
   std::mutex mutex_;
   Inbox inbox_;
   bool asleep_ = false;
+  /// Blocking callers that were just given their replies, and have yet to call again.
+  std::atomic<int> returning_ = 0;
+  std::condition_variable all_returned_;
 
   /// Guards all below. The batcher's thread holds it, except during a callback.
   std::mutex driving_;
   /// Events that came to `stand_in`, and that it left for the batcher's thread.
   std::deque<EventQueue::Event> put_off_;
   Inbox taken_;
+  bool woke_caller_ = false;
+  int gatherings_to_skip_ = 0;
   std::uint64_t last_tag_ = 0;
   CallQueue waiting_;
   /// Calls to send again. They go first, and nothing goes before `resume_`.

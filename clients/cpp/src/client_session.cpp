@@ -117,6 +117,7 @@ void ClientSession::send(const std::shared_ptr<PendingCall>& call, bool blocking
     answer_pings();
     thread_ = std::thread(&Batcher::run, batcher_);
   });
+  call->blocking = blocking;
   batcher_->submit(call);
 }
 

@@ -61,6 +61,8 @@ class PendingCall : public EncodedRequest {
   Metadata reply_metadata;
   /// Its label in a pipe; labels grow in the order that calls were made.
   std::uint64_t tag = 0;
+  /// Whether its caller does nothing but wait for it.
+  bool blocking = false;
 
  private:
   static constexpr int is_finished = 1;
