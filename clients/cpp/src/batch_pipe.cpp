@@ -24,9 +24,9 @@ std::size_t fill_message(v1::CallRequest& message, const PendingCall& call, Dead
   message.id = route.id;
   if (route.id == 0) message.name = call.binding->name();
   if (route.format == Format::json) {
-    message.json = call.bytes;
+    message.json = call.bytes.view();
   } else {
-    message.protobuf = call.bytes;
+    message.protobuf = call.bytes.view();
   }
   if (call.deadline != no_deadline) {
     const auto left = std::chrono::ceil<std::chrono::microseconds>(call.deadline - now);

@@ -27,8 +27,13 @@ class BoardStream : public ClientStream {
         signal_(signal) {}
 
   /// Starts the call with its only message.
-  void start_with(Buffer& message) {
-    send(message);
+  void start_with(const EncodedBytes& message) {
+    if (message.framed()) {
+      send_first(message.framed());
+    } else {
+      Buffer bytes = framed(message.view());
+      send(bytes);
+    }
     close();
     board_.start(*this);
   }
@@ -76,9 +81,8 @@ class Http2ByteStream final : public ByteStream {
   Http2ByteStream(Switchboard& board, const GrpcRoute& route, const EncodedRequest& request,
                   Form form)
       : board_(board), signal_(board), stream_(board, signal_, route, request) {
-    Buffer message = framed(request.bytes);
     Lock lock = board_.lock();
-    form == Form::writes_stream ? board_.start(stream_) : stream_.start_with(message);
+    form == Form::writes_stream ? board_.start(stream_) : stream_.start_with(request.bytes);
     await_written(lock);
   }
   ~Http2ByteStream() override { cancel(); }
@@ -261,11 +265,10 @@ class Http2Channel final : public ByteChannel {
 
   AttemptOutcome call(const GrpcRoute& route, const EncodedRequest& request,
                       ReplyReader read_reply) override {
-    Buffer message = framed(request.bytes);
     Signal signal(board_);
     BoardStream stream(board_, signal, route, request);
     Lock lock = board_.lock();
-    stream.start_with(message);
+    stream.start_with(request.bytes);
     stream.await(lock, [&stream] { return stream.messages_received() > 1; });
     if (stream.messages_received() > 1) {
       board_.abort(stream, {Code::internal, "the server sent more than one reply"});

@@ -32,7 +32,7 @@ class CallStream final : public ItemStream {
   }
 
   bool write(const Argument& item) override {
-    return !closed_ && stream_->write(request_.binding->encode({item}));
+    return !closed_ && stream_->write(request_.binding->encode({item}).view());
   }
 
   void close() override {

@@ -6,7 +6,7 @@ namespace byname::detail::remote {
 
 void PendingCall::finish(const std::shared_ptr<PendingCall>& call, Status outcome) {
   call->status = std::move(outcome);
-  std::string().swap(call->bytes);
+  call->bytes.clear();
   const int before = call->state_.fetch_or(is_finished);
   call->state_.notify_all();
   if ((before & has_callback) != 0) std::exchange(call->callback_, nullptr)(call);

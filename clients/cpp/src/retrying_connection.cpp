@@ -44,7 +44,7 @@ Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question,
   EncodedRequest request;
   request.options = like.options;
   request.deadline = like.deadline;
-  request.bytes = encoded.take();
+  request.bytes = EncodedBytes(encoded.take());
   Answer answer;
   exchange(&route, request, [&answer](std::string_view reply) {
     Scratch scratch;
@@ -100,7 +100,7 @@ Result<Deadline> RetryingConnection::next_attempt(EncodedRequest& request,
       request.rebinds++ < most_rebinds) {
     try {
       auto binding = request.target->rebind(*this, request);
-      request.bytes = binding->encode_again(*request.binding, request.bytes);
+      request.bytes = binding->encode_again(*request.binding, request.bytes.view());
       request.binding = std::move(binding);
       return Deadline::clock::now();
     } catch (const Error& error) {

@@ -13,8 +13,6 @@
 namespace byname::detail::remote {
 namespace {
 
-constexpr std::size_t largest_kept_buffer = 64 << 10;
-
 std::string describe_usage(const Usage& usage) {
   std::vector<std::string> parts;
   for (const auto& [type, name] : usage.arguments) {
@@ -183,22 +181,23 @@ Type UsageBinding::adapt_reply(Type reply) {
   return received_.message(std::move(fields));
 }
 
-std::string UsageBinding::encode(Arguments arguments) const {
+EncodedBytes UsageBinding::encode(Arguments arguments) const {
   if (route_.format == Format::json) {
-    return arguments.size() == 0 ? "{}" : checked_text(as<Json>(arguments.begin()->address()));
+    return EncodedBytes(
+        arguments.size() == 0 ? "{}" : checked_text(as<Json>(arguments.begin()->address())));
   }
-  thread_local StringOutput output;
-  output.set_size(0);
+  thread_local Buffer output;
+  EncodedBytes::start(output);
   const Encoder* encoder = encoders_.data();
   for (const Argument& argument : arguments) {
     if (encoder->codec) encode_argument(*encoder->codec, argument.address(), output);
     ++encoder;
   }
-  return output.capacity() > largest_kept_buffer ? output.take() : std::string(output.view());
+  return EncodedBytes::finish(output);
 }
 
-std::string UsageBinding::encode_again(const UsageBinding& older, std::string_view bytes) const {
-  if (route_.format == Format::json) return std::string(bytes);
+EncodedBytes UsageBinding::encode_again(const UsageBinding& older, std::string_view bytes) const {
+  if (route_.format == Format::json) return EncodedBytes(std::string(bytes));
   StringOutput output;
   for (std::size_t i = 0; i < encoders_.size(); ++i) {
     if (!encoders_[i].codec) continue;
@@ -210,7 +209,7 @@ std::string UsageBinding::encode_again(const UsageBinding& older, std::string_vi
     }
     encode_argument(*encoders_[i].codec, value.address(), output);
   }
-  return output.take();
+  return EncodedBytes(output.take());
 }
 
 Status UsageBinding::decode(std::string_view bytes, void* reply) const {

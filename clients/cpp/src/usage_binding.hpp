@@ -38,9 +38,9 @@ class UsageBinding {
   const std::string& name() const { return method_.name; }
 
   /// Throws `Error` for a value that cannot travel.
-  std::string encode(Arguments arguments) const;
+  EncodedBytes encode(Arguments arguments) const;
   /// The arguments that `older` encoded for the same usage, encoded for this signature.
-  std::string encode_again(const UsageBinding& older, std::string_view bytes) const;
+  EncodedBytes encode_again(const UsageBinding& older, std::string_view bytes) const;
   Status decode(std::string_view bytes, void* reply) const;
 
  private:

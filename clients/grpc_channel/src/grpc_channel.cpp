@@ -152,7 +152,7 @@ class GrpcByteStream final : public ByteStream {
     stream_.reset(grpc::internal::ClientReaderWriterFactory<ByteBuffer, ByteBuffer>::Create(
         channel.channel().get(), method_of(route), &context_));
     if (sends_request) {
-      stream_->Write(to_buffer(request.bytes), grpc::WriteOptions().set_last_message());
+      stream_->Write(to_buffer(request.bytes.view()), grpc::WriteOptions().set_last_message());
     }
   }
 
@@ -274,7 +274,7 @@ AttemptOutcome GrpcChannel::call(const GrpcRoute& route, const EncodedRequest& r
   prepare(context, route, request);
   ByteBuffer received;
   const grpc::Status status = grpc::internal::BlockingUnaryCall(
-      channel_.get(), method_of(route), &context, to_buffer(request.bytes), &received);
+      channel_.get(), method_of(route), &context, to_buffer(request.bytes.view()), &received);
   if (!status.ok()) return to_outcome(status, context, *channel_);
   std::string reply;
   copy_buffer(received, reply);

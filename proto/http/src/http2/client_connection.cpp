@@ -12,7 +12,7 @@ namespace {
 /// What a server may send to a stream that nobody reads.
 constexpr std::uint32_t reply_window = 4U << 20U;
 /// Output is made in pieces of about this size, so that a later call waits behind little.
-constexpr std::size_t request_batch = std::size_t{1} << 20U;
+constexpr std::size_t request_batch = std::size_t{2} << 20U;
 
 /// As gRPC spells it, in at most eight digits.
 std::string timeout_text(Clock::duration left) {

@@ -31,6 +31,8 @@ class ClientStream {
 
   /// Takes the bytes of messages, with their prefixes.
   void send(Buffer& bytes);
+  /// The same with no copy, before the stream is on a connection and before any other `send`.
+  void send_first(std::shared_ptr<const Buffer> bytes) { body_.share(std::move(bytes)); }
   /// Ends the request.
   void close();
   /// The next message, valid until the next call.

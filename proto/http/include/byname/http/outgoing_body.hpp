@@ -11,6 +11,11 @@ class OutgoingBody {
  public:
   /// Leaves `bytes` empty.
   void push(Buffer& bytes) { queued_.push(bytes); }
+  /// Only while nothing is unsent.
+  void share(std::shared_ptr<const Buffer> bytes) {
+    large_ = std::move(bytes);
+    front_ = large_->view();
+  }
 
   std::size_t unsent() const { return front_.size() + queued_.size(); }
   /// A buffer is freed only when all of it has left.

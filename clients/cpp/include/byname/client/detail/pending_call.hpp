@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <byname/client/detail/argument.hpp>
+#include <byname/client/detail/encoded_bytes.hpp>
 #include <byname/client/options.hpp>
 #include <functional>
 
@@ -38,7 +39,7 @@ struct EncodedRequest {
   /// The signature that `bytes` was encoded for.
   std::shared_ptr<const UsageBinding> binding;
   std::shared_ptr<const CallOptions> options;
-  std::string bytes;
+  EncodedBytes bytes;
   Deadline deadline = no_deadline;
   Backoff backoff;
   int rebinds = 0;
