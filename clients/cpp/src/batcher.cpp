@@ -13,6 +13,7 @@ constexpr std::chrono::seconds longest_idle{1};
 
 /// How long the next batch waits for each caller that the last one woke.
 constexpr std::chrono::microseconds time_to_return{20};
+constexpr std::chrono::microseconds longest_gathering{1000};
 /// If they do not come back in that time, this many batches go without waiting.
 constexpr int batches_after_vain_wait = 32;
 constexpr int most_events_together = 32;
@@ -194,10 +195,11 @@ void Batcher::gather() {
   }
   woke_caller_ = false;
   std::unique_lock lock(mutex_);
+  const auto patience = std::min(returning_.load() * time_to_return, longest_gathering);
   if (gatherings_to_skip_ > 0) {
     --gatherings_to_skip_;
-  } else if (returning_ > 1 && !all_returned_.wait_for(lock, returning_.load() * time_to_return,
-                                                       [this] { return returning_ == 0; })) {
+  } else if (returning_ > 1 &&
+             !all_returned_.wait_for(lock, patience, [this] { return returning_ == 0; })) {
     gatherings_to_skip_ = batches_after_vain_wait;
   }
   returning_ = 0;

@@ -273,8 +273,8 @@ class Http2Channel final : public ByteChannel {
     if (stream.messages_received() > 1) {
       board_.abort(stream, {Code::internal, "the server sent more than one reply"});
     }
-    lock.unlock();
     const std::optional<std::string_view> reply = stream.take_message();
+    lock.unlock();
     if (!stream.status().ok()) return stream.outcome();
     return {reply ? read_reply(*reply) : Status(Code::internal, "the server sent no reply")};
   }

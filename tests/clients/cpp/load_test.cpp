@@ -190,8 +190,9 @@ TEST_F(Pings, TheyAreAnsweredWhileTheProgramIsBusyElsewhere) {
                        byname::Sink<int> out) -> boost::asio::awaitable<void> {
     while (const auto item = co_await in.read()) co_await out.write(*item);
   };
-  std::atomic<bool> over = false;
-  const auto last = [&](Stateless&) { over.wait(false); };
+  // The cancelled call may still be waking when this test returns.
+  const auto over = std::make_shared<std::atomic<bool>>(false);
+  const auto last = [over](Stateless&) { over->wait(false); };
   expose(subtraction().def("echo", echo).def("last", last, byname::concurrent));
 
   // Neither client has a thread that waits in gRPC, which would answer for both.
@@ -207,8 +208,8 @@ TEST_F(Pings, TheyAreAnsweredWhileTheProgramIsBusyElsewhere) {
   EXPECT_EQ(batching.call<int>("t.S.sub", 3), 2);
   cancelled.cancel();
   slept.get_future().wait();
-  over = true;
-  over.notify_all();
+  *over = true;
+  over->notify_all();
   EXPECT_EQ(lasting.status().message(), "");
   ignored.write(7);
   EXPECT_EQ(ignored.read(), 7);
