@@ -20,7 +20,7 @@ Clock::time_point retirement_time(const Lane& lane, const Site& site) {
 
 }  // namespace
 
-PeerTimeouts::PeerTimeouts(Connection& connection, Lane& lane, const Site& site, const Share& share,
+PeerTimeouts::PeerTimeouts(Connection& connection, Lane& lane, const Site& site, Share& share,
                            bool surplus)
     : connection_(connection),
       lane_(lane),
@@ -52,7 +52,7 @@ void PeerTimeouts::count_moved(std::size_t bytes) {
   moved_ += bytes;
   if (moved_ < least_progress) return;
   moved_ = 0;
-  last_busy_ = last_progress_ = lane_.now();
+  share_.moved_at = last_busy_ = last_progress_ = lane_.now();
 }
 
 void PeerTimeouts::drain() {

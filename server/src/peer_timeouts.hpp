@@ -10,7 +10,7 @@ namespace byname::detail {
 /// old.
 class PeerTimeouts final : private Timer {
  public:
-  PeerTimeouts(Connection& connection, Lane& lane, const Site& site, const Share& share,
+  PeerTimeouts(Connection& connection, Lane& lane, const Site& site, Share& share,
                bool surplus);
 
   void on_read(std::size_t bytes);
@@ -32,7 +32,7 @@ class PeerTimeouts final : private Timer {
   Connection& connection_;
   Lane& lane_;
   const Site& site_;
-  const Share& share_;
+  Share& share_;
   const bool surplus_;
   bool draining_ = false;
   /// The drain began before there was a session to tell.

@@ -24,7 +24,8 @@ Budget::Budget(const Options& options)
       half(limit / 2),
       share(half / 2),
       object_limit(half - half / 4),
-      excess_limit(half + unasked_bytes(options)) {}
+      excess_limit(half + unasked_bytes(options)),
+      jam_time(Clock::duration(options.stall_timeout) / 5) {}
 
 std::int64_t Budget::total() const {
   return std::accumulate(held_.begin(), held_.end(), std::int64_t{0});

@@ -10,7 +10,7 @@ void Intake::ask(std::size_t bytes) {
   const void* queue = owner_.reads_items() ? static_cast<const void*>(this) : object_;
   if (share.ledger.go_or_wait(*this, {&share, queue})) return;
   state_ = State::waiting;
-  ++share.waiting_requests;
+  if (share.waiting_requests++ == 0) share.moved_at = Clock::now();
   share.was_short = true;
 }
 
@@ -18,9 +18,10 @@ bool Intake::try_go() {
   Share& share = hold_.share();
   if (owner_.reads_items() && share.in_excess()) return false;
   if (!has_room()) {
-    if (share.item_on_loan || !owner_.starves()) return false;
+    if (share.item_on_loan || !owner_.starves()) return refuse_if_jammed();
     share.item_on_loan = on_loan_ = true;
   }
+  share.jammed_until = {};
   keep(Holding::request, wanted_);
   share.ledger.watch(*this);
   if (std::exchange(state_, State::granted) == State::waiting) {
@@ -30,17 +31,29 @@ bool Intake::try_go() {
   return true;
 }
 
+/// Never from within `ask`, whose caller goes on to use the owner.
+bool Intake::refuse_if_jammed() {
+  if (!waiting() || !hold_.share().jammed(Clock::now()) || owner_.reads_items()) return false;
+  reset();
+  owner_.on_jam();
+  return true;
+}
+
 /// The rest of it may be stuck behind a request that waits for this very room, as when a proxy
 /// reads both from one socket. It can still finish, so only so much may lapse.
 bool Intake::lapse() {
   const Share& share = hold_.share();
-  if (share.held(Holding::aside) >= share.budget->half ||
-      share.ledger.held(Holding::aside) >= share.budget->limit) {
-    return false;
-  }
+  set_overdue(share.held(Holding::aside) >= share.budget->half ||
+              share.ledger.held(Holding::aside) >= share.budget->limit);
+  if (overdue_) return false;
   hold_.set(Holding::aside, wanted_);
   count_on_object(0);
   return true;
+}
+
+void Intake::set_overdue(bool overdue) {
+  if (std::exchange(overdue_, overdue)) --hold_.share().overdue_requests;
+  if (overdue) ++hold_.share().overdue_requests;
 }
 
 bool Intake::arrived_early(std::size_t bytes) {
@@ -55,6 +68,7 @@ void Intake::reset() {
   Arrival::unlink();
   if (std::exchange(state_, State::idle) == State::waiting) --share.waiting_requests;
   if (std::exchange(on_loan_, false)) share.item_on_loan = false;
+  set_overdue(false);
   hold_.set(0);
   count_on_object(0);
 }

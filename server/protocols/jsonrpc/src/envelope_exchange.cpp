@@ -80,6 +80,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
 
   Intake& intake() override { return intake_; }
   void on_room() override { let_body_come(); }
+  void on_jam() override { response_.fail(429, {lane_.refuse_for_memory()}); }
 
   bool try_go() override {
     for (; started_ < entries_.size(); ++started_) {

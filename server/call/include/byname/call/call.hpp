@@ -131,6 +131,7 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   void report(Outcome outcome);
   void expire() override;
   void on_room() override { observer_->on_input_wanted(); }
+  void on_jam() override { fail(lane_.refuse_for_memory()); }
   bool reads_items() const override { return signature().client_streams; }
   bool starves() const override;
 

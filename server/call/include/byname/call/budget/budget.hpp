@@ -46,6 +46,9 @@ class Budget {
   const std::int64_t object_limit;
   /// A connection that holds this much aside and in overflow is ignoring flow control.
   const std::int64_t excess_limit;
+  /// How long a connection stands still before it is `Share::jammed`. It is well within
+  /// `--stall-timeout`, after which calls that have run would be cut.
+  const Clock::duration jam_time;
 
   /// Lanes report small changes late, so these may be a little out.
   std::int64_t held(Holding kind) const {

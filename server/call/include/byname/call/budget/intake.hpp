@@ -12,6 +12,8 @@ class Intake final : private Waiter, private Arrival {
    public:
     /// What `ask` had to wait for has been granted.
     virtual void on_room() = 0;
+    /// It never will be, so the request is to be refused. Items are not.
+    virtual void on_jam() = 0;
     /// Whether these are a running method's items.
     virtual bool reads_items() const { return false; }
     /// Whether that method can do nothing until the next one comes.
@@ -52,6 +54,8 @@ class Intake final : private Waiter, private Arrival {
 
   bool try_go() override;
   bool lapse() override;
+  bool refuse_if_jammed();
+  void set_overdue(bool overdue);
   void reset();
   void count_on_object(std::size_t bytes);
 
@@ -62,6 +66,7 @@ class Intake final : private Waiter, private Arrival {
   std::size_t on_object_ = 0;
   State state_ = State::idle;
   bool on_loan_ = false;
+  bool overdue_ = false;
 };
 
 }  // namespace byname::detail

@@ -47,7 +47,17 @@ class Share : public std::enable_shared_from_this<Share> {
   bool overloaded() const {
     return in_excess() || (budget->total() > budget->limit && crowds_others());
   }
+  /// For a request that waits for room: whether it never will have any. A proxy that reads many
+  /// streams from one socket stops at one that is held back, and so keeps from us the very data and
+  /// window updates that would free the room.
+  bool jammed(Clock::time_point now);
 
+  /// When the connection last carried a fair amount, or had no need to.
+  Clock::time_point moved_at;
+  /// Until then a jam is taken to last, unless a request finds room.
+  Clock::time_point jammed_until;
+  /// Late requests whose room cannot lapse.
+  std::size_t overdue_requests = 0;
   /// Calls to the program's methods.
   std::size_t open_calls = 0;
   /// For a transport that has no limit on streams of its own.
