@@ -10,8 +10,7 @@ namespace byname::detail {
 /// old.
 class PeerTimeouts final : private Timer {
  public:
-  PeerTimeouts(Connection& connection, Lane& lane, const Site& site, Share& share,
-               bool surplus);
+  PeerTimeouts(Connection& connection, Lane& lane, const Site& site, Share& share, bool surplus);
 
   void on_read(std::size_t bytes);
   void on_written(std::size_t bytes);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <byname/call/call.hpp>
+#include <byname/call/channel.hpp>
 #include <byname/call/placement.hpp>
 
 #include "coroutine.hpp"
@@ -33,7 +34,8 @@ Strand Placement::make_strand() const {
           pool(),
           method_.nonblocking ? lane_.loop().inbox() : nullptr,
           &lane_.loop().context(),
-          waits_for_reply_room() ? call_.origin()->peer->share : nullptr,
+          // Gathered items free their room only by coming to an end.
+          waits_for_reply_room() && !gathers_ ? call_.origin()->peer->share : nullptr,
           {call_.shared_route(), &route_.reply_size}};
 }
 
@@ -43,7 +45,8 @@ TurnQueue* Placement::turn() const {
 }
 
 Replier::Need Placement::need() const {
-  return {route_.reply_size.expected(), abandoned() || !waits_for_reply_room()};
+  const ReplySize& size = gathers_ ? route_.gathered_size : route_.reply_size;
+  return {size.expected(), abandoned() || !waits_for_reply_room()};
 }
 
 bool Placement::abandoned() const { return call_.is_abandoned(); }
@@ -99,6 +102,10 @@ bool Placement::find_reply_room(Reservation& room) {
   return call_.share().lines.admit(*this, need(), order, room);
 }
 
+void Placement::keep_room_if_gathering(Reservation& room) {
+  if (gathers_ && call_.channel() != nullptr) call_.channel()->gathering_room.take_over(room);
+}
+
 /// With the turn, on the lane's thread. Returns false if that has lost the lane.
 bool Placement::run_here(bool on_lent_thread) {
   Reservation room;
@@ -109,6 +116,7 @@ bool Placement::run_here(bool on_lent_thread) {
     if (borrowed != nullptr) borrowed->unlock();
     return true;
   }
+  keep_room_if_gathering(room);
   if (on_lent_thread) {
     route_.speed.assume_slow();
     const Clock::time_point began = loop.now();
@@ -180,6 +188,7 @@ void Placement::run_with(Reservation& room) {
   Gate* gate = route_.gate;
   if (gate != nullptr && !gate->enter(*this)) return;
   if (slow_) Inbox::wake_waiting_loops();
+  keep_room_if_gathering(room);
   if (!call_.invoke()) return;
   if (gate != nullptr) gate->leave();
   room.release();

@@ -17,6 +17,7 @@ const std::shared_ptr<Route>& Router::look_up(std::string_view name, std::uint64
       binding, pipeline_.method_series().stats_for(binding, built_in, stats_), is_health);
   route->built_in = built_in;
   route->reply_size.guess(binding->signature.reply, pipeline_.options().max_message_bytes);
+  route->gathered_size.guess(gathered_reply_factor * pipeline_.options().max_message_bytes);
   if (const Method& method = binding->method;
       method.concurrent && !method.coroutine && !method.nonblocking) {
     route->gate = &pipeline_.gate(binding->object_index);

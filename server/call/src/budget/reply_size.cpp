@@ -35,7 +35,11 @@ void ReplySize::guess(Type type, std::size_t most) {
   most = std::min<std::size_t>(most, INT32_MAX);
   std::size_t longest = 0;
   add_longest(type, 0, most, longest);
-  bytes_ = unless_small(std::min(longest, most)) | guessed;
+  guess(std::min(longest, most));
+}
+
+void ReplySize::guess(std::size_t bytes) {
+  bytes_ = unless_small(std::min<std::size_t>(bytes, INT32_MAX)) | guessed;
 }
 
 }  // namespace byname::detail

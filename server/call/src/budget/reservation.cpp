@@ -16,6 +16,15 @@ void Reservation::take(Share& share, std::size_t bytes, Clock::time_point now) {
   share.budget->reservations.push_back(*this);
 }
 
+void Reservation::take_over(Reservation& other) {
+  if (!other.share_) return;
+  const std::lock_guard lock(other.share_->budget->mutex);
+  share_ = std::move(other.share_);
+  bytes_ = other.bytes_;
+  taken_at_ = other.taken_at_;
+  swap_nodes(other);
+}
+
 void Reservation::lapse_old(Budget& budget, Clock::time_point now) {
   while (!budget.reservations.empty() &&
          budget.reservations.front().taken_at_ + reservation_life <= now) {

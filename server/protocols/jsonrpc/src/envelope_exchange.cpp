@@ -9,9 +9,6 @@
 namespace byname::detail {
 namespace {
 
-/// A stream's items may together be this many times `--max-message-bytes`, and so may the results
-/// that a batch holds back to keep its order.
-constexpr std::size_t gathered_reply_factor = 8;
 /// A batch's reply begins to leave once this much of it is ready.
 constexpr std::size_t reply_part_bytes = std::size_t{256} << 10U;
 
@@ -23,7 +20,8 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
         intake_(*this, share_, nullptr),
         gathered_(share_, Holding::aside) {}
   ~EnvelopeExchange() override {
-    for (const Entry& entry : entries_) {
+    for (Entry& entry : entries_) {
+      stop_counting_items(entry);
       if (entry.call != nullptr) entry.call->abandon();
     }
   }
@@ -62,6 +60,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
       exchange.gather_items(*this, messages.view());
     }
     void on_finish(Outcome& outcome) override { exchange.take_outcome(*this, outcome); }
+    bool gathers() const { return streams && !id.empty(); }
 
     EnvelopeExchange& exchange;
     /// Empty for a notification.
@@ -76,6 +75,8 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     /// A reply message; or a stream's items so far, with commas between.
     Buffer result;
     std::size_t item_bytes = 0;
+    /// How much of them has been counted with `Share::add_coming`.
+    std::int64_t coming_bytes = 0;
   };
 
   Intake& intake() override { return intake_; }
@@ -100,30 +101,39 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     if (!call.ok()) return answer(entry, {call.status()});
     entry.call = *call;
     entry.streams = entry.call->signature().server_streams;
+    if (entry.gathers()) entry.call->gather_items();
     entry.call->run(entry.discovers ? "" : request.params);
   }
 
+  /// For a stream's items, and for the results that a batch holds back to keep its order.
   std::size_t gathering_limit() const {
     return gathered_reply_factor * lane_.options().max_message_bytes;
   }
 
   void gather_items(Entry& entry, std::string_view messages) {
     if (entry.id.empty()) return entry.call->sent(messages.size());
-    const std::size_t before = entry.result.size();
     entry.item_bytes += messages.size();
     if (entry.item_bytes > gathering_limit()) return entry.call->fail(stream_too_long());
-    if (share_.in_excess()) return entry.call->fail(lane_.refuse_for_memory());
     entry.call->sent(messages.size());
     entry.result.reserve(messages.size());
     while (!messages.empty()) {
       if (!entry.result.empty()) entry.result.push_back(',');
       entry.result.append(pop_message(messages).bytes);
     }
-    gathered_.set(gathered_.bytes() + entry.result.size() - before);
+    const auto bytes = static_cast<std::int64_t>(entry.result.size());
+    share_.add_coming(bytes - std::exchange(entry.coming_bytes, bytes));
+  }
+
+  void stop_counting_items(Entry& entry) {
+    if (entry.coming_bytes != 0) share_.add_coming(-std::exchange(entry.coming_bytes, 0));
   }
 
   void take_outcome(Entry& entry, Outcome& outcome) {
-    entry.call = nullptr;
+    const Call* call = std::exchange(entry.call, nullptr);
+    if (call != nullptr && entry.gathers() && outcome.started) {
+      call->shared_route()->gathered_size.note(entry.result.size());
+      gathered_.set(gathered_.bytes() + entry.result.size());
+    }
     if (entry.discovers) unwrap_discovery(outcome);
     if (!envelope_.is_batch) {
       response_.add_headers(outcome.headers);
@@ -134,6 +144,8 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
       gathered_.set(gathered_.bytes() + entry.result.size());
     }
     answer(entry, {std::move(outcome.status), outcome.started});
+    // Not sooner: a worker would see room that is not there.
+    stop_counting_items(entry);
   }
 
   Status stream_too_long() const {

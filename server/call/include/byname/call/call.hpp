@@ -50,6 +50,8 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   const Signature& signature() const { return binding_.signature; }
   /// Ask it for room for a large message, as soon as the size is known.
   Intake& intake() { return payload_.intake(); }
+  /// Before it runs: its items will leave as one reply, so it needs room for them all to start.
+  void gather_items() { placement_.gather_items(); }
   /// Takes the bytes of one request message, with its prefix. A stream's method runs from its first
   /// message or `begin`.
   void receive(Buffer& message);

@@ -40,6 +40,8 @@ class Channel final : public BlockingStream, public Pooled {
 
   Signal room;
   Signal input;
+  /// For items that leave as one reply. It outlasts a coroutine's first step.
+  Reservation gathering_room;
 
   // For the lane.
 

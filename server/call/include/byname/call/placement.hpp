@@ -17,6 +17,7 @@ class Placement final : public Replier {
 
   // On the lane.
 
+  void gather_items() { gathers_ = true; }
   /// The call is ready. It is away from now until it has returned.
   void begin();
   /// For a call in the lane's `ready` list. Returns false if its method blocked this thread, which
@@ -57,6 +58,7 @@ class Placement final : public Replier {
   bool try_borrow_turn() const;
   /// With the turn. If it returns false, the call waits for room and may not be touched.
   bool find_reply_room(Reservation& room);
+  void keep_room_if_gathering(Reservation& room);
   bool run_here(bool on_lent_thread);
   bool invoke_and_give_turn_back();
   void send_to_workers();
@@ -70,6 +72,7 @@ class Placement final : public Replier {
   Route& route_;
   const Method& method_;
   bool away_ = false;
+  bool gathers_ = false;
   const bool timed_;
   /// As the lane knew them when the call opened.
   const bool slow_;

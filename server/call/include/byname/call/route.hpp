@@ -51,6 +51,8 @@ class Route {
   std::uint32_t opened = 0;
   bool built_in = false;
   ReplySize reply_size;
+  /// Of all of a stream's items, where they leave as one reply.
+  ReplySize gathered_size;
   /// Set if its calls each hold a worker, side by side.
   Gate* gate = nullptr;
   MethodSpeed speed;

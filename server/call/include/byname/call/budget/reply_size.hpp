@@ -5,11 +5,15 @@
 
 namespace byname::detail {
 
+/// A stream's items that leave as one reply may together be this many times `--max-message-bytes`.
+inline constexpr std::size_t gathered_reply_factor = 8;
+
 /// How large one method's next reply or item may be. Thread-safe.
 class ReplySize {
  public:
   /// Until the first reply: as much as a value of `type` could take, up to `most`.
   void guess(Type type, std::size_t most);
+  void guess(std::size_t bytes);
 
   /// 0 if it is small.
   std::size_t expected() const { return bytes_.load(std::memory_order_relaxed) & ~guessed; }

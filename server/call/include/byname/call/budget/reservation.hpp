@@ -10,7 +10,7 @@ class Budget;
 class Share;
 
 /// Room for the reply of work that holds a thread. It lapses after a second, so that calls which
-/// wait for each other cannot jam. It is used on one thread, and is empty at first.
+/// wait for each other cannot jam. One thread uses it at a time. It is empty at first.
 class Reservation : public boost::intrusive::list_base_hook<> {
  public:
   Reservation() = default;
@@ -21,6 +21,9 @@ class Reservation : public boost::intrusive::list_base_hook<> {
   void release() {
     if (share_) give_back();
   }
+
+  /// Moves the room of `other` to this one, which is empty.
+  void take_over(Reservation& other);
 
   // With the budget's mutex.
   void take(Share& share, std::size_t bytes, Clock::time_point now);
