@@ -11,8 +11,6 @@ namespace {
 
 const Metadata no_metadata;
 
-Status deadline_passed() { return {Code::deadline_exceeded, "the deadline has passed"}; }
-
 Status wrong_message_count(const Binding& binding) {
   return {Code::unimplemented, binding.name + " takes exactly one request message"};
 }

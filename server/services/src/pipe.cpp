@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t max_batch_bytes = std::size_t{256} << 10U;
 /// What a batch's own fields may add to its replies.
 constexpr std::size_t batch_overhead = 16;
+/// How often the backlog is searched for calls whose deadline has passed.
+constexpr std::chrono::milliseconds expiry_interval(50);
 
 /// The calls of one Pipe stream. Those answered in one round of the lane leave as one batch.
 class Pipe : private Task, private Waiter, private Timer {
@@ -104,6 +106,7 @@ class Pipe : private Task, private Waiter, private Timer {
   }
 
   bool try_go() override {
+    expire_backlog();
     give_credit(
         backlog_.start_some([this](const v1::CallRequest& request, Clock::time_point came_at) {
           return try_start(request, came_at);
@@ -132,8 +135,24 @@ class Pipe : private Task, private Waiter, private Timer {
       Entry& entry = *next++;
       if (std::ranges::binary_search(tags, entry.tag())) entry.cancel();
     }
-    backlog_.cancel(tags,
-                    [this](std::uint64_t tag) { add_entry().refuse(tag, cancelled_by_caller()); });
+    backlog_.answer_some([&](const v1::CallRequest& request, Clock::time_point /*came_at*/) {
+      if (!std::ranges::binary_search(tags, request.tag)) return false;
+      add_entry().refuse(request.tag, cancelled_by_caller());
+      return true;
+    });
+  }
+
+  void expire_backlog() {
+    const Clock::time_point now = lane_.now();
+    if (now < next_expiry_) return;
+    next_expiry_ = now + expiry_interval;
+    backlog_.answer_some([&](const v1::CallRequest& request, Clock::time_point came_at) {
+      const auto waited = std::chrono::floor<std::chrono::microseconds>(now - came_at).count();
+      if (request.timeout_micros == 0 || std::cmp_less(waited, request.timeout_micros))
+        return false;
+      add_entry().refuse(request.tag, deadline_passed());
+      return true;
+    });
   }
 
   void answer(Entry& entry) {
@@ -232,6 +251,7 @@ class Pipe : private Task, private Waiter, private Timer {
   Flush* flush_ = nullptr;
   Clock::time_point pinged_at_;
   Clock::time_point checked_at_;
+  Clock::time_point next_expiry_;
 };
 
 }  // namespace

@@ -43,14 +43,9 @@ std::size_t PipeBacklog::start_some(
   return before - batch_bytes_;
 }
 
-void PipeBacklog::cancel(std::span<const std::uint64_t> tags,
-                         FunctionRef<void(std::uint64_t)> cancelled) {
-  const auto goes = [&](const v1::CallRequest& call) {
-    if (!std::ranges::binary_search(tags, call.tag)) return false;
-    cancelled(call.tag);
-    return true;
-  };
+void PipeBacklog::answer_some(FunctionRef<bool(const v1::CallRequest&, Clock::time_point)> answer) {
   for (Batch& batch : batches_) {
+    const auto goes = [&](const v1::CallRequest& call) { return answer(call, batch.came_at); };
     const auto first = batch.calls.begin() + static_cast<std::ptrdiff_t>(batch.next);
     batch.calls.erase(std::remove_if(first, batch.calls.end(), goes), batch.calls.end());
   }

@@ -23,8 +23,8 @@ class PipeBacklog {
   /// Offers calls, with the time when each came, until `start` returns false for one. Returns the
   /// size of the batches that have ended.
   std::size_t start_some(FunctionRef<bool(const v1::CallRequest&, Clock::time_point)> start);
-  /// Takes out the calls that have one of these sorted tags, and says which.
-  void cancel(std::span<const std::uint64_t> tags, FunctionRef<void(std::uint64_t)> cancelled);
+  /// Offers every call likewise, and takes out those for which `answer` returns true.
+  void answer_some(FunctionRef<bool(const v1::CallRequest&, Clock::time_point)> answer);
 
  private:
   struct Batch {

@@ -10,6 +10,8 @@ namespace byname::detail {
 class Channel;
 class Coroutine;
 
+inline Status deadline_passed() { return {Code::deadline_exceeded, "the deadline has passed"}; }
+
 struct Outcome {
   Status status;
   /// False only if the method never ran, and never will.
