@@ -106,9 +106,11 @@ void Http2Stream::on_request_end() {
 }
 
 void Http2Stream::on_response_end() {
-  if (!request_ended_) {
-    nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_NO_ERROR);
-  }
+  if (request_ended_) return;
+  // HAProxy 2.6 drops a response if a reset follows while it has more of the request to send.
+  if (paused_)
+    return connection_.loop().set_timer(*this, connection_.loop().now() + request_end_wait);
+  nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_NO_ERROR);
 }
 
 void Http2Stream::on_drain() {
@@ -182,10 +184,16 @@ void Http2Stream::respond(int status, std::span<const Header> headers, Buffer bo
   }
   send(std::move(body));
   finished_ = true;
+  // The rest of a request that was held back may be in the way of others, and is thrown away.
+  if (paused_) expect_request(INT32_MAX / 2);
 }
 
 void Http2Stream::expire() {
   Timer::unlink();
+  if (held_status_ == 0) {
+    nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_NO_ERROR);
+    return connection_.flush_soon();
+  }
   std::vector<Header> headers;
   for (const Header header : held_headers_) headers.push_back(header);
   submit_head(std::exchange(held_status_, 0), headers, unsent() > 0, unsent());

@@ -10,7 +10,10 @@ void Intake::ask(std::size_t bytes) {
   const void* queue = owner_.reads_items() ? static_cast<const void*>(this) : object_;
   if (share.ledger.go_or_wait(*this, {&share, queue})) return;
   state_ = State::waiting;
-  if (share.waiting_requests++ == 0) share.moved_at = Clock::now();
+  if (share.waiting_requests++ == 0) {
+    // A connection that was quiet gets a moment to show that it can move.
+    share.moved_at = std::max(share.moved_at, Clock::now() - share.budget->jam_time * 4 / 5);
+  }
   share.was_short = true;
 }
 
@@ -21,7 +24,7 @@ bool Intake::try_go() {
     if (share.item_on_loan || !owner_.starves()) return refuse_if_jammed();
     share.item_on_loan = on_loan_ = true;
   }
-  share.jammed_until = {};
+  share.in_jam = false;
   keep(Holding::request, wanted_);
   share.ledger.watch(*this);
   if (std::exchange(state_, State::granted) == State::waiting) {

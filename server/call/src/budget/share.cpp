@@ -14,12 +14,10 @@ std::int64_t Share::reply_room(Clock::time_point now) const {
 }
 
 bool Share::jammed(Clock::time_point now) {
-  if (now < jammed_until) return true;
   const bool peer_holds_the_room = overdue_requests > 0 || (replies_full() && !lines.empty());
   if (!peer_holds_the_room) moved_at = now;
-  if (now - moved_at <= budget->jam_time) return false;
-  jammed_until = now + budget->jam_time;
-  return true;
+  in_jam = peer_holds_the_room && (in_jam || now - moved_at > budget->jam_time);
+  return in_jam;
 }
 
 /// One connection can be held back however much it asks for. So this is true only if the others

@@ -54,8 +54,8 @@ class Share : public std::enable_shared_from_this<Share> {
 
   /// When the connection last carried a fair amount, or had no need to.
   Clock::time_point moved_at;
-  /// Until then a jam is taken to last, unless a request finds room.
-  Clock::time_point jammed_until;
+  /// A jam lasts until a request finds room, or the peer no longer holds it.
+  bool in_jam = false;
   /// Late requests whose room cannot lapse.
   std::size_t overdue_requests = 0;
   /// Calls to the program's methods.
