@@ -77,6 +77,17 @@ def test_everything_but_large_requests_gets_through_a_connection_with_no_room(st
     wait_until(lambda: held(server) == 0)
 
 
+def test_requests_behind_replies_that_stay_unread_are_refused_and_no_reply_is_lost(start):
+    server = start("--max-held-bytes", "4MiB", "--stall-timeout", "10s")
+    wire = Wire(server.address, reads=False)
+    message = framed({"number": 0, "padding": "x" * MIB, "size": 2 * MIB, "millis": 0})
+    calls = [wire.open("t.Load.plain").send(message, end=True) for _ in range(4)]
+    wire.read_on()
+    refused = [call for call in calls if call.wait().code != "OK"]
+    assert refused and all("byname-overloaded" in call.headers for call in refused)
+    assert len(wire.call("t.Load.take_starts").result) == len(calls) - len(refused)
+
+
 def test_a_blocked_object_leaves_room_for_others_however_many_threads_feed_it(start, key):
     server = start("--max-held-bytes", "32MiB", "--io-threads", 8)
     blocked = block(server, key)
@@ -239,6 +250,38 @@ def test_a_pipe_out_of_credit_still_cancels_and_loses_nothing(start, key, transp
     wait_until(lambda: spend_credit() == len(pipe.replies) == 100, 60)
     assert sum(reply.code == 0 for reply in pipe.replies.values()) == 98
     assert server.count(key + text) == 98
+
+
+def test_a_call_in_a_pipes_backlog_ends_at_its_deadline(start, key):
+    server = start("--max-held-bytes", "1MiB")
+    blocked, pipe = block(server, key), PacedPipe(server)
+    for tag in range(1, 9):
+        pipe.send(calls=[CallRequest(tag=tag, name="t.Busy.set", json=json.dumps(["x" * 100 * KIB]),
+                                     timeout_micros=50_000 if tag == 8 else 0)])
+    wait_until(pipe.read)
+    assert [(tag, reply.code, reply.not_started) for tag, reply in pipe.replies.items()] == [
+        (8, 4, True)]
+    server.release(key)
+    blocked.result()
+    wait_until(lambda: len(pipe.read()) == 8)
+    assert sum(reply.code == 0 for reply in pipe.replies.values()) == 7
+
+
+@pytest.mark.parametrize("method", ["flood", "pour"])
+def test_streams_that_are_gathered_into_one_reply_wait_for_room_to_start(start, key, method):
+    server = start("--max-held-bytes", "8MiB")
+    wire = Wire(server.address, reads=False)
+    request = {"jsonrpc": "2.0", "id": 1, "method": f"t.Streams.{method}",
+               "params": [key, 250, 4000]}
+    assert post(server.address, "/rpc", request)[0] == 200
+    calls = [wire.post("/rpc", ("content-type", "application/json")).send(
+        json.dumps(request).encode(), end=True) for _ in range(80)]
+    wait_until(lambda: held(server) > MIB)
+    assert settled(lambda: server.count(key)) < 20 * 250
+    wire.read_on()
+    for call in calls:
+        assert json.loads(call.wait().received)["result"] == ["x" * 4000] * 250
+    wait_until(lambda: held(server) == 0)
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer ends the process when memory runs out")

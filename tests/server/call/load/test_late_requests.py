@@ -1,13 +1,17 @@
 """Room that was given to a request which does not come is not kept from the others."""
 
+import contextlib
 import subprocess
 
+import pytest
 from rolling_restart import free_address
 from server_process import ROOT, wait_until
-from stock_clients import Work, grpcpp
+from stock_clients import Work, grpcio, grpcpp
 from wire import Wire, connect, framed
 
 MIB = 1 << 20
+#: With its own default, HAProxy reads nothing behind a request that is held back.
+SMALL_BUFFERS = {"BUFFER_BYTES": "16384"}
 
 
 def test_requests_that_stop_part_way_leave_their_room_to_others(start):
@@ -28,9 +32,9 @@ def listens(address):
     return True
 
 
-def test_uploads_that_a_proxy_reads_from_one_socket_all_finish(start):
-    server = start("--max-held-bytes", "32MiB")
-    settings = {"LISTEN": free_address()}
+@contextlib.contextmanager
+def behind_haproxy(server, **settings):
+    settings["LISTEN"] = free_address()
     for number in 1, 2, 3:
         settings[f"REPLICA_{number}"] = server.address
         settings[f"ADMIN_PORT_{number}"] = server.admin_address.rpartition(":")[2]
@@ -38,6 +42,32 @@ def test_uploads_that_a_proxy_reads_from_one_socket_all_finish(start):
     with subprocess.Popen(command, env=settings) as proxy:
         try:
             wait_until(lambda: listens(settings["LISTEN"]))
-            assert grpcpp(settings["LISTEN"], [Work("t.Load.plain", request=MIB)] * 24) == []
+            yield settings["LISTEN"]
         finally:
             proxy.kill()
+
+
+def test_uploads_that_a_proxy_reads_from_one_socket_all_finish(start):
+    with behind_haproxy(start("--max-held-bytes", "32MiB"), **SMALL_BUFFERS) as address:
+        assert grpcpp(address, [Work("t.Load.plain", request=MIB)] * 24) == []
+
+
+def test_large_calls_both_ways_all_succeed_behind_the_example_proxy(start):
+    largest = 4 * MIB - 64
+    with behind_haproxy(start("--max-held-bytes", "16MiB")) as address:
+        assert grpcio(address, [Work("t.Load.plain", largest, largest)] * 40) == []
+
+
+def test_calls_that_jam_a_proxy_are_refused_before_their_methods_run(start):
+    server = start("--max-held-bytes", "8MiB", "--stall-timeout", "10s")
+    with behind_haproxy(server, **SMALL_BUFFERS) as address:
+        failures = grpcio(address, [Work("t.Load.plain", MIB)] * 100)
+    assert all(failure.startswith("the server is overloaded") for failure in failures)
+    assert 0 < len(Wire(server.address).call("t.Load.take_starts").result) == 100 - len(failures)
+    assert server.refusals("stalled_peer") == 0
+
+
+def test_requests_wait_for_a_slow_method_for_longer_than_for_a_peer(start):
+    server = start("--max-held-bytes", "4MiB", "--stall-timeout", "5s")
+    slow = Work("t.Load.plain", MIB, MIB, millis=2000)
+    assert grpcio(server.address, [slow] + [Work("t.Load.plain", MIB, MIB)] * 20) == []
