@@ -108,8 +108,9 @@ void Http2Stream::on_request_end() {
 void Http2Stream::on_response_end() {
   if (request_ended_) return;
   // HAProxy 2.6 drops a response if a reset follows while it has more of the request to send.
-  if (paused_)
+  if (discards_request_) {
     return connection_.loop().set_timer(*this, connection_.loop().now() + request_end_wait);
+  }
   nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_NO_ERROR);
 }
 
@@ -184,8 +185,9 @@ void Http2Stream::respond(int status, std::span<const Header> headers, Buffer bo
   }
   send(std::move(body));
   finished_ = true;
-  // The rest of a request that was held back may be in the way of others, and is thrown away.
-  if (paused_) expect_request(INT32_MAX / 2);
+  // The rest of the request may be in the way of others, so it is let in and thrown away.
+  discards_request_ = !request_ended_;
+  if (discards_request_) expect_request(INT32_MAX / 2);
 }
 
 void Http2Stream::expire() {

@@ -79,6 +79,7 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   bool head_only_ = false;
   bool request_ended_ = false;
   bool paused_ = false;
+  bool discards_request_ = false;
 
   int held_status_ = 0;
   Metadata held_headers_;

@@ -45,7 +45,8 @@ bool Intake::refuse_if_jammed() {
 /// The rest of it may be stuck behind a request that waits for this very room, as when a proxy
 /// reads both from one socket. It can still finish, so only so much may lapse.
 bool Intake::lapse() {
-  const Share& share = hold_.share();
+  Share& share = hold_.share();
+  if (!std::exchange(late_, true)) ++share.late_requests;
   set_overdue(share.held(Holding::aside) >= share.budget->half ||
               share.ledger.held(Holding::aside) >= share.budget->limit);
   if (overdue_) return false;
@@ -55,8 +56,8 @@ bool Intake::lapse() {
 }
 
 void Intake::set_overdue(bool overdue) {
-  if (std::exchange(overdue_, overdue)) --hold_.share().overdue_requests;
-  if (overdue) ++hold_.share().overdue_requests;
+  if (std::exchange(overdue_, overdue)) --hold_.share().budget->overdue_requests;
+  if (overdue) ++hold_.share().budget->overdue_requests;
 }
 
 bool Intake::arrived_early(std::size_t bytes) {
@@ -71,6 +72,7 @@ void Intake::reset() {
   Arrival::unlink();
   if (std::exchange(state_, State::idle) == State::waiting) --share.waiting_requests;
   if (std::exchange(on_loan_, false)) share.item_on_loan = false;
+  if (std::exchange(late_, false)) --share.late_requests;
   set_overdue(false);
   hold_.set(0);
   count_on_object(0);

@@ -14,7 +14,8 @@ std::int64_t Share::reply_room(Clock::time_point now) const {
 }
 
 bool Share::jammed(Clock::time_point now) {
-  const bool peer_holds_the_room = overdue_requests > 0 || (replies_full() && !lines.empty());
+  const bool peer_holds_the_room =
+      (late_requests > 0 && budget->overdue_requests > 0) || (replies_full() && !lines.empty());
   if (!peer_holds_the_room) moved_at = now;
   in_jam = peer_holds_the_room && (in_jam || now - moved_at > budget->jam_time);
   return in_jam;

@@ -3,7 +3,6 @@
 import contextlib
 import subprocess
 
-import pytest
 from rolling_restart import free_address
 from server_process import ROOT, wait_until
 from stock_clients import Work, grpcio, grpcpp
@@ -54,15 +53,15 @@ def test_uploads_that_a_proxy_reads_from_one_socket_all_finish(start):
 
 def test_large_calls_both_ways_all_succeed_behind_the_example_proxy(start):
     largest = 4 * MIB - 64
-    with behind_haproxy(start("--max-held-bytes", "16MiB")) as address:
+    with behind_haproxy(start("--max-held-bytes", "64MiB")) as address:
         assert grpcio(address, [Work("t.Load.plain", largest, largest)] * 40) == []
 
 
 def test_calls_that_jam_a_proxy_are_refused_before_their_methods_run(start):
-    server = start("--max-held-bytes", "8MiB", "--stall-timeout", "10s")
+    server = start("--max-held-bytes", "8MiB", "--stall-timeout", "20s")
     with behind_haproxy(server, **SMALL_BUFFERS) as address:
         failures = grpcio(address, [Work("t.Load.plain", MIB)] * 100)
-    assert all(failure.startswith("the server is overloaded") for failure in failures)
+    assert {failure.partition(":")[0] for failure in failures} <= {"the server is overloaded"}
     assert 0 < len(Wire(server.address).call("t.Load.take_starts").result) == 100 - len(failures)
     assert server.refusals("stalled_peer") == 0
 

@@ -68,6 +68,8 @@ class Budget {
   bool starved(Clock::time_point now) const;
 
   std::atomic<std::int64_t> connections = 0;
+  /// Late requests whose room cannot lapse.
+  std::atomic<std::int64_t> overdue_requests = 0;
 
   /// Guards the reservations, and every connection's `ReplyLines`.
   std::mutex mutex;

@@ -66,6 +66,7 @@ class Intake final : private Waiter, private Arrival {
   std::size_t on_object_ = 0;
   State state_ = State::idle;
   bool on_loan_ = false;
+  bool late_ = false;
   bool overdue_ = false;
 };
 

@@ -56,8 +56,8 @@ class Share : public std::enable_shared_from_this<Share> {
   Clock::time_point moved_at;
   /// A jam lasts until a request finds room, or the peer no longer holds it.
   bool in_jam = false;
-  /// Late requests whose room cannot lapse.
-  std::size_t overdue_requests = 0;
+  /// Those that were given room over a second ago, and are not yet whole.
+  std::size_t late_requests = 0;
   /// Calls to the program's methods.
   std::size_t open_calls = 0;
   /// For a transport that has no limit on streams of its own.
