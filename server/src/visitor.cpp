@@ -141,7 +141,9 @@ class Visitor final : public Site::Member, private Connection::Owner, private Ht
   bool was_short_of_room() override {
     return std::exchange(share_->was_short, false) || share_->short_of_room();
   }
-  bool holds_large_request() const override { return share_->held(Holding::request) > 0; }
+  bool holds_large_request() const override {
+    return share_->held(Holding::request) > 0 || share_->held(Holding::aside) > 0;
+  }
 
   Lane& lane_;
   Site& site_;
