@@ -26,6 +26,7 @@ class BatchPipe {
   /// Whether it has yet to write a call.
   bool unused() const { return unused_; }
   bool answered() const { return answered_; }
+  bool draining() const { return stream_->draining(); }
   /// Whether it holds a very large call that the server has yet to show that it has.
   bool uploading() const { return has_large_call_ && !answered_; }
   /// Whether it was given up because the server had stopped answering.

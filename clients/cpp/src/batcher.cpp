@@ -126,7 +126,7 @@ void Batcher::send(Deadline now) {
     if (!pipe.idle() || !waiting_.empty()) last_busy_ = now;
     // A GOAWAY with no drain notice, as a proxy sends, also means that the stream's end is near.
     if (now - last_busy_ >= longest_idle ||
-        (pipe.answered() && !connection_->channel().connected())) {
+        (pipe.answered() && (pipe.draining() || !connection_->channel().connected()))) {
       pipe.retire();
     }
   }

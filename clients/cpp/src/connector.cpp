@@ -43,7 +43,9 @@ Result<std::unique_ptr<ClientConnection>> connect_to(const ConnectionSettings& s
       auto connection = std::make_unique<ClientConnection>(
           std::make_unique<ClientSocket>(std::move(socket), settings.tls, settings.server_name),
           settings.keepalive);
-      failure = establish(*connection, limit, stop);
+      // An address that accepts and never speaks must leave time for the others.
+      const Clock::time_point now = Clock::now();
+      failure = establish(*connection, dialer.has_more() ? now + (limit - now) / 2 : limit, stop);
       if (failure.empty()) return connection;
     }
     if (failure.empty()) failure = dialer.failure();

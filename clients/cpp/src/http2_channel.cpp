@@ -35,16 +35,21 @@ class BoardStream : public ClientStream {
       send(bytes);
     }
     close();
-    board_.start(*this);
+    start();
+  }
+  void start() {
+    aborting_on_throw([this] { board_.start(*this); });
   }
 
   /// Waits until `done` or the end of the call, which its deadline brings about.
   template <class Condition>
   void await(Lock& lock, Condition done) {
-    if (!board_.wait(lock, signal_, board_.callers_poller(), deadline(),
-                     [&] { return ended() || done(); })) {
-      board_.abort(*this, deadline_passed());
-    }
+    aborting_on_throw([&] {
+      if (!board_.wait(lock, signal_, board_.callers_poller(), deadline(),
+                       [&] { return ended() || done(); })) {
+        board_.abort(*this, deadline_passed());
+      }
+    });
   }
 
   AttemptOutcome outcome() const {
@@ -55,6 +60,16 @@ class BoardStream : public ClientStream {
   }
 
  private:
+  /// A stream may be destroyed without the lock only once it has ended.
+  void aborting_on_throw(FunctionRef<void()> step) {
+    try {
+      step();
+    } catch (...) {
+      board_.abort(*this, caller_cancelled());
+      throw;
+    }
+  }
+
   static detail::Metadata head_for(const ConnectionSettings& settings, const GrpcRoute& route,
                                    const EncodedRequest& request) {
     detail::Metadata head;
@@ -82,7 +97,7 @@ class Http2ByteStream final : public ByteStream {
                   Form form)
       : board_(board), signal_(board), stream_(board, signal_, route, request) {
     Lock lock = board_.lock();
-    form == Form::writes_stream ? board_.start(stream_) : stream_.start_with(request.bytes);
+    form == Form::writes_stream ? stream_.start() : stream_.start_with(request.bytes);
     await_written(lock);
   }
   ~Http2ByteStream() override { cancel(); }
@@ -151,8 +166,9 @@ class Http2EventStream final : public EventStream {
                    const EncodedRequest& request)
       : board_(board), list_(list), stream_(board, signal, route, request) {
     const Lock lock = board_.lock();
+    list_.reserve(list_.size() + 1);
+    stream_.start();
     list_.push_back(this);
-    board_.start(stream_);
   }
   ~Http2EventStream() override {
     cancel();
@@ -180,6 +196,10 @@ class Http2EventStream final : public EventStream {
   void read() override { reading_ = Step::read; }
   std::string_view message() override { return message_; }
   void finish() override { reading_ = Step::finished; }
+  bool draining() const override {
+    const Lock lock = board_.lock();
+    return stream_.draining();
+  }
   AttemptOutcome outcome() const override {
     const Lock lock = board_.lock();
     return stream_.outcome();

@@ -120,6 +120,9 @@ std::string authorization_of(const ClientOptions& options) {
 }
 
 void normalize_metadata(Metadata& metadata) {
+  constexpr std::array<std::string_view, 9> http_keys{
+      "connection", "content-length",    "content-type", "host", "keep-alive", "proxy-connection",
+      "te",         "transfer-encoding", "upgrade"};
   for (auto& [key, value] : metadata) {
     std::ranges::transform(key, key.begin(), lower);
     if (key.empty() ||
@@ -127,8 +130,8 @@ void normalize_metadata(Metadata& metadata) {
       refuse("the metadata key " + quoted(key) + " is not letters, digits, '-', '_' and '.'");
     }
     if (key == "authorization") refuse("give a token as the token option, not as metadata");
-    if (key.starts_with("grpc-") || key.starts_with("byname-") || key == "content-type" ||
-        key == "te" || key == "host") {
+    if (key.starts_with("grpc-") || key.starts_with("byname-") ||
+        std::ranges::count(http_keys, key) > 0) {
       refuse("the metadata key " + quoted(key) + " is reserved");
     }
     if (!key.ends_with("-bin") && !is_printable(value)) {

@@ -81,7 +81,7 @@ class Switchboard {
   Poller callers_poller_;
 
   /// The thread that sleeps on the sockets, and what it would wake for.
-  Signal* leader_ = nullptr;
+  std::atomic<Signal*> leader_ = nullptr;
   Interests watched_;
   Deadline watched_until_;
   Doorbell doorbell_;

@@ -152,6 +152,7 @@ TEST_F(Calls, BadSettingsAreErrorsThatNameTheCause) {
   EXPECT_FAILURE(client().with({.metadata = {{"a b", ""}}}), "metadata key \"a b\"");
   EXPECT_FAILURE(client().with({.metadata = {{"a", "x\r\ny"}}}), "not printable ASCII");
   EXPECT_FAILURE(client().with({.metadata = {{"byname-id", "1"}}}), "is reserved");
+  EXPECT_FAILURE(client().with({.metadata = {{"Connection", "close"}}}), "is reserved");
   for (const char* address : {"", "50051", "http://localhost:50051/rpc"}) {
     EXPECT_FAILURE(Client(address), "expected an address");
   }

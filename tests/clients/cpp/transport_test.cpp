@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 #include <netdb.h>
+#include <netinet/in.h>
 
 #include "served.hpp"
 #include "support/hosting_server.hpp"
@@ -57,6 +58,21 @@ TEST_F(OwnTransport, ANameIsResolvedAgainAndEachOfItsAddressesIsTried) {
   made_up_hosts[1] = 3;
   EXPECT_EQ(by_name.call<int>("t.S.sub", 4), 3);
   made_up_hosts[0] = 0;
+}
+
+TEST_F(OwnTransport, AnAddressThatAcceptsAndNeverSpeaksDoesNotHideTheNext) {
+  expose(subtraction());
+  const std::string port = address_.substr(address_.rfind(':') + 1);
+  const int mute = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const sockaddr_in second_host{AF_INET, htons(std::stoi(port)), {htonl(INADDR_LOOPBACK + 1)}, {}};
+  ASSERT_EQ(::bind(mute, reinterpret_cast<const sockaddr*>(&second_host), sizeof second_host), 0);
+  ASSERT_EQ(::listen(mute, 8), 0);
+  made_up_hosts[1] = 1;
+  made_up_hosts[0] = 2;
+  const Client by_name(made_up_name + (":" + port), {.wait_for_server = 20s, .keepalive = 2s});
+  EXPECT_EQ(by_name.call<int>("t.S.sub", 3), 2);
+  made_up_hosts[0] = 0;
+  ::close(mute);
 }
 
 TEST_F(OwnTransport, AUnixSocketCarriesCallsAndBatches) {

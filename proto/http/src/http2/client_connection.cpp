@@ -267,7 +267,11 @@ void ClientConnection::flush() {
   while (failure_.empty()) {
     // While the socket is full frames stay in nghttp2, which cuts off a server that floods it.
     const bool makes_output = output_.empty();
-    if (makes_output) make_output();
+    try {
+      if (makes_output) make_output();
+    } catch (const std::bad_alloc&) {
+      return fail("the client is out of memory");
+    }
     const std::size_t waiting = output_.size();
     if (!socket_->send(output_)) {
       // What the server said before it closed may settle some calls.
@@ -276,6 +280,10 @@ void ClientConnection::flush() {
     }
     note_written(waiting - output_.size());
     if (!output_.empty() || (makes_output && waiting < request_batch)) break;
+  }
+  constexpr std::size_t most_stray_frames = 100'000;
+  if (nghttp2_session_get_outbound_queue_size(session_) > most_stray_frames + 4 * streams_.size()) {
+    fail("the server is not taking what is sent to it");
   }
   if (!fault_.empty() && nghttp2_session_want_read(session_) == 0) fail(fault_);
 }

@@ -70,6 +70,10 @@ void ClientStream::send(Buffer& bytes) {
   if (connection_ != nullptr) connection_->resume(*this);
 }
 
+bool ClientStream::draining() const {
+  return connection_ != nullptr && !connection_->takes_streams();
+}
+
 void ClientStream::close() {
   closed_ = true;
   if (connection_ != nullptr) connection_->resume(*this);

@@ -47,6 +47,8 @@ class ClientStream {
   bool started() const { return started_; }
   /// Whether the socket has taken all that was sent.
   bool written() const { return started_ && body_.unsent() == 0 && !leaves_at_; }
+  /// Whether its connection takes no new streams, as after a GOAWAY.
+  bool draining() const;
   bool has_message() const { return !unread_.empty() || !inbox_.empty(); }
   std::size_t messages_received() const { return messages_received_; }
   bool ended() const { return status_.has_value(); }

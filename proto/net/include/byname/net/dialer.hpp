@@ -25,6 +25,7 @@ class Dialer {
 
   /// The next socket to connect, which does not block; or none once no address is left.
   FileDescriptor next();
+  bool has_more() const { return tried_ < addresses_.size() || !attempts_.empty(); }
   /// Why the last address failed, or why there was none. Empty if nothing has failed.
   const std::string& failure() const { return failure_; }
 

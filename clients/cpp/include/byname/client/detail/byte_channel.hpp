@@ -70,6 +70,8 @@ class EventStream {
   virtual std::string_view message() = 0;
   virtual void finish() = 0;
   virtual AttemptOutcome outcome() const = 0;
+  /// Whether its own connection is known to be going, though the channel may have a newer one.
+  virtual bool draining() const { return false; }
   virtual void cancel() = 0;
 };
 
