@@ -13,9 +13,17 @@ namespace byname::detail {
 namespace {
 
 constexpr std::size_t small_reply_bytes = 4096;
+
 /// grpc++ shows a request's size only once it is whole. So a connection reads at once only as many
-/// as could take this much.
-constexpr std::size_t most_bytes_being_read = std::size_t{64} << 20U;
+/// as could fill its share, and this much more.
+bool may_read_another(const Share& share, std::size_t largest_request) {
+  constexpr std::int64_t beyond_share = std::int64_t{64} << 20U;
+  const std::int64_t held = share.held(Holding::overflow);
+  const auto room = static_cast<std::size_t>(
+      std::max<std::int64_t>(share.budget->share + beyond_share - held, 0));
+  return held < share.budget->half &&
+         share.hosted_reads <= room / std::max<std::size_t>(largest_request, 1);
+}
 
 /// grpc++ calls the `On` functions on any of its threads, and each only hands an event to the lane,
 /// where all else happens. The context may not be used once the call is finished.
@@ -76,10 +84,8 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   /// grpc++ has no limit on streams unless the program sets one.
   bool try_go() override {
     Share& share = hold_->share();
-    const std::size_t largest = std::max<std::size_t>(host_.lane.options().max_message_bytes, 1);
     if (share.hosted_streams >= most_calls_per_connection ||
-        share.hosted_reads > most_bytes_being_read / largest ||
-        share.held(Holding::overflow) >= share.budget->half) {
+        !may_read_another(share, host_.lane.options().max_message_bytes)) {
       return false;
     }
     ++share.hosted_streams;

@@ -14,7 +14,7 @@ class Poller {
  public:
   using Clock = std::chrono::steady_clock;
 
-  static constexpr std::chrono::microseconds cost_of_sleep{13};
+  static constexpr std::chrono::microseconds cost_of_sleep{16};
   static constexpr std::chrono::microseconds probe_length{100};
 
   /// Calls `ready()` until it is true or polling should end, and in that case calls `sleep()`.
