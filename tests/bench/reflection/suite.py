@@ -50,7 +50,8 @@ message Item {{ string sku = 1; int64 count = 2; }}
 
 
 def compile_seconds(folder, source):
-    includes = [f"-I{path}" for path in ROOT.glob("*/include")]
+    includes = [f"-I{path}" for top in ("server", "proto", "dispatch", "reflection")
+                for path in (ROOT / top).rglob("include")]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run(["c++", "-std=c++20", "-O2", "-DNDEBUG", *includes, "-c", source], cwd=folder,
                    check=True)
