@@ -138,11 +138,17 @@ void Loop::wait(Rest rest, Pacer& pacer, Poller& poller) {
     std::this_thread::sleep_for(pause);
   } else if (rest == Rest::nap) {
     context().run_one_for(nap_length);
-  } else if (rest == Rest::sleep && habits_.polls) {
+  } else if (rest == Rest::sleep && habits_.polls && has_begun_work()) {
     poller.wait([this] { return context().poll_one() > 0; }, [this] { context().run_one(); });
   } else if (rest == Rest::sleep) {
     context().run_one();
   }
+}
+
+/// Polling for the rest of a large message would only have it read in smaller pieces.
+bool Loop::has_begun_work() {
+  const std::uint64_t count = tenant_.work_count();
+  return std::exchange(work_at_last_sleep_, count) != count;
 }
 
 void Loop::set_timer(Timer& timer, Clock::time_point due) {

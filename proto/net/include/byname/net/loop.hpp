@@ -94,6 +94,7 @@ class Loop {
   /// Runs a round's worth of the handlers that are ready. False if there may be more.
   bool poll();
   void wait(Rest rest, Pacer& pacer, Poller& poller);
+  bool has_begun_work();
   void run_timers();
   void wake_for_next_timer();
 
@@ -110,6 +111,7 @@ class Loop {
   TaskList deferred_;
   TaskList after_round_;
   const std::shared_ptr<Relief> relief_ = std::make_shared<Relief>();
+  std::uint64_t work_at_last_sleep_ = 0;
   bool has_standby_ = false;
   /// Threads that it has left behind in work that blocked.
   std::atomic<int> left_behind_ = 0;
