@@ -32,7 +32,8 @@ bool Batcher::on_own_thread() { return is_batcher_thread; }
 void Batcher::submit(std::shared_ptr<PendingCall> call) {
   unfinished_.fetch_add(1, std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
-  const bool is_last_to_return = call->blocking && returning_ > 0 && --returning_ == 0;
+  const bool is_last_to_return = call->blocking && returning_ == 1;
+  if (call->blocking && returning_ > 0) --returning_;
   inbox_.calls.push_back(std::move(call));
   wake(std::move(lock));
   if (is_last_to_return) all_returned_.notify_one();
