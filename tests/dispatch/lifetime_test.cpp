@@ -133,7 +133,7 @@ TEST_F(ObjectOnLoop, IsNotSentToTheLoopByARegistryThatEnds) {
 }
 
 TEST(Factory, GivesAnObjectTheTurnThatItsOtherNamesHave) {
-  const auto adder = std::make_shared<Adder>();
+  auto adder = std::make_shared<Adder>();
   const auto bump_slowly = [](Adder& self) {
     const std::int64_t before = self.bias;
     std::this_thread::yield();
@@ -161,7 +161,7 @@ TEST(Factory, GivesAnObjectTheTurnThatItsOtherNamesHave) {
 }
 
 TEST(Factory, WhoseChosenTurnIsNotItsObjectsFailsAndSaysWhy) {
-  const auto adder = std::make_shared<Adder>();
+  auto adder = std::make_shared<Adder>();
   Registry registry;
   registry.expose("t.Direct", adder, adder_class());
   registry.expose("t.Lazy", [adder] { return adder; }, adder_class(), Turn());

@@ -142,7 +142,7 @@ TEST(Turn, AnExecutorRunsTheQueueAndItsThreadCanStillLock) {
 }
 
 TEST(Turn, AdmitsOneHolderWhileLazyNamesOfItsObjectComeAndGo) {
-  const auto adder = std::make_shared<Adder>();
+  auto adder = std::make_shared<Adder>();
   const auto methods = Class<Adder>().def("bump", bump).def("look", [](Adder&) {}, concurrent);
   std::atomic<int> bumps = 0;
   std::atomic<int> attempts = 0;

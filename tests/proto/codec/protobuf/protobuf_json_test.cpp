@@ -66,7 +66,7 @@ TEST(ProtobufJson, RefusesWithAPathWhatItCannotKeep) {
 TEST(ProtobufJson, NestsAsDeepAsProtobufDoes) {
   const auto nested = [](int depth) {
     std::string text = "{}";
-    while (depth-- > 0) text = R"({"children":[)" + text + "]}";
+    while (depth-- > 0) text.insert(0, R"({"children":[)").append("]}");
     return text;
   };
   EXPECT_THAT(rewritten<zoo::Tree>(nested(max_nesting)), ::testing::StartsWith("{"));
