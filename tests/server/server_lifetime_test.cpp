@@ -136,7 +136,7 @@ struct Diary {
 };
 
 TEST_F(ServerLifetime, CallsThatWaitedForAFactoryRunInOrderOnItsObjectsTurn) {
-  const auto diary = std::make_shared<Diary>();
+  auto diary = std::make_shared<Diary>();
   const auto methods = Class<Diary>().def("note", &Diary::note).def("later", &Diary::note_later);
   const Turn pinned = Turn::pinned();
   int attempts = 0;
