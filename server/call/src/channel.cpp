@@ -10,8 +10,10 @@ void Channel::put(const void* item) {
   if (closed_) return;
   call_.payload().encode(item, encoded_).check();
   unsent_bytes_ += encoded_.size();
-  const auto coming =
-      static_cast<std::int64_t>(encoded_.size() > small_message_bytes ? encoded_.size() : 0);
+  // Small items are counted a few at a time, since the lane may be slow to take them.
+  uncounted_bytes_ += encoded_.size();
+  const auto coming = static_cast<std::int64_t>(
+      uncounted_bytes_ > small_message_bytes ? std::exchange(uncounted_bytes_, 0) : 0);
   if (coming != 0) call_.share().add_coming(coming);
   bool is_first = false;
   {
@@ -26,7 +28,7 @@ void Channel::put(const void* item) {
 bool Channel::has_room() const {
   // Once its connection's replies fill their share, a stream goes on one item at a time.
   const std::size_t unsent = unsent_bytes_;
-  return unsent == 0 || (unsent < window_bytes && !call_.share().replies_full()) || closed_;
+  return unsent == 0 || (unsent < window_bytes && call_.share().reply_room() > 0) || closed_;
 }
 
 bool Channel::write_blocking(const void* item) {

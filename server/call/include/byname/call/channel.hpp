@@ -80,6 +80,7 @@ class Channel final : public BlockingStream, public Pooled {
   Status failure_;
 
   Buffer encoded_;
+  std::size_t uncounted_bytes_ = 0;
   Pending output_;
   std::atomic<std::size_t> unsent_bytes_ = 0;
 
