@@ -70,6 +70,7 @@ void ServedMethod::make_signature() {
   const auto on_wire = [this](Type type) { return method.returns_bytes ? as_binary(type) : type; };
   signature.method = method.name;
   signature.doc = method.doc;
+  signature.read_only = method.read_only;
   signature.reply = on_wire(method.result);
 
   std::vector<Field> inputs;

@@ -76,6 +76,8 @@ MethodInfo describe_method(const Signature& signature) {
   method.client_streaming = signature.client_streams;
   method.server_streaming = signature.server_streams;
   method.has_outputs = signature.has_outputs;
+  method.takes_self = signature.takes_self;
+  method.read_only = signature.read_only;
   TypeTable table(method.types);
   method.request_type = table.add(signature.request);
   method.reply_type = table.add(signature.reply);

@@ -41,6 +41,8 @@ void pin_fields(Struct<v1::MethodInfo>& message) {
   message.field("types", &v1::MethodInfo::types).number(8);
   message.field("request_type", &v1::MethodInfo::request_type).number(9);
   message.field("reply_type", &v1::MethodInfo::reply_type).number(10);
+  message.field("takes_self", &v1::MethodInfo::takes_self).number(11);
+  message.field("read_only", &v1::MethodInfo::read_only).number(12);
 }
 
 void pin_fields(Struct<v1::ServiceInfo>& message) {
@@ -48,6 +50,7 @@ void pin_fields(Struct<v1::ServiceInfo>& message) {
   message.field("doc", &v1::ServiceInfo::doc).number(2);
   message.field("methods", &v1::ServiceInfo::methods).number(3);
   message.field("built_in", &v1::ServiceInfo::built_in).number(4);
+  message.field("of_objects", &v1::ServiceInfo::of_objects).number(5);
 }
 
 void pin_fields(Struct<v1::ListRequest>& message) {
@@ -82,6 +85,35 @@ void pin_fields(Struct<v1::CallRequest>& message) {
   message.field("json", &v1::CallRequest::json).number(5);
   message.field("timeout_micros", &v1::CallRequest::timeout_micros).number(6);
   message.field("metadata", &v1::CallRequest::metadata).number(7);
+  message.field("result_reference", &v1::CallRequest::result_reference).number(8);
+  message.field("after", &v1::CallRequest::after).number(9);
+  message.field("chain", &v1::CallRequest::chain).number(10);
+  message.field("callbacks", &v1::CallRequest::callbacks).number(11);
+  message.field("within", &v1::CallRequest::within).number(12);
+  message.field("streams", &v1::CallRequest::streams).number(13);
+}
+
+void pin_fields(Struct<v1::StreamPart>& message) {
+  message.field("tag", &v1::StreamPart::tag).number(1);
+  message.field("items", &v1::StreamPart::items).number(2).bytes();
+  message.field("credit", &v1::StreamPart::credit).number(3);
+  message.field("end", &v1::StreamPart::end).number(4);
+  message.field("metadata", &v1::StreamPart::metadata).number(5);
+}
+
+void pin_fields(Struct<v1::CallbackCall>& message) {
+  message.field("callback", &v1::CallbackCall::callback).number(1);
+  message.field("tag", &v1::CallbackCall::tag).number(2);
+  message.field("protobuf", &v1::CallbackCall::protobuf).number(3).bytes();
+  message.field("json", &v1::CallbackCall::json).number(4);
+}
+
+void pin_fields(Struct<v1::CallbackReply>& message) {
+  message.field("tag", &v1::CallbackReply::tag).number(1);
+  message.field("code", &v1::CallbackReply::code).number(2);
+  message.field("message", &v1::CallbackReply::message).number(3);
+  message.field("protobuf", &v1::CallbackReply::protobuf).number(4).bytes();
+  message.field("json", &v1::CallbackReply::json).number(5);
 }
 
 void pin_fields(Struct<v1::CallReply>& message) {
@@ -100,6 +132,10 @@ void pin_fields(Struct<v1::PipeRequest>& message) {
   message.field("cancel", &v1::PipeRequest::cancel).number(2);
   message.field("max_reply_bytes", &v1::PipeRequest::max_reply_bytes).number(3);
   message.field("ping", &v1::PipeRequest::ping).number(4);
+  message.field("release", &v1::PipeRequest::release).number(5);
+  message.field("callback_replies", &v1::PipeRequest::callback_replies).number(6);
+  message.field("callback_credit", &v1::PipeRequest::callback_credit).number(7);
+  message.field("streams", &v1::PipeRequest::streams).number(8);
 }
 
 void pin_fields(Struct<v1::PipeReply>& message) {
@@ -108,6 +144,9 @@ void pin_fields(Struct<v1::PipeReply>& message) {
   message.field("credit", &v1::PipeReply::credit).number(3);
   message.field("ping", &v1::PipeReply::ping).number(4);
   message.field("next_bytes", &v1::PipeReply::next_bytes).number(5);
+  message.field("callbacks", &v1::PipeReply::callbacks).number(6);
+  message.field("streams", &v1::PipeReply::streams).number(7);
+  message.field("dropped_callbacks", &v1::PipeReply::dropped_callbacks).number(8);
 }
 
 }  // namespace
@@ -130,6 +169,9 @@ template struct Describe<v1::ResolveRequest>;
 template struct Describe<v1::ResolveReply>;
 template struct Describe<v1::MetadataEntry>;
 template struct Describe<v1::CallRequest>;
+template struct Describe<v1::StreamPart>;
+template struct Describe<v1::CallbackCall>;
+template struct Describe<v1::CallbackReply>;
 template struct Describe<v1::CallReply>;
 template struct Describe<v1::PipeRequest>;
 template struct Describe<v1::PipeReply>;

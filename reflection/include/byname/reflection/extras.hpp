@@ -39,6 +39,9 @@ inline constexpr struct Concurrent {
 /// The method is quick and never waits, so it may run on an I/O thread.
 inline constexpr struct Nonblocking {
 } nonblocking;
+/// The method changes nothing. Schemas say so, and an AI agent may then call it without asking.
+inline constexpr struct ReadOnly {
+} read_only;
 /// Strings in the result, or in the streams' items, are binary.
 inline constexpr struct ReturnsBytes {
 } returns_bytes;

@@ -62,6 +62,7 @@ struct Method {
   bool concurrent = false;
   bool nonblocking = false;
   bool coroutine = false;
+  bool read_only = false;
   /// A caller needs every one of these.
   std::vector<std::string> roles;
   std::vector<Translator> translators;

@@ -18,6 +18,9 @@ struct Signature {
   bool client_streams = false;
   bool server_streams = false;
   bool has_outputs = false;
+  bool read_only = false;
+  /// It is called on a reference: its first argument or, if `client_streams`, one in its metadata.
+  bool takes_self = false;
 
   std::string full_name() const { return service + '.' + method; }
 };

@@ -17,6 +17,15 @@ inline constexpr std::string_view overloaded_key = "byname-overloaded";    ///< 
 /// Metadata of a pipe whose caller keeps within its credit, which starts at this many bytes.
 inline constexpr std::string_view paced_key = "byname-paced";
 inline constexpr std::int64_t first_pipe_credit = 1 << 20;
+/// The credit of a stream on a pipe, and of callbacks with no result; and what each costs beyond
+/// its bytes.
+inline constexpr std::int64_t first_stream_credit = 256 << 10;
+inline constexpr std::int64_t first_callback_credit = 256 << 10;
+inline constexpr std::size_t item_cost = 5;
+inline constexpr std::size_t callback_cost = 32;
+
+/// Metadata with the reference on which to call a method that reads a stream.
+inline constexpr std::string_view self_key = "byname-self";
 
 struct EnumeratorInfo {
   std::string name;
@@ -56,6 +65,8 @@ struct MethodInfo {
   std::vector<TypeInfo> types;
   std::uint32_t request_type = 0;
   std::uint32_t reply_type = 0;
+  bool takes_self = false;
+  bool read_only = false;
 };
 
 struct ServiceInfo {
@@ -63,6 +74,7 @@ struct ServiceInfo {
   std::string doc;
   std::vector<MethodInfo> methods;
   bool built_in = false;
+  bool of_objects = false;
 };
 
 struct ListRequest {
@@ -97,6 +109,35 @@ struct CallRequest {
   std::optional<std::string_view> json;
   std::uint64_t timeout_micros = 0;
   std::vector<MetadataEntry> metadata;
+  std::string_view result_reference{};
+  std::vector<std::uint64_t> after{};
+  std::uint64_t chain = 0;
+  std::vector<std::uint64_t> callbacks{};
+  std::uint64_t within = 0;
+  bool streams = false;
+};
+
+struct StreamPart {
+  std::uint64_t tag = 0;
+  std::vector<std::string_view> items;
+  std::uint64_t credit = 0;
+  bool end = false;
+  std::vector<MetadataEntry> metadata;
+};
+
+struct CallbackCall {
+  std::uint64_t callback = 0;
+  std::uint64_t tag = 0;
+  std::string_view protobuf;
+  std::optional<std::string_view> json;
+};
+
+struct CallbackReply {
+  std::uint64_t tag = 0;
+  std::int32_t code = 0;
+  std::string_view message;
+  std::string_view protobuf;
+  std::optional<std::string_view> json;
 };
 
 struct CallReply {
@@ -115,6 +156,10 @@ struct PipeRequest {
   std::vector<std::uint64_t> cancel;
   std::uint64_t max_reply_bytes = 0;
   bool ping = false;
+  std::vector<std::string_view> release;
+  std::vector<CallbackReply> callback_replies;
+  std::uint64_t callback_credit = 0;
+  std::vector<StreamPart> streams;
 };
 
 struct PipeReply {
@@ -123,15 +168,19 @@ struct PipeReply {
   std::uint64_t credit = 0;
   bool ping = false;
   std::uint64_t next_bytes = 0;
+  std::vector<CallbackCall> callbacks;
+  std::vector<StreamPart> streams;
+  std::vector<std::uint64_t> dropped_callbacks;
 };
 
 /// A signature as data, with conversions followed to what travels.
 MethodInfo describe_method(const Signature& signature);
 
 template <class T>
-concept Message = detail::OneOf<T, EnumeratorInfo, FieldInfo, TypeInfo, MethodInfo, ServiceInfo,
-                                ListRequest, ListReply, ResolveRequest, ResolveReply, MetadataEntry,
-                                CallRequest, CallReply, PipeRequest, PipeReply>;
+concept Message =
+    detail::OneOf<T, EnumeratorInfo, FieldInfo, TypeInfo, MethodInfo, ServiceInfo, ListRequest,
+                  ListReply, ResolveRequest, ResolveReply, MetadataEntry, CallRequest, StreamPart,
+                  CallbackCall, CallbackReply, CallReply, PipeRequest, PipeReply>;
 
 }  // namespace byname::v1
 

@@ -27,6 +27,7 @@ void apply_extra(Method& method, std::string_view doc);
 void apply_extra(Method& method, const Role& role);
 inline void apply_extra(Method& method, Concurrent /*tag*/) { method.concurrent = true; }
 inline void apply_extra(Method& method, Nonblocking /*tag*/) { method.nonblocking = true; }
+inline void apply_extra(Method& method, ReadOnly /*tag*/) { method.read_only = true; }
 inline void apply_extra(Method& method, ReturnsBytes /*tag*/) { method.returns_bytes = true; }
 
 /// The default as a `T`, or null if it does not fit. The source is kept too, for views of it.
