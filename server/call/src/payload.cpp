@@ -135,7 +135,9 @@ Status Payload::encode(const void* value, Buffer& message) {
   replied_ = true;
   Status status = encode_message(*codecs_.reply, value, compress_replies, message);
   if (status.ok()) route_.reply_size.note(message.size());
-  if (status.ok() || codecs_.format != Format::json) return status;
+  const bool is_bare =
+      codecs_.format == Format::json || codecs_.format == Format::json_with_int64_strings;
+  if (status.ok() || !is_bare) return status;
   return binding_.signature.reply.kind() == Kind::structure ? status : in_result(status);
 }
 

@@ -25,8 +25,12 @@ struct MethodFigures {
   std::int64_t calls = 0;
   std::int64_t errors = 0;
   Timings call_time;
+  /// Those of the errors that a caller brought about by cancelling.
+  std::int64_t cancelled = 0;
+  /// If so, a call's time is its stream's whole life.
+  bool streams = false;
 };
-BOOST_DESCRIBE_STRUCT(MethodFigures, (), (name, calls, errors, call_time))
+BOOST_DESCRIBE_STRUCT(MethodFigures, (), (name, calls, errors, call_time, cancelled, streams))
 
 struct StatsReading {
   double uptime_seconds = 0;
@@ -58,7 +62,8 @@ v1::PathFigures path_figures(const Snapshot& snapshot, Path path) {
 v1::MethodFigures method_figures(std::string_view name, const MethodTotals& totals) {
   const std::int64_t calls = std::reduce(totals.calls.begin(), totals.calls.end());
   const std::int64_t errors = calls - totals.calls[static_cast<std::size_t>(Code::ok)];
-  return {std::string(name), calls, errors, timings_of(totals.call_time)};
+  return {std::string(name), calls, errors, timings_of(totals.call_time),
+          totals.calls[static_cast<std::size_t>(Code::cancelled)]};
 }
 
 class Stats {
@@ -80,6 +85,8 @@ class Stats {
       const auto binding = pipeline_.catalog().find(name);
       if (!binding || !binding->allows(context.caller())) continue;
       reading.methods.push_back(method_figures(name, totals));
+      reading.methods.back().streams =
+          binding->signature.client_streams || binding->signature.server_streams;
     }
     auto other = method_figures(MethodSeries::other_name, snapshot.methods.unnamed);
     if (other.calls > 0) reading.methods.push_back(std::move(other));

@@ -22,7 +22,8 @@ constexpr std::size_t longest_number = 32;
 /// Each part of an array or object is followed by a comma, and `close` takes back the last one.
 class JsonEncoder {
  public:
-  explicit JsonEncoder(Output& output) : output_(output), kept_size_(output.size()) {}
+  JsonEncoder(Output& output, Int64As int64)
+      : output_(output), kept_size_(output.size()), int64_(int64) {}
   JsonEncoder(const JsonEncoder&) = delete;
   JsonEncoder& operator=(const JsonEncoder&) = delete;
   ~JsonEncoder() { output_.set_size(kept_size_); }
@@ -41,7 +42,8 @@ class JsonEncoder {
       case Kind::boolean: return detail::load<bool>(value) ? put("true") : put("false");
       case Kind::int8:
       case Kind::uint8: return write_byte(type, value);
-      case Kind::uint64: return write_integer(detail::load<std::uint64_t>(value));
+      case Kind::int64: return write_int64(detail::load<std::int64_t>(value));
+      case Kind::uint64: return write_int64(detail::load<std::uint64_t>(value));
       case Kind::float32: return write_float(detail::load<float>(value));
       case Kind::float64: return write_float(detail::load<double>(value));
       case Kind::string: return write_string(type.access<TextAccess>().view(value));
@@ -69,6 +71,11 @@ class JsonEncoder {
   bool write_integer(auto number) {
     char* start = output_.reserve(longest_number);
     return end_at(std::to_chars(start, start + longest_number, number).ptr);
+  }
+
+  bool write_int64(auto number) {
+    if (int64_ == Int64As::number) return write_integer(number);
+    return put("\"") && write_integer(number) && put("\"");
   }
 
   bool write_byte(Type type, const void* value) {
@@ -171,8 +178,9 @@ class JsonEncoder {
 
   bool write_key(Type type, const void* key) {
     const Kind kind = type.wire().kind();
-    const bool has_quotes =
-        kind == Kind::string || kind == Kind::enumeration || is_character(type.wire());
+    const bool is_int64 = kind == Kind::int64 || kind == Kind::uint64;
+    const bool has_quotes = kind == Kind::string || kind == Kind::enumeration ||
+                            is_character(type.wire()) || (is_int64 && int64_ == Int64As::string);
     if (has_quotes) return write(type, key) && put(":");
     return put("\"") && write(type, key) && put("\":");
   }
@@ -228,12 +236,13 @@ class JsonEncoder {
   std::size_t kept_size_;
   detail::ValuePath path_{Code::internal};
   int depth_ = 0;
+  Int64As int64_;
 };
 
 }  // namespace
 
-Status encode(Type type, const void* value, Output& output) {
-  return JsonEncoder(output).run(type, value);
+Status encode(Type type, const void* value, Output& output, Int64As int64) {
+  return JsonEncoder(output, int64).run(type, value);
 }
 
 }  // namespace byname::json

@@ -56,7 +56,8 @@ void JsonResponse::end_lines(const Failure& outcome, const Metadata& trailers) {
   Buffer last;
   if (!outcome.status.ok()) {
     write_plain_error(outcome, last);
-    last.push_back('\n');
+    // `fetch` cannot read trailers, so the space tells it from an item of the same shape.
+    last.append(" \n");
   }
   send_lines(std::move(last));
   ReplyHeaders all;

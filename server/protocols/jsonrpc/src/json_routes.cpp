@@ -28,6 +28,7 @@ struct JsonHeaders {
   std::string_view encoding;
   std::optional<std::string_view> origin;
   std::optional<std::string_view> timeout;
+  std::string_view int64 = "number";
   std::size_t length = 0;
   bool from_browser = false;
 
@@ -38,6 +39,7 @@ struct JsonHeaders {
       if (key == "origin") origin = value;
       from_browser |= shows_a_browser(key);
       if (key == "byname-timeout") timeout = value;
+      if (key == "byname-int64") int64 = value;
       if (key == "content-length") {
         std::from_chars(value.data(), value.data() + value.size(), length);
       }
@@ -88,6 +90,13 @@ HttpRefusal check_post(const Request& request, const JsonHeaders& headers, JsonR
   }
   if (method_name(request).find('?') != std::string_view::npos) {
     return {400, {Code::invalid_argument, "arguments go in the JSON body, not in the URL"}};
+  }
+  if (headers.int64 == "string") {
+    call.spec.format = Format::json_with_int64_strings;
+  } else if (headers.int64 != "number") {
+    return {400,
+            {Code::invalid_argument,
+             "byname-int64: expected string or number, got " + quoted(headers.int64)}};
   }
   if (headers.timeout) {
     const auto deadline = parse_json_timeout(request.lane, *headers.timeout);

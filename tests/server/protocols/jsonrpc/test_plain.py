@@ -1,7 +1,7 @@
 """POST /rpc/<name>, over both HTTP versions."""
 
 import pytest
-from curl_client import Curl
+from curl_client import Curl, request
 from server_process import ServerProcess, wait_until
 
 
@@ -21,6 +21,18 @@ def test_a_call_with_no_arguments_needs_no_body(curl):
 def test_large_integers_are_exact(curl, number):
     assert curl.call("test.Echo.int64", [number]).json == number
     assert curl.call("test.Echo.int64", [str(number)]).json == number
+
+
+def test_a_header_asks_for_every_64_bit_integer_as_a_string(curl):
+    strings = "byname-int64: string"
+    assert curl.call("test.Echo.uint64", [2**64 - 1], strings).json == str(2**64 - 1)
+    assert curl.call("test.Echo.items", [[{"count": -5}]], strings).json[0]["count"] == "-5"
+    assert curl.call("test.Echo.ints", [[5]], strings).json == [5]
+    assert curl.rpc(request("test.Echo.int64", [5]), strings).json["result"] == "5"
+    assert curl.call("test.Echo.int64", [5], "byname-int64: number").json == 5
+    refused = curl.call("test.Echo.int64", [5], "byname-int64: text")
+    assert refused.status == 400
+    assert refused.json["error"]["message"] == 'byname-int64: expected string or number, got "text"'
 
 
 def test_json_as_people_save_it_reads_like_clean_json(curl):
@@ -90,6 +102,7 @@ def test_a_stream_that_fails_ends_with_its_error(curl):
     response = curl.call("test.Streams.count", [2, True])
     error = {"code": 10, "status": "ABORTED", "message": "ran out"}
     assert response.lines == [0, 1, {"error": error}]
+    assert response.text.endswith("} \n")
     assert response.headers["byname-status"] == "ABORTED"
     assert curl.call("test.Streams.count", [0, True]).status == 409
 

@@ -6,8 +6,11 @@
 
 namespace byname {
 
-enum class Format : std::uint8_t { protobuf, json, protobuf_json };
-inline constexpr std::size_t format_count = 3;
+enum class Format : std::uint8_t { protobuf, json, protobuf_json, json_with_int64_strings };
+inline constexpr std::size_t format_count = 4;
+
+/// How JSON is to hold a 64-bit integer. JavaScript's own parser rounds a large number.
+enum class Int64As : std::uint8_t { number, string };
 
 /// The deepest nesting that a codec reads or writes.
 inline constexpr int max_nesting = 100;
@@ -52,13 +55,14 @@ std::unique_ptr<const Codec> protobuf_codec(Type type);
 
 /// The bare JSON value, and `null` for void. An overlay struct, which is a call's arguments, is
 /// also read from an array by position, and from empty input or `null` as no arguments.
-std::unique_ptr<const Codec> json_codec(Type type);
+std::unique_ptr<const Codec> json_codec(Type type, Int64As int64 = Int64As::number);
 
 /// The message of `protobuf_codec`, in the JSON that protobuf defines for its schema.
 std::unique_ptr<const Codec> protobuf_json_codec(Type type);
 
 inline std::unique_ptr<const Codec> make_codec(Format format, Type type) {
   if (format == Format::protobuf_json) return protobuf_json_codec(type);
+  if (format == Format::json_with_int64_strings) return json_codec(type, Int64As::string);
   return format == Format::json ? json_codec(type) : protobuf_codec(type);
 }
 

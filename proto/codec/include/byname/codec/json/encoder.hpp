@@ -4,6 +4,6 @@
 
 namespace byname::json {
 
-Status encode(Type type, const void* value, Output& output);
+Status encode(Type type, const void* value, Output& output, Int64As int64 = Int64As::number);
 
 }  // namespace byname::json
