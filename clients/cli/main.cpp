@@ -74,7 +74,7 @@ struct CommandFlags {
   std::string out;
   std::string check;
   std::string go_module = "example.com/api";
-  bool openrpc = false;
+  SchemaForm form = SchemaForm::proto;
 };
 
 CLI::App& add_command(CLI::App& app, CommandFlags& flags, const char* name, const char* summary) {
@@ -146,7 +146,14 @@ void add_commands(CLI::App& app, CommandFlags& flags) {
 
   CLI::App& schema = add_command(app, flags, "schema", "Save the schema, or check it for changes");
   CLI::Option* out = schema.add_option("--out", flags.out, "Folder to write .proto files to");
-  schema.add_flag("--openrpc", flags.openrpc, "Write openrpc.json instead")->needs(out);
+  std::vector<CLI::Option*> forms;
+  const auto add_form = [&](const char* name, SchemaForm form, const char* summary) {
+    CLI::Option* flag =
+        schema.add_flag_callback(name, [&flags, form] { flags.form = form; }, summary);
+    for (CLI::Option* other : forms) flag->excludes(other);
+    return forms.emplace_back(flag);
+  };
+  add_form("--openrpc", SchemaForm::openrpc, "Write openrpc.json instead")->needs(out);
   schema.add_option("--go-module", flags.go_module, "Import path of the Go stubs")
       ->capture_default_str()
       ->needs(out);
@@ -216,7 +223,7 @@ int run(const std::string& command, const Client& client, CommandFlags& flags) {
     }
     bench(client, flags.name, flags.input, flags.load, style);
   } else if (!flags.out.empty()) {
-    save_schema(client, flags.out, flags.openrpc, flags.go_module);
+    save_schema(client, flags.out, flags.form, flags.go_module);
   } else if (!flags.check.empty()) {
     return check_schema(client, flags.check) ? 0 : exit_failure;
   } else {

@@ -9,6 +9,9 @@ namespace byname::cli {
 
 enum class Style : std::uint8_t { readable, json, names };
 
+/// What `byname schema` describes a server in.
+enum class SchemaForm : std::uint8_t { proto, openrpc };
+
 /// What the user gave a method: words, or a file of JSON, where "-" is standard input.
 struct Input {
   std::vector<std::string> words;
@@ -28,8 +31,8 @@ void describe(const Client& client, const std::string& name, Style style);
 void call(const Client& client, const std::string& name, const Input& input, Style style);
 void bench(const Client& client, const std::string& name, const Input& input, const Load& load,
            Style style);
-/// Writes .proto files or the OpenRPC document, and the file that `check_schema` reads.
-void save_schema(const Client& client, const std::string& folder, bool openrpc,
+/// Writes the files of that form, and the file that `check_schema` reads.
+void save_schema(const Client& client, const std::string& folder, SchemaForm form,
                  const std::string& go_module);
 /// Prints the breaking changes, and returns whether there were none.
 bool check_schema(const Client& client, const std::string& folder);

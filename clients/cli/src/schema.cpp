@@ -88,14 +88,15 @@ SavedSchema read_saved(const fs::path& path) {
 
 }  // namespace
 
-void save_schema(const Client& client, const std::string& folder, bool openrpc,
+void save_schema(const Client& client, const std::string& folder, SchemaForm form,
                  const std::string& go_module) {
   SavedSchema saved{saved_format, own_services(client)};
   std::map<std::string, std::string> files;
-  if (openrpc) {
-    files["openrpc.json"] = indented(client.call<std::string>("byname.v1.Schema.openrpc")) + '\n';
-  } else {
-    files = proto_files(client, saved.services, go_module);
+  switch (form) {
+    case SchemaForm::proto: files = proto_files(client, saved.services, go_module); break;
+    case SchemaForm::openrpc:
+      files["openrpc.json"] = indented(client.call<std::string>("byname.v1.Schema.openrpc")) + '\n';
+      break;
   }
   files[std::string(saved_name)] = indented(to_json(saved)) + '\n';
   for (const auto& [name, text] : files) write_file(fs::path(folder) / name, text);
