@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <byname/codec/json_string.hpp>
 #include <vector>
 
@@ -19,21 +20,40 @@ inline std::string array_text(const std::vector<std::string>& elements) {
   return fmt::format("[{}]", fmt::join(elements, ","));
 }
 
-/// The members of an object. Those with an empty value are left out.
+/// The members of an object. Those with an empty value are left out, and a key that is added again
+/// takes the new value.
 class ObjectText {
  public:
   ObjectText& add(std::string_view key, std::string_view json) {
-    if (!json.empty()) members_.push_back(fmt::format("{}:{}", string_text(key), json));
+    if (json.empty()) return *this;
+    const auto old = std::ranges::find(members_, key, &Member::key);
+    (old != members_.end() ? *old : members_.emplace_back()) = {std::string(key),
+                                                                std::string(json)};
     return *this;
   }
   ObjectText& add_string(std::string_view key, std::string_view text) {
     return text.empty() ? *this : add(key, string_text(text));
   }
 
-  std::string text() const { return fmt::format("{{{}}}", fmt::join(members_, ",")); }
+  /// Empty if there is no such member.
+  std::string_view get(std::string_view key) const {
+    const auto found = std::ranges::find(members_, key, &Member::key);
+    return found != members_.end() ? std::string_view(found->json) : std::string_view();
+  }
+
+  std::string text() const {
+    std::vector<std::string> pairs;
+    for (const auto& [key, json] : members_) pairs.push_back(string_text(key) + ':' + json);
+    return fmt::format("{{{}}}", fmt::join(pairs, ","));
+  }
 
  private:
-  std::vector<std::string> members_;
+  struct Member {
+    std::string key;
+    std::string json;
+  };
+
+  std::vector<Member> members_;
 };
 
 }  // namespace byname::json

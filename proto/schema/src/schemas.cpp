@@ -9,8 +9,6 @@
 namespace byname::json {
 namespace {
 
-ObjectText typed(std::string_view json_type) { return ObjectText().add_string("type", json_type); }
-
 ObjectText any_of(const ObjectText& first, const ObjectText& second) {
   return ObjectText().add("anyOf", array_text({first.text(), second.text()}));
 }
@@ -20,32 +18,12 @@ ObjectText wrapped(const ObjectText& schema) {
   return ObjectText().add("allOf", array_text({schema.text()}));
 }
 
-ObjectText with_length(ObjectText array, std::size_t length) {
-  return array.add("minItems", std::to_string(length)).add("maxItems", std::to_string(length));
-}
-
-ObjectText closed_object(const ObjectText& properties) {
-  return typed("object").add("properties", properties.text()).add("additionalProperties", "false");
-}
-
 ObjectText integer_schema(Type type) {
   const bool has_sign = is_signed(type.kind());
   const std::uint64_t largest = ~std::uint64_t{0} >> (64 - 8 * type.size() + (has_sign ? 1 : 0));
   return typed("integer")
       .add("minimum", has_sign ? fmt::format("-{}", largest + 1) : "0")
       .add("maximum", std::to_string(largest));
-}
-
-ObjectText enumeration_schema(Type type) {
-  std::vector<std::string> names;
-  std::string doc = type.data().doc;
-  for (const Enumerator& value : type.enumerators()) {
-    names.push_back(string_text(value.name));
-    if (value.doc.empty()) continue;
-    doc += fmt::format("{}- {}: {}", doc.empty() ? "" : "\n", value.name, value.doc);
-  }
-  ObjectText name = typed("string").add("enum", array_text(names));
-  return (type.data().is_flags ? array_schema(name) : name).add_string("description", doc);
 }
 
 /// `shop::Box<int>` becomes `shop.Box_int_`: a component's name has few characters to draw on.
@@ -67,6 +45,28 @@ bool is_component(Type type) {
 }
 
 }  // namespace
+
+ObjectText typed(std::string_view json_type) { return ObjectText().add_string("type", json_type); }
+
+ObjectText with_length(ObjectText array, std::size_t length) {
+  return array.add("minItems", std::to_string(length)).add("maxItems", std::to_string(length));
+}
+
+ObjectText closed_object(const ObjectText& properties) {
+  return typed("object").add("properties", properties.text()).add("additionalProperties", "false");
+}
+
+ObjectText enumeration_schema(Type type) {
+  std::vector<std::string> names;
+  std::string doc = type.data().doc;
+  for (const Enumerator& value : type.enumerators()) {
+    names.push_back(string_text(value.name));
+    if (value.doc.empty()) continue;
+    doc += fmt::format("{}- {}: {}", doc.empty() ? "" : "\n", value.name, value.doc);
+  }
+  ObjectText name = typed("string").add("enum", array_text(names));
+  return (type.data().is_flags ? array_schema(name) : name).add_string("description", doc);
+}
 
 ObjectText array_schema(const ObjectText& items) {
   return typed("array").add("items", items.text());

@@ -12,18 +12,23 @@ namespace byname::json {
 /// under distinct names, and referred to as OpenRPC's components.
 class Schemas {
  public:
-  ObjectText of(Type type);
+  virtual ~Schemas() = default;
+
+  virtual ObjectText of(Type type);
   /// With the field's doc, and with `initial`, which may be null, as its default.
   ObjectText of(const Field& field, const void* initial);
 
   const ObjectText& definitions() const { return definitions_; }
 
+ protected:
+  /// For the types that have a name.
+  virtual ObjectText reference(Type type);
+  virtual ObjectText tuple(const std::vector<Type>& parts);
+
  private:
-  ObjectText reference(Type type);
   ObjectText structure(Type type);
   ObjectText map(Type type);
   ObjectText variant(Type type);
-  ObjectText tuple(const std::vector<Type>& parts);
 
   std::map<const TypeData*, std::string> names_;
   std::set<std::string> taken_;
@@ -32,5 +37,9 @@ class Schemas {
 
 /// An array of values that match `items`.
 ObjectText array_schema(const ObjectText& items);
+ObjectText typed(std::string_view json_type);
+ObjectText with_length(ObjectText array, std::size_t length);
+ObjectText closed_object(const ObjectText& properties);
+ObjectText enumeration_schema(Type type);
 
 }  // namespace byname::json
