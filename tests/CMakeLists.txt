@@ -59,6 +59,12 @@ function(byname_stubs name root)
   target_link_libraries(${name} PUBLIC PkgConfig::byname_grpcpp protobuf::libprotobuf)
 endfunction()
 
+# `./dev test --current` builds only the tests that need a newer compiler or newer libraries.
+if(BYNAME_CURRENT)
+  add_subdirectory(current)
+  return()
+endif()
+
 # The folders mirror the product's. What several of them use is in support/.
 foreach(folder support
                reflection reflection/foreign_types

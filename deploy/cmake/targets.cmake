@@ -39,6 +39,11 @@ function(byname_library name)
 endfunction()
 
 # For sources whose speed depends on inlining, of which GCC does less in a large group.
+# OPTIONS are flags that only they need. The unoptimised build for current tools keeps its groups.
 function(byname_compile_alone)
-  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" OPTIONS)
+  if(NOT BYNAME_CURRENT)
+    set_source_files_properties(${arg_UNPARSED_ARGUMENTS} PROPERTIES
+                                SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${arg_OPTIONS}")
+  endif()
 endfunction()
