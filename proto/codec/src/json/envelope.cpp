@@ -130,7 +130,38 @@ class EnvelopeReader {
   Document document_;
 };
 
+/// From the bracket after an early `"params":` to the last bracket inside the outermost; or empty.
+std::string_view likely_params(std::string_view body) {
+  constexpr std::size_t longest_margin = 512;
+  constexpr std::string_view key = R"("params")";
+  body = json::trimmed(body);
+  if (body.size() < 4 * longest_margin || !body.starts_with('{')) return {};
+  const std::string_view head = body.substr(0, longest_margin);
+  const std::size_t start = head.find_first_of("[{", head.find(key));
+  const std::size_t tail_start = body.size() - 1 - longest_margin;
+  const std::size_t last = body.substr(tail_start, longest_margin).find_last_of("]}");
+  if (start == std::string_view::npos || last == std::string_view::npos) return {};
+  return body.substr(start, tail_start + last + 1 - start);
+}
+
 }  // namespace
+
+bool Envelope::skim(std::string_view body, Scratch& scratch) {
+  const std::string_view params = likely_params(body);
+  if (params.empty()) return false;
+  const std::size_t start = params.data() - body.data();
+  const std::string_view outline = scratch.keep(
+      fmt::format("{}[]{}", body.substr(0, start), body.substr(start + params.size())));
+  if (!parse(outline, scratch).ok()) return false;
+  RequestObject& request = requests.front();
+  // The protocol's own methods may never decode their params.
+  if (!request.fault.empty() || request.params.data() != outline.data() + start ||
+      request.method.starts_with("rpc.")) {
+    return false;
+  }
+  request.params = params;
+  return true;
+}
 
 Status Envelope::parse(std::string_view body, Scratch& scratch) {
   requests.clear();

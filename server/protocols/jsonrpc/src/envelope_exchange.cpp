@@ -28,10 +28,8 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
 
   void on_end() override {
     const bool had_room = intake_.end_arrival();
-    if (Status s = envelope_.parse(body_.view(), scratch_); !s.ok()) {
-      write_json_rpc_error("null", envelope_.failure, {std::move(s)}, reply_);
-      return response_.send(200, std::move(reply_));
-    }
+    is_skimmed_ = envelope_.skim(body_.view(), scratch_);
+    if (!is_skimmed_ && !parse_or_refuse()) return;
     const std::size_t bytes = body_.size() + envelope_.requests.size() *
                                                  (sizeof(Entry) + sizeof(json_rpc::RequestObject));
     intake_.keep(bytes > small_message_bytes ? Holding::overflow : Holding::aside, bytes);
@@ -82,6 +80,25 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
   Intake& intake() override { return intake_; }
   void on_room() override { let_body_come(); }
   void on_jam() override { response_.fail(429, {lane_.refuse_for_memory()}); }
+
+  bool parse_or_refuse() {
+    Status status = envelope_.parse(body_.view(), scratch_);
+    if (status.ok()) return true;
+    write_json_rpc_error("null", envelope_.failure, {std::move(status)}, reply_);
+    response_.send(200, std::move(reply_));
+    return false;
+  }
+
+  /// A call that never started may owe that to a fault in the body, which then takes precedence.
+  /// False if the response has been sent.
+  bool check_skimmed(Entry& entry, Failure& failure) {
+    if (!parse_or_refuse()) return false;
+    const json_rpc::RequestObject& request = envelope_.requests.front();
+    entry.id = request.id;
+    entry.is_valid = request.fault.empty();
+    if (!entry.is_valid) failure = {{Code::invalid_argument, std::string(request.fault)}};
+    return true;
+  }
 
   bool try_go() override {
     for (; started_ < entries_.size(); ++started_) {
@@ -156,6 +173,9 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
   }
 
   void answer(Entry& entry, Failure failure) {
+    if (is_skimmed_ && !failure.status.ok() && !failure.started && !check_skimmed(entry, failure)) {
+      return;
+    }
     if (failure.status.code() == Code::unauthenticated && !failure.started) {
       unauthenticated_ = failure.status;
     }
@@ -218,6 +238,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
   Hold gathered_;
   Scratch scratch_{pooled_memory()};
   json_rpc::Envelope envelope_;
+  bool is_skimmed_ = false;
   std::pmr::vector<Entry> entries_{pooled_memory()};
   /// How many of the first entries have been started, and how many answered.
   std::size_t started_ = 0;

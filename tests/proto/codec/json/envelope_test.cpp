@@ -49,6 +49,29 @@ TEST(JsonRpcEnvelope, FindsAStrayByteAnywhereInALongNumber) {
   }
 }
 
+TEST(JsonRpcEnvelope, SkimmingALargeRequestFindsWhatParsingDoesOrLeavesIt) {
+  const std::string params = R"({"params":[")" + std::string(3000, '}') + R"("]})";
+  const auto skimmed = [](const std::string& body) -> std::string {
+    Scratch scratch;
+    json_rpc::Envelope envelope;
+    if (!envelope.skim(body, scratch)) return "left";
+    const auto& [method, id, found, fault] = envelope.requests.at(0);
+    return (std::ostringstream() << method << '|' << id << '|' << found << '|' << fault).str();
+  };
+  for (const std::string& body :
+       {request_with(R"("params":)" + params), request_with(R"("id":"[","params":)" + params),
+        request_with(R"("params" : )" + params + R"( ,"id":"\u0041")") + "\n"}) {
+    EXPECT_EQ(skimmed(body), opened(body));
+  }
+  for (const std::string& body :
+       {request_with(R"("params":[1])"), request_with(R"("params":)" + params + R"(,"id":"]")"),
+        request_with(R"("id":"params","x":)" + params),
+        request_with(R"("params":1,"id":)" + params),
+        "[" + request_with(R"("params":)" + params) + "]"}) {
+    EXPECT_EQ(skimmed(body), "left");
+  }
+}
+
 TEST(JsonRpcEnvelope, MarksEachInvalidRequestAndKeepsItsId) {
   EXPECT_EQ(opened("[]"), "|null||a batch needs at least one call");
   EXPECT_EQ(opened("[1," + request_with(R"("id":2)") + "]"),

@@ -84,6 +84,23 @@ def test_a_bad_batch_gets_one_error_and_runs_nothing(curl, rest, code, words):
     assert runs(curl) == before
 
 
+@pytest.mark.parametrize("method", ["test.Calls.run", "test.Echo.int8", "nope", "rpc.discover"])
+@pytest.mark.parametrize("rest", [
+    '],"id":1}', '1],"id":1}', '1]}', 'tru],"id":1}', '[1],"id":1}', '1]],"id":1}', '01]}',
+    '1],"id":"]"}', '1],"id":7,"more":[]}', '1],"id":[]}', '],"params":[],"id":1}',
+    "[" * 101 + "]" * 102 + ',"id":1}'], ids=lambda rest: rest[:24])
+def test_a_large_request_is_answered_as_a_small_one_is(curl, method, rest):
+    def outcome(padding):
+        before = runs(curl)
+        head = f'{{"jsonrpc":"2.0","method":"{method}","params":['
+        response = curl.rpc((head + padding + rest).encode())
+        reply = response.json if response.status == 200 else {}
+        code = reply.get("error", {}).get("code")
+        return response.status, reply.get("id"), code, runs(curl) - before
+
+    assert outcome(" " * 4000) == outcome("")
+
+
 def test_a_server_stream_is_an_array_of_its_items(curl):
     replies = curl.rpc([request("test.Streams.count", arguments) for arguments in
                         ([0], [200_000], [2, True])]).json

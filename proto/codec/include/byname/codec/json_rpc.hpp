@@ -31,6 +31,10 @@ struct Envelope {
   /// Checks all of the body. After a failure nothing in it may run, and `failure` is its code.
   /// Parameters may nest `max_nesting` deep, as they may without an envelope.
   Status parse(std::string_view body, Scratch& scratch);
+  /// Reads a large, lone request without going through its params. If they then decode, the body
+  /// was sound and `parse` would have given the same; if not, only `parse` can say what is wrong.
+  /// False for any other body.
+  bool skim(std::string_view body, Scratch& scratch);
 
   std::vector<RequestObject> requests;
   bool is_batch = false;
