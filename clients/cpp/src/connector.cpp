@@ -19,8 +19,8 @@ Clock::duration time_to_connect(Clock::duration keepalive) {
 std::string establish(ClientConnection& connection, Clock::time_point limit, const Doorbell& stop) {
   for (connection.flush(); !connection.is_established(); connection.flush()) {
     if (!connection.failure().empty()) return connection.failure();
-    std::array interests{connection.interest(), stop.interest()};
-    await_events(interests, limit);
+    std::array interests{connection.socket().interest(), stop.interest()};
+    if (connection.socket().prepare_to_sleep()) await_events(interests, limit);
     const Clock::time_point now = Clock::now();
     if (interests[1].revents != 0 || now >= limit) return "the server did not answer in time";
     connection.receive(now);
@@ -40,8 +40,11 @@ Result<std::unique_ptr<ClientConnection>> connect_to(const ConnectionSettings& s
     while (FileDescriptor socket = dialer.next()) {
       failure = settings.proxy ? settings.proxy->open_tunnel(socket, limit, stop) : "";
       if (!failure.empty()) continue;
+      std::shared_ptr<SharedLink> link;
+      if (settings.shares_memory) link = SharedLink::request(socket.get(), limit, stop).value();
       auto connection = std::make_unique<ClientConnection>(
-          std::make_unique<ClientSocket>(std::move(socket), settings.tls, settings.server_name),
+          std::make_unique<ClientSocket>(std::move(socket), std::move(link), settings.tls,
+                                         settings.server_name),
           settings.keepalive);
       // An address that accepts and never speaks must leave time for the others.
       const Clock::time_point now = Clock::now();

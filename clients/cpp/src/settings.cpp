@@ -13,6 +13,7 @@ namespace byname::detail::remote {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view shared_memory_scheme = "shm:";
 
 [[noreturn]] void refuse(const std::string& mistake) {
   throw Error(Code::invalid_argument, mistake);
@@ -28,11 +29,13 @@ std::string_view trimmed(std::string_view text) {
 }
 
 Destination destination_of(std::string_view address) {
-  if (constexpr std::string_view scheme = "unix:"; address.starts_with(scheme)) {
+  if (address.starts_with("unix:") || address.starts_with(shared_memory_scheme)) {
+    const std::string_view scheme = address.substr(0, address.find(':') + 1);
     const std::string_view path = address.substr(scheme.size());
     if (path.empty() || path.size() >= sizeof sockaddr_un::sun_path ||
         path.find('\0') != std::string_view::npos) {
-      refuse("expected a path of 1 to 107 bytes after unix:, got " + quoted(path));
+      refuse(
+          fmt::format("expected a path of 1 to 107 bytes after {}, got {}", scheme, quoted(path)));
     }
     return {.host = "localhost", .port = 0, .path = std::string(path)};
   }
@@ -43,7 +46,8 @@ Destination destination_of(std::string_view address) {
   }
   std::optional<Destination> destination = host_and_port(rest, 443);
   if (!destination) {
-    refuse("expected an address such as localhost:50051 or unix:PATH, got " + quoted(address));
+    refuse("expected an address such as localhost:50051, unix:PATH or shm:PATH, got " +
+           quoted(address));
   }
   return std::move(*destination);
 }
@@ -88,6 +92,7 @@ std::string as_url_host(const std::string& host) {
 ConnectionSettings::ConnectionSettings(std::string_view given_address, const ClientOptions& options)
     : address(trimmed(given_address)),
       destination(destination_of(address)),
+      shares_memory(address.starts_with(shared_memory_scheme)),
       proxy(HttpProxy::for_server(destination)),
       authorization(authorization_of(options)),
       server_name(options.tls_server_name.empty() ? destination.host : options.tls_server_name),

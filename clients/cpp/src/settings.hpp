@@ -16,6 +16,8 @@ struct ConnectionSettings {
   /// As errors name it.
   std::string address;
   Destination destination;
+  /// Whether the destination is a Unix socket that only sets up a `SharedLink`.
+  bool shares_memory;
   std::optional<HttpProxy> proxy;
   /// HTTP's name for the server.
   std::string authority;

@@ -77,8 +77,13 @@ void Switchboard::on_dialed(Result<std::unique_ptr<ClientConnection>> outcome) {
 
 Switchboard::Interests Switchboard::interests() const {
   Interests all;
-  for (const auto& connection : connections_) all.push_back(connection->interest());
+  for (const auto& connection : connections_) all.push_back(connection->socket().interest());
   return all;
+}
+
+bool Switchboard::prepare_to_sleep() {
+  return std::ranges::all_of(
+      connections_, [](const auto& connection) { return connection->socket().prepare_to_sleep(); });
 }
 
 Deadline Switchboard::keepalive_due() const {
@@ -95,7 +100,7 @@ void Switchboard::flush() {
     return a.fd == b.fd && a.events == b.events;
   };
   if (closed_some || keepalive_due() < watched_until_ ||
-      !std::ranges::equal(interests(), watched_, same)) {
+      !std::ranges::equal(interests(), watched_, same) || !prepare_to_sleep()) {
     wake_leader();
   }
 }
@@ -113,8 +118,12 @@ void Switchboard::catch_up(Deadline now) {
 void Switchboard::read_ready(const Interests& interests) {
   read_at_ = Clock::now();
   for (const auto& connection : connections_) {
-    const auto found = std::ranges::find(interests, connection->interest().fd, &pollfd::fd);
-    if (found != interests.end() && (found->revents & ~POLLOUT) != 0) connection->receive(read_at_);
+    const ClientSocket& socket = connection->socket();
+    const auto found = std::ranges::find(interests, socket.interest().fd, &pollfd::fd);
+    if ((found != interests.end() && (found->revents & ~POLLOUT) != 0) ||
+        socket.has_unseen_input()) {
+      connection->receive(read_at_);
+    }
     connection->keep_alive(read_at_);
   }
   flush();
@@ -125,6 +134,7 @@ void Switchboard::wake_leader() {
 }
 
 void Switchboard::lead(Lock& lock, Signal& signal, Deadline until) {
+  if (!prepare_to_sleep()) return read_ready({});
   leader_ = &signal;
   watched_ = interests();
   watched_until_ = until = std::min(until, keepalive_due());
@@ -151,13 +161,19 @@ void Switchboard::sleep(Lock& lock, Signal& signal, Deadline until) {
 }
 
 bool Switchboard::poll(Lock& lock, Signal& signal, Deadline until) {
-  Interests ready = interests();
+  Interests ready;
+  boost::container::small_vector<ClientSocket::Lookout, 2> links;
+  for (const auto& connection : connections_) {
+    ClientSocket::Lookout lookout = connection->socket().lookout();
+    lookout.link ? links.push_back(std::move(lookout)) : ready.push_back(lookout.interest);
+  }
   signal.raised_.store(false, std::memory_order_relaxed);
   polling_ = true;
   lock.unlock();
   bool has_event = false;
   do {
-    has_event = ::poll(ready.data(), ready.size(), 0) > 0;
+    has_event = std::ranges::any_of(links, &ClientSocket::Lookout::link_is_ready) ||
+                (!ready.empty() && ::poll(ready.data(), ready.size(), 0) > 0);
   } while (!has_event && !signal.raised_.load(std::memory_order_relaxed) && Clock::now() < until);
   lock.lock();
   polling_ = false;
@@ -176,7 +192,7 @@ bool Switchboard::wait(Lock& lock, Signal& signal, Poller& poller, Deadline unti
     if (polling_ || poll_until <= began || !poll(lock, signal, poll_until))
       sleep(lock, signal, until);
     now = Clock::now();
-    if (until > began) poller.waited(now - began);
+    if (until > began) poller.waited(began, now);
     is_done = done();
   } while (!is_done && now < until);
   if (leader_ == nullptr && !followers_.empty()) followers_.back()->changed_.notify_all();

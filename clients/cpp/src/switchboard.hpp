@@ -61,6 +61,7 @@ class Switchboard {
   using Interests = boost::container::small_vector<pollfd, 4>;
 
   Interests interests() const;
+  bool prepare_to_sleep();
   Deadline keepalive_due() const;
   void read_ready(const Interests& interests);
   /// Returns whether anything happened before `until`.

@@ -9,11 +9,24 @@ constexpr std::size_t client_read_size = std::size_t{256} << 10U;
 
 }  // namespace
 
-ClientSocket::ClientSocket(FileDescriptor socket, std::shared_ptr<const TlsContext> tls,
-                           std::string server_name)
-    : socket_(std::move(socket)), server_name_(std::move(server_name)) {
+ClientSocket::ClientSocket(FileDescriptor socket, std::shared_ptr<SharedLink> link,
+                           std::shared_ptr<const TlsContext> tls, std::string server_name)
+    : socket_(std::move(socket)), link_(std::move(link)), server_name_(std::move(server_name)) {
   Carrier& carrier = *this;
   if (tls) tls_ = std::make_unique<TlsStream>(std::move(tls), carrier, server_name_);
+}
+
+std::optional<std::size_t> ClientSocket::read(std::span<char> space) {
+  if (!link_) return read_socket(socket_.get(), space);
+  if (std::exchange(expects_wake_up_, false) || !link_->can_read()) link_->take_wake_ups();
+  return link_->read(space);
+}
+
+bool ClientSocket::prepare_to_sleep() {
+  if (!link_) return true;
+  if (link_->can_read_or_sleeps() || (is_full_ && link_->can_write_or_sleeps())) return false;
+  expects_wake_up_ = true;
+  return true;
 }
 
 std::optional<std::string_view> ClientSocket::receive() {
@@ -42,6 +55,7 @@ std::string ClientSocket::failure() const {
   if (tls_ && tls_->failed()) {
     return "TLS with " + quoted(server_name_) + " failed: " + tls_->failure();
   }
+  if (link_ && link_->is_damaged()) return "the shared memory was damaged";
   return "the connection was closed";
 }
 

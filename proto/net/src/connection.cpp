@@ -22,27 +22,51 @@ Connection::Connection(Loop& loop, int socket, std::shared_ptr<const TlsContext>
 
 Connection::~Connection() = default;
 
+bool Connection::wants_input() const {
+  return phase_ != Phase::closed && !peer_ended_ && !(paused_ && phase_ == Phase::open);
+}
+
+void Connection::await_input() {
+  try {
+    if (wants_input()) socket_.await_readable();
+  } catch (const std::bad_alloc&) {
+    close();
+    loop_.inbox()->nudge();
+  }
+}
+
 void Connection::on_readable() {
-  if (phase_ == Phase::closed || (paused_ && phase_ == Phase::open)) return;
+  if (!look()) await_input();
+}
+
+bool Connection::look() {
+  if (!wants_input()) return false;
   try {
     const std::span<char> space = loop_.read_space();
+    const std::uint64_t read_before = socket_.bytes_read();
     const std::optional<std::size_t> size = tls_ ? tls_->read(space) : socket_.read(space);
+    if (size == 0U && socket_.bytes_read() == read_before) return false;
     last_heard_ = loop_.tick();
     if (!size) {
-      peer_ended_ = true;
-      if (tls_ && tls_->failed()) owner_.on_tls_failure();
-      if (!protocol_) return close();
-      if (phase_ == Phase::open) protocol_->on_end();
-      return;
+      on_peer_ended();
+      return true;
     }
     if (*size > 0 && phase_ == Phase::open) {
       receive({space.data(), *size});
       owner_.on_read(*size);
     }
-    if (!paused_ || phase_ != Phase::open) socket_.await_readable();
+    loop_.watch(*this);
   } catch (const std::bad_alloc&) {
     close();
   }
+  return true;
+}
+
+void Connection::on_peer_ended() {
+  peer_ended_ = true;
+  if (tls_ && tls_->failed()) owner_.on_tls_failure();
+  if (!protocol_) return close();
+  if (phase_ == Phase::open) protocol_->on_end();
 }
 
 void Connection::receive(std::string_view bytes) {

@@ -21,6 +21,9 @@ constexpr std::chrono::milliseconds longest_lending(1);
 constexpr int most_left_behind = 4;
 /// A visitor that has run so many rounds for others leaves the rest to the loop's own thread.
 constexpr int rounds_per_visit = 16;
+constexpr int most_watched = 8;
+/// While it looks at watched sources, a loop asks the reactor about all others this often.
+constexpr std::chrono::microseconds between_reactor_polls(8);
 
 }  // namespace
 
@@ -93,7 +96,7 @@ void Loop::run() {
   thread_state().serves_io = true;
   Pacer pacer(&thread_cpu_time);
   Poller poller;
-  for (bool caught_up = true;; caught_up = poll()) {
+  for (bool caught_up = true;;) {
     std::unique_lock alone = keep_visitors_out();
     const Rest rest = run_round();
     if (rest == Rest::relieved) return;
@@ -103,7 +106,8 @@ void Loop::run() {
       relief_->dismiss();
       return std::promise(std::move(reactor_->ended)).set_value();
     }
-    if (caught_up) wait(rest, pacer, poller);
+    if (!caught_up) stop_watching();
+    caught_up = (caught_up && wait(rest, pacer, poller)) || poll();
   }
 }
 
@@ -131,19 +135,52 @@ bool Loop::poll() {
   return false;
 }
 
-void Loop::wait(Rest rest, Pacer& pacer, Poller& poller) {
+bool Loop::wait(Rest rest, Pacer& pacer, Poller& poller) {
   const Clock::duration pause =
       habits_.paces ? pacer.after_round(now_, tenant_.work_count()) : Clock::duration();
-  if (rest != Rest::none && pause > Clock::duration()) {
+  const bool pauses = rest != Rest::none && pause > Clock::duration();
+  if (!pauses && rest == Rest::sleep && habits_.polls && has_begun_work()) {
+    return poll_before_sleeping(poller);
+  }
+  stop_watching();
+  if (pauses) {
     std::this_thread::sleep_for(pause);
   } else if (rest == Rest::nap) {
     context().run_one_for(nap_length);
-  } else if (rest == Rest::sleep && habits_.polls && has_begun_work()) {
-    poller.wait([this] { return context().poll_one() > 0; }, [this] { context().run_one(); });
   } else if (rest == Rest::sleep) {
     context().run_one();
   }
+  return false;
 }
+
+bool Loop::poll_before_sleeping(Poller& poller) {
+  bool has_input = false;
+  Clock::time_point reactor_due;
+  const auto ready = [&](Clock::time_point now) {
+    if (watched_.empty() || now >= reactor_due) {
+      reactor_due = now + between_reactor_polls;
+      return context().poll_one() > 0;
+    }
+    watched_.splice(watched_.end(), watched_, watched_.begin());
+    return has_input = watched_.back().look();
+  };
+  poller.wait(ready, [this] {
+    stop_watching();
+    context().run_one();
+  });
+  return has_input;
+}
+
+void Loop::watch(Watch& source) {
+  source.unlink();
+  int kept = 1;
+  watched_.remove_and_dispose_if(
+      [&kept](const Watch& other) { return !other.is_in_memory() || ++kept > most_watched; },
+      std::mem_fn(&Watch::await_input));
+  watched_.push_back(source);
+}
+
+void Loop::stop_watching() { watched_.clear_and_dispose(std::mem_fn(&Watch::await_input)); }
 
 /// Polling for the rest of a large message would only have it read in smaller pieces.
 bool Loop::has_begun_work() {

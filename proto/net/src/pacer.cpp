@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <byname/net/pacer.hpp>
-#include <ctime>
 #include <utility>
 
 namespace byname::detail {
@@ -74,12 +73,6 @@ void Pacer::begin_window(Clock::time_point now) {
   window_began_ = now;
   cpu_at_window_start_ = cpu_time_();
   window_calls_ = window_rounds_ = 0;
-}
-
-std::chrono::nanoseconds thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 }  // namespace byname::detail

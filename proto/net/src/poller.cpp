@@ -18,13 +18,20 @@ constexpr int most_between_probes = 16'384;
 
 Poller::Clock::duration Poller::time_to_poll() const {
   if (left_in_probe_ > 0) return probe_length;
-  return credit_ > 0 || since_trial_ >= waits_per_trial ? cost_of_sleep : Clock::duration();
+  return credit_ > 0 || since_trial_ >= waits_per_trial ? meter_.cost() : Clock::duration();
 }
 
-void Poller::waited(Clock::duration length) {
-  const bool polled = time_to_poll() > Clock::duration();
-  const bool paid = polled && length <= cost_of_sleep;
-  if (polled) {
+void Poller::waited(Clock::time_point began, Clock::time_point ended) {
+  using enum SleepMeter::Wait;
+  const Clock::duration length = ended - began;
+  const Clock::duration allowed = time_to_poll();
+  const bool has_polled = allowed > Clock::duration();
+  meter_.after_wait(!has_polled         ? slept
+                    : length <= allowed ? polled
+                                        : polled_and_slept,
+                    began, ended);
+  const bool paid = has_polled && length <= meter_.cost();
+  if (has_polled) {
     credit_ = std::clamp(credit_ + (paid ? 1 : -cost_of_failure), 0, most_credit);
     since_trial_ = 0;
   }

@@ -23,7 +23,7 @@ namespace byname {
 /// A call is sent again only when it is certain that it never started.
 class Client {
  public:
-  /// `address` is `host:port` or `unix:PATH`. Throws `Error` for options that cannot work.
+  /// `address` is `host:port`, `unix:PATH` or `shm:PATH`. Throws `Error` for unusable options.
   explicit Client(std::string_view address, const ClientOptions& options = {})
       : endpoint_(address, options) {}
   /// Calls through grpc++: link byname::grpc_channel. TLS is the channel's to set, as are its own

@@ -9,7 +9,7 @@ struct nghttp2_session;
 namespace byname::detail {
 
 /// The client's end of an HTTP/2 connection that carries gRPC calls. It never blocks: its owner
-/// waits for `interest`, and flushes after any use of it or of its streams. One thread at a time.
+/// waits for its socket, and flushes after any use of it or of its streams. One thread at a time.
 class ClientConnection {
  public:
   /// A `keepalive` of 0 sends no pings.
@@ -29,7 +29,8 @@ class ClientConnection {
   /// The stream stays here until it ends or is destroyed.
   void start(ClientStream& stream, Clock::time_point now);
 
-  pollfd interest() const { return socket_->interest(); }
+  /// Only for waiting on.
+  ClientSocket& socket() const { return *socket_; }
   /// Reads once. Returns whether anything came.
   bool receive(Clock::time_point now);
   /// Reads what has arrived, within reason.

@@ -24,7 +24,7 @@ class Protocol {
 };
 
 /// Moves bytes between a socket and a protocol, on one loop.
-class Connection final : private Socket::Observer, private Task, private Timer {
+class Connection final : private Socket::Observer, private Watch, private Task, private Timer {
  public:
   class Owner {
    public:
@@ -80,6 +80,11 @@ class Connection final : private Socket::Observer, private Task, private Timer {
 
   void on_readable() override;
   void on_writable() override;
+  bool look() override;
+  bool is_in_memory() const override { return socket_.shares_memory(); }
+  void await_input() override;
+  bool wants_input() const;
+  void on_peer_ended();
   void receive(std::string_view bytes);
   /// The deferred task: flushes, or ends a closed connection.
   void run() override;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/intrusive/list.hpp>
 #include <boost/intrusive/set.hpp>
 #include <byname/net/inbox.hpp>
 #include <byname/net/relief.hpp>
@@ -15,6 +16,22 @@ namespace byname::detail {
 
 class Pacer;
 class Poller;
+
+/// A source of input that a loop can try for itself while it polls, which is quicker than hearing
+/// of it from the reactor. Destroying it ends the watch.
+class Watch : public boost::intrusive::list_base_hook<
+                  boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+ public:
+  /// Takes any input, and returns whether there was some.
+  virtual bool look() = 0;
+  /// Whether a look needs no system call.
+  virtual bool is_in_memory() const = 0;
+  /// The loop will look no more, so further input is for the reactor to report.
+  virtual void await_input() = 0;
+
+ protected:
+  ~Watch() = default;
+};
 
 /// An event loop with a thread of its own. It works in rounds: it reads, runs what that has made
 /// ready, and then writes, so that replies share a write. Only `post` and `visit` are for other
@@ -74,6 +91,9 @@ class Loop {
   void after_round(Task& task) { after_round_.push_back(task); }
   bool has_deferred() const { return !deferred_.empty(); }
 
+  /// For a source that has just had input, and is the likeliest to have the next.
+  void watch(Watch& source);
+
   boost::asio::io_context& context();
   /// Where every connection reads to, so that an idle one holds no buffer.
   std::span<char> read_space() { return {read_space_.get(), read_size}; }
@@ -93,7 +113,10 @@ class Loop {
   void leave_round(std::unique_lock<std::mutex> alone);
   /// Runs a round's worth of the handlers that are ready. False if there may be more.
   bool poll();
-  void wait(Rest rest, Pacer& pacer, Poller& poller);
+  /// True if it ended with input from a watched source, while the reactor had nothing.
+  bool wait(Rest rest, Pacer& pacer, Poller& poller);
+  bool poll_before_sleeping(Poller& poller);
+  void stop_watching();
   bool has_begun_work();
   void run_timers();
   void wake_for_next_timer();
@@ -108,6 +131,7 @@ class Loop {
   Clock::time_point round_began_;
   Clock::time_point wake_time_ = Clock::time_point::max();
   boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
+  boost::intrusive::list<Watch, boost::intrusive::constant_time_size<false>> watched_;
   TaskList deferred_;
   TaskList after_round_;
   const std::shared_ptr<Relief> relief_ = std::make_shared<Relief>();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <byname/net/sleep_meter.hpp>
 #include <chrono>
 #include <cstdint>
 
@@ -14,7 +15,6 @@ namespace byname::detail {
 class Pacer {
  public:
   using Clock = std::chrono::steady_clock;
-  using CpuClock = std::chrono::nanoseconds (*)();
 
   static constexpr std::chrono::microseconds longest_pause{500};
 
@@ -50,7 +50,5 @@ class Pacer {
   int confidence_ = 0;
   Clock::time_point next_trial_;
 };
-
-std::chrono::nanoseconds thread_cpu_time();
 
 }  // namespace byname::detail

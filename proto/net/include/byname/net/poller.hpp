@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chrono>
+#include <byname/net/sleep_meter.hpp>
 
 namespace byname::detail {
 
@@ -14,31 +14,31 @@ class Poller {
  public:
   using Clock = std::chrono::steady_clock;
 
-  static constexpr std::chrono::microseconds cost_of_sleep{16};
   static constexpr std::chrono::microseconds probe_length{100};
 
-  /// Calls `ready()` until it is true or polling should end, and in that case calls `sleep()`.
+  explicit Poller(CpuClock cpu_time = &thread_cpu_time) : meter_(cpu_time) {}
+
+  /// Calls `ready(now)` until it is true or polling should end, and in that case calls `sleep()`.
   template <class Ready, class Sleep>
   void wait(Ready ready, Sleep sleep) {
     const Clock::time_point began = Clock::now();
     const Clock::time_point limit = began + time_to_poll();
-    Clock::time_point now = began;
-    while (now < limit) {
-      if (ready()) return waited(now - began);
-      now = Clock::now();
+    for (Clock::time_point now = began; now < limit; now = Clock::now()) {
+      if (ready(now)) return waited(began, now);
     }
     sleep();
-    waited(Clock::now() - began);
+    waited(began, Clock::now());
   }
 
   /// For the next wait. Zero means to sleep at once.
   Clock::duration time_to_poll() const;
   /// Says how long that wait took, polling and sleeping together.
-  void waited(Clock::duration length);
+  void waited(Clock::time_point began, Clock::time_point ended);
 
  private:
   static constexpr int fewest_between_probes = 64;
 
+  SleepMeter meter_;
   /// It polls while this is positive.
   int credit_ = 0;
   // These count only the waits between steady calls.

@@ -2,6 +2,7 @@
 
 #include <byname/net/carrier.hpp>
 #include <chrono>
+#include <cstdint>
 #include <memory>
 
 namespace boost::asio {
@@ -10,7 +11,8 @@ class io_context;
 
 namespace byname::detail {
 
-/// A connected TCP socket that never blocks. It keeps Asio out of the code above it.
+/// An accepted socket that never blocks. It keeps Asio out of the code above it. If the peer's
+/// first bytes ask for a `SharedLink`, all later ones go through that.
 class Socket final : public Carrier {
  public:
   class Observer {
@@ -32,6 +34,8 @@ class Socket final : public Carrier {
   std::optional<std::size_t> write(std::span<const iovec> pieces) override;
   void end_writing();
   bool has_input() const;
+  std::uint64_t bytes_read() const { return bytes_read_; }
+  bool shares_memory() const;
   /// What waits in the kernel cannot be overtaken by a later reply or a ping. Keeping that small
   /// costs a fast link a third more processor time.
   void keep_little_unsent();
@@ -44,7 +48,11 @@ class Socket final : public Carrier {
 
  private:
   struct State;
+
+  bool is_request_for_link(std::string_view first_bytes) const;
+
   std::shared_ptr<State> state_;
+  std::uint64_t bytes_read_ = 0;
 };
 
 }  // namespace byname::detail
