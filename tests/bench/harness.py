@@ -59,9 +59,8 @@ class Server:
         self.process.wait()
 
     def cpu_seconds(self):
-        """User plus system time so far."""
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        """User plus system time so far, by the clock that clock_getcpuclockid would give."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)
 
     def status(self, key):
         """A number from /proc/PID/status, such as VmRSS in KiB or Threads."""
@@ -85,9 +84,9 @@ def medians_in_turn(*measurements, rounds=5):
     return [tuple(map(statistics.median, zip(*figures))) for figures in zip(*results)]
 
 
-def run_load(*command, timeout=60, pin=True):
+def run_load(*command, timeout=60, pin=True, core=LOAD_CORE):
     """Runs a load tool on the other core, and returns what it printed."""
-    return subprocess.run(pinned(LOAD_CORE, command) if pin else command, check=True, text=True,
+    return subprocess.run(pinned(core, command) if pin else command, check=True, text=True,
                           timeout=timeout, stdout=subprocess.PIPE).stdout
 
 

@@ -1,16 +1,20 @@
-"""The servers of grpc/, and checked load for them from h2load and from a grpc++ client."""
+"""The servers that suites share, and checked load for them."""
 
 import functools
 import re
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
-from harness import BUILD, Server, program, run_load
+from harness import BUILD, LOAD_CORE, Server, program, run_load
 
 GRPC_HEADERS = ["-H", "content-type: application/grpc", "-H", "te: trailers"]
 # The peer's best: glibc neither trims its heap nor maps large blocks afresh.
 TUNED_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+SOCKET_ECHO = Path(__file__).with_name("socket_echo.py")
+# The places in what `blocking_calls` measures.
+CALLS, MEDIAN, P99, BOTH_CPU, SERVER_CPU = range(5)
 
 
 def work_server(*flags, **options):
@@ -19,6 +23,34 @@ def work_server(*flags, **options):
 
 def peer_server(api="queue", *more, **options):
     return Server(program("peer_server"), "{}", api, *more, env=TUNED_MALLOC, **options)
+
+
+def capnp_server():
+    return Server(program("capnp_peer"), "serve", "{}")
+
+
+def bare_echo_server(size):
+    return Server(sys.executable, SOCKET_ECHO, "serve", "{}", size)
+
+
+def bare_echoes(server, size):
+    """Returns how many were made in a second."""
+    return int(run_load(sys.executable, SOCKET_ECHO, "load", server.address, size))
+
+
+def over_shared_memory(server):
+    return server.address.replace("unix:", "shm:", 1)
+
+
+def blocking_calls(server, tool, way, *more, address=None, core=LOAD_CORE):
+    """A measurement for `medians_in_turn`: a second of calls by a tool that times them."""
+    def measure():
+        before = server.cpu_seconds()
+        output = run_load(program(tool), way, 1, address or server.address, *more, core=core)
+        made, median, p99, client_cpu = map(float, output.split())
+        server_cpu = (server.cpu_seconds() - before) / made * 1e6
+        return made, median, p99, client_cpu + server_cpu, server_cpu
+    return measure
 
 
 @functools.cache

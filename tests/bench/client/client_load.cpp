@@ -1,14 +1,16 @@
 // Adds numbers for some seconds, and checks every sum:
-//   client_load pipe SECONDS ADDRESS METHOD
-//     keeps 4,096 calls in flight, and prints how many it made.
+//   client_load pipe SECONDS ADDRESS METHOD IN_FLIGHT
+//     keeps that many calls in flight, and prints how many it made.
+//   client_load paced SECONDS ADDRESS RATE
+//     makes that many blocking calls a second, evenly spaced, and prints how many it made.
+//   client_load idle SECONDS ADDRESS
+//     makes calls both ways, rests, and prints the microseconds of CPU time that the rest took.
 //   client_load name|resolved|stub SECONDS ADDRESS THREADS [AUTHORITY_PEM]
 //     makes blocking calls of peer.Work.Add from threads that share one client: by name, through a
-//     resolved function, or through a generated grpc++ stub. It prints the calls made, and in
-//     microseconds their median, their p99 and this process's CPU time for each.
+//     resolved function, or through a generated grpc++ stub. See `time_blocking_calls`.
 
 #include <grpcpp/create_channel.h>
 
-#include <algorithm>
 #include <byname/client.hpp>
 #include <ctime>
 #include <fstream>
@@ -17,27 +19,22 @@
 #include <sstream>
 #include <thread>
 
+#include "bench/timed_calls.hpp"
 #include "workloads.grpc.pb.h"
 
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using namespace bench;
 using Add = byname::Function<std::int64_t(std::int64_t, std::int64_t)>;
-
-constexpr int in_flight = 4096;
-constexpr std::int64_t addend = 1000;
-
-void check_sum(std::int64_t n, std::int64_t sum) {
-  if (sum != n + addend) throw std::runtime_error("wrong sum");
-}
 
 /// Each reply starts the next call, on the client's thread.
 class PipeLoad {
  public:
-  PipeLoad(Add add, Clock::time_point end) : add_(std::move(add)), end_(end) {}
+  PipeLoad(Add add, int in_flight, Clock::time_point end)
+      : add_(std::move(add)), in_flight_(in_flight), end_(end) {}
 
   std::int64_t run() {
-    for (int n = 0; n < in_flight; ++n) start(n);
+    for (int n = 0; n < in_flight_; ++n) start(n);
     chains_.wait();
     return calls_;
   }
@@ -52,13 +49,12 @@ class PipeLoad {
   }
 
   const Add add_;
+  const int in_flight_;
   const Clock::time_point end_;
   std::atomic<std::int64_t> calls_ = 0;
   std::atomic<bool> over_ = false;
-  std::latch chains_{in_flight};
+  std::latch chains_{in_flight_};
 };
-
-using Adder = std::function<std::int64_t(std::int64_t)>;
 
 Adder stub_adder(const std::string& address, const std::string& authority) {
   grpc::SslCredentialsOptions tls;
@@ -87,43 +83,43 @@ Adder adder(std::string_view way, const std::string& address, const std::string&
   return [add](std::int64_t n) { return add(n, addend); };
 }
 
-void time_blocking_calls(const Adder& add, int threads, Clock::time_point end) {
-  check_sum(0, add(0));
-  std::vector<std::vector<double>> timings(threads);
-  const std::clock_t cpu_before = std::clock();
-  std::vector<std::jthread> callers;
-  for (std::vector<double>& micros : timings) {
-    callers.emplace_back([&add, &micros, end] {
-      Clock::time_point now = Clock::now();
-      do {
-        const auto n = static_cast<std::int64_t>(micros.size() % 200);
-        check_sum(n, add(n));
-        const Clock::time_point start = std::exchange(now, Clock::now());
-        micros.push_back(std::chrono::duration<double, std::micro>(now - start).count());
-      } while (now < end);
-    });
+std::int64_t call_at_rate(const Adder& add, int rate, Clock::time_point end) {
+  const auto gap = Clock::duration(std::chrono::seconds(1)) / rate;
+  std::int64_t calls = 0;
+  for (Clock::time_point due = Clock::now(); due < end; due += gap, ++calls) {
+    std::this_thread::sleep_until(due);
+    check_sum(calls, add(calls));
   }
-  callers.clear();
-  const double cpu = static_cast<double>(std::clock() - cpu_before) * 1e6 / CLOCKS_PER_SEC;
-  std::vector<double> all;
-  for (const std::vector<double>& micros : timings)
-    all.insert(all.end(), micros.begin(), micros.end());
-  std::ranges::sort(all);
-  std::cout << all.size() << ' ' << all[all.size() / 2] << ' ' << all[all.size() * 99 / 100] << ' '
-            << cpu / static_cast<double>(all.size()) << '\n';
+  return calls;
+}
+
+double cpu_while_idle(const Add& add, Clock::time_point end) {
+  check_sum(0, add.async(0, addend).get());
+  for (int n = 0; n < 1000; ++n) check_sum(n, add(n, addend));
+  const std::clock_t before = std::clock();
+  std::this_thread::sleep_until(end);
+  return static_cast<double>(std::clock() - before) * 1e6 / CLOCKS_PER_SEC;
+}
+
+Add resolve_add(const char* address, const char* method) {
+  return byname::Client(address).resolve<std::int64_t(std::int64_t, std::int64_t)>(method);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 5) return 2;
+  if (argc < 4) return 2;
   const std::string_view mode = argv[1];
-  const Clock::time_point end = Clock::now() + std::chrono::seconds(std::stoi(argv[2]));
-  if (mode == "pipe") {
-    const Add add =
-        byname::Client(argv[3]).resolve<std::int64_t(std::int64_t, std::int64_t)>(argv[4]);
-    std::cout << PipeLoad(add, end).run() << '\n';
-  } else {
+  const Clock::time_point end = after_seconds(argv[2]);
+  if (mode == "idle") {
+    std::cout << cpu_while_idle(resolve_add(argv[3], "peer.Work.Add"), end) << '\n';
+  } else if (mode == "pipe" && argc == 6) {
+    std::cout << PipeLoad(resolve_add(argv[3], argv[4]), std::stoi(argv[5]), end).run() << '\n';
+  } else if (mode == "paced" && argc == 5) {
+    std::cout << call_at_rate(adder("name", argv[3], ""), std::stoi(argv[4]), end) << '\n';
+  } else if (argc >= 5) {
     time_blocking_calls(adder(mode, argv[3], argc > 5 ? argv[5] : ""), std::stoi(argv[4]), end);
+  } else {
+    return 2;
   }
 }

@@ -91,9 +91,9 @@ int main(int argc, char** argv) {
                   byname::Class<Work>().def("add", &Work::add_sleeping, arg("a"), arg("b"),
                                             byname::concurrent));
   // The peer's own method, so that a generated stub can call this server too.
-  registry.expose("peer.Work", std::make_shared<Work>(),
-                  byname::Class<Work>().def("Add", &Work::add, arg("a").number(1),
-                                            arg("b").number(2), byname::nonblocking));
+  registry.expose(
+      "peer.Work", std::make_shared<Work>(),
+      byname::Class<Work>().def("Add", &Work::add, arg("a").number(1), arg("b").number(2)));
   if (!extra.empty()) {
     byname::Class<Work> many;
     for (int n = std::stoi(extra.front()); n-- > 0;) {

@@ -2,12 +2,13 @@
 
 import json
 import resource
-import sys
 import time
 from pathlib import Path
 
-from harness import BUILD, Server, medians_in_turn, program, report, run_load
-from loads import grpcpp, h2load, h2load_grpc, peer_server, sample, work_server
+from harness import BUILD, medians_in_turn, program, report, run_load
+from loads import (
+    bare_echo_server, bare_echoes, grpcpp, h2load, h2load_grpc, peer_server, sample, work_server,
+)
 from matrix.chart import bar_chart
 
 # The sample's name, a label, and the calls in flight on each of 8 connections.
@@ -15,7 +16,6 @@ WORKLOADS = [("scalars", "8 scalars", 32), ("text", "1 KiB of text", 32),
              ("order", "a nested order", 32), ("items", "1,000 structs", 1),
              ("counts", "a map of 10,000", 1), ("doubles", "100,000 doubles", 1),
              ("blob_1m", "1 MiB of bytes", 1), ("blob_3m", "3 MiB of bytes", 1)]
-SOCKET_ECHO = Path(__file__).with_name("socket_echo.py")
 
 
 def method_of(name):
@@ -41,9 +41,8 @@ def client_load(mode, server, name):
 
 def bare_echo_cost(name):
     size = Path(sample(f"{name}.byname.request")).stat().st_size
-    with Server(sys.executable, SOCKET_ECHO, "serve", "{}", size) as echo:
-        return echo.cost(lambda: int(run_load(sys.executable, SOCKET_ECHO, "load", echo.address,
-                                              size)))[0]
+    with bare_echo_server(size) as echo:
+        return echo.cost(lambda: bare_echoes(echo, size))[0]
 
 
 def timed_answer(name, *command):

@@ -1,0 +1,11 @@
+# Only `./dev bench` installs Cap'n Proto.
+find_package(CapnProto QUIET)
+if(CapnProto_FOUND)
+  capnp_generate_cpp(capnp_sources capnp_headers work.capnp)
+  add_custom_target(capnp_peer_sources DEPENDS ${capnp_sources} ${capnp_headers})
+  add_dependencies(generated_sources capnp_peer_sources)
+  byname_benchmark(capnp_peer CapnProto::capnp-rpc)
+  add_dependencies(capnp_peer capnp_peer_sources)
+  target_sources(capnp_peer PRIVATE ${capnp_sources})
+  target_include_directories(capnp_peer SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endif()
