@@ -4,7 +4,7 @@ endforeach()
 
 byname_library(server)
 target_link_libraries(byname_server
-  PUBLIC byname::dispatch byname::options
+  PUBLIC byname::dispatch byname::options PkgConfig::byname_prometheus
   PRIVATE byname::grpc byname::jsonrpc byname::services byname::explorer fmt::fmt OpenSSL::Crypto)
 
 if(BYNAME_GRPC)

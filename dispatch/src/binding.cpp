@@ -18,12 +18,13 @@ Status incident(std::string_view method, std::string_view thrown) {
   return {Code::unknown, fmt::format("{} failed; see incident {} in the server's log", method, id)};
 }
 
-/// For what no translation claimed, and for what a translation threw itself.
+}  // namespace
+
 Status untranslated_status(std::string_view method, const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    return {error.code(), error.what()};
+    return error;
   } catch (const std::invalid_argument& error) {
     return {Code::invalid_argument, error.what()};
   } catch (const std::exception& error) {
@@ -33,8 +34,6 @@ Status untranslated_status(std::string_view method, const std::exception_ptr& th
                                 ", which is not a std::exception");
   }
 }
-
-}  // namespace
 
 Binding::Binding(Service& owner, const ServedMethod& served)
     : object_index(owner.index()),
@@ -81,7 +80,7 @@ Status Binding::status_for_current_exception() const {
     return {Code::invalid_argument,
             method.parameters[refused.position].field.name + ": " + refused.reason};
   } catch (const Error& error) {
-    return {error.code(), error.what()};
+    return error;
   } catch (...) {
     for (const Translator& translator : method.translators) {
       try {

@@ -39,8 +39,7 @@ Status Handle::call_slowly(std::span<const Value> arguments, Value result) const
 }
 
 void Handle::throw_status_of_current_exception() const {
-  const Status status = binding_->status_for_current_exception();
-  throw Error(status.code(), std::string(status.message()));
+  throw Error(binding_->status_for_current_exception());
 }
 
 void Handle::check_types(std::span<const Type> arguments, Type result) const {

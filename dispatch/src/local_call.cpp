@@ -6,6 +6,15 @@
 namespace byname::detail {
 namespace {
 
+class LocalContext final : public Context {
+ public:
+  explicit LocalContext(const Binding& binding) : binding_(binding) {}
+  std::string_view method() const override { return binding_.name; }
+
+ private:
+  const Binding& binding_;
+};
+
 Status check_value(const Binding& binding, std::string_view name, Type expected, Value value,
                    bool written) {
   if (value.type() == expected && (!written || value.can_set())) [[likely]] {
@@ -49,7 +58,7 @@ Status bind_and_invoke(const Binding& binding, std::span<const Value> arguments,
     if (Status s = bind_argument(binding, parameter, value, slots[position]); !s.ok()) return s;
   }
 
-  Context context;
+  LocalContext context(binding);
   Invocation invocation;
   invocation.slots = slots.data();
   invocation.result = result.valid() ? result.address() : frame.result();

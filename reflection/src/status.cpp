@@ -25,12 +25,18 @@ std::string_view code_name(Code code) {
   return index < names.size() ? names[index] : "UNKNOWN";
 }
 
-Status::Status(Code code, std::string message) {
+Status::Status(Code code, std::string message) : Status(code, std::move(message), {}) {}
+
+Status::Status(Code code, std::string message, std::vector<ErrorDetail> details) {
   if (code > Code::unauthenticated) code = Code::unknown;
-  if (code != Code::ok) failure_.reset(new Failure{code, std::move(message)});
+  if (code != Code::ok) failure_.reset(new Failure{code, std::move(message), std::move(details)});
 }
 
-Status::Status(const Status& other) : Status(other.code(), std::string(other.message())) {}
+Status::Status(const Error& error)
+    : Status(error.code(), error.what(), {error.details().begin(), error.details().end()}) {}
+
+Status::Status(const Status& other)
+    : failure_(other.ok() ? nullptr : new Failure(*other.failure_)) {}
 
 Status& Status::operator=(const Status& other) {
   if (this != &other) *this = Status(other);
@@ -39,6 +45,12 @@ Status& Status::operator=(const Status& other) {
 
 void Status::discard(Failure* failure) noexcept { delete failure; }
 
-void Status::raise(const Failure& failure) { throw Error(failure.code, failure.message); }
+void Status::raise(const Failure& failure) {
+  throw Error(Status(failure.code, failure.message, failure.details));
+}
+
+Error::Error(const Status& failure) : Error(failure.code(), std::string(failure.message())) {
+  details_.assign(failure.details().begin(), failure.details().end());
+}
 
 }  // namespace byname

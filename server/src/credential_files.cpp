@@ -1,7 +1,6 @@
 #include "credential_files.hpp"
 
 #include <byname/execution/log.hpp>
-#include <byname/net/ascii.hpp>
 #include <byname/net/setting_file.hpp>
 #include <byname/net/tls_context.hpp>
 
@@ -25,14 +24,6 @@ std::shared_ptr<const TokenFile> read_callers(const std::string& path) {
   }
 }
 
-std::optional<std::string_view> bearer_token(const Metadata& metadata) {
-  constexpr std::string_view scheme = "bearer ";
-  std::string_view value = metadata.find("authorization").value_or("");
-  if (!same_ignoring_case(value.substr(0, scheme.size()), scheme)) return std::nullopt;
-  value.remove_prefix(std::min(value.find_first_not_of(' ', scheme.size()), value.size()));
-  return value;
-}
-
 }  // namespace
 
 CredentialFiles::CredentialFiles(Options options) : options_(std::move(options)) {
@@ -42,6 +33,7 @@ CredentialFiles::CredentialFiles(Options options) : options_(std::move(options))
   if (options_.tls_cert.empty() && !options_.tls_client_ca.empty()) {
     throw std::runtime_error("--tls-client-ca needs --tls-cert and --tls-key");
   }
+  if (options_.authenticate) hook_.emplace(options_.authenticate, options_.allow_anonymous);
   reload();
 }
 
@@ -55,6 +47,7 @@ void CredentialFiles::reload() {
   const std::lock_guard lock(mutex_);
   callers_ = std::move(callers);
   tls_ = std::move(tls);
+  if (hook_) hook_->forget_answers();
   generation_ = ++last_credentials_generation;
 }
 
@@ -64,7 +57,7 @@ void CredentialFiles::check_public_listener(const std::string& address) const {
                              " lets other machines call every method. Say who may with --tokens "
                              "FILE or --tls-client-ca FILE, or pass --allow-anonymous");
   }
-  if (!options_.tokens.empty() && options_.tls_cert.empty()) {
+  if ((!options_.tokens.empty() || hook_) && options_.tls_cert.empty()) {
     log(Severity::warning,
         "tokens cross the network unencrypted, unless a proxy adds TLS; see --tls-cert");
   }
@@ -75,7 +68,9 @@ std::shared_ptr<const TlsContext> CredentialFiles::tls() const {
   return tls_;
 }
 
-Result<std::shared_ptr<const Caller>> CredentialFiles::authenticate(const Origin& origin) const {
+Result<std::shared_ptr<const Caller>> CredentialFiles::authenticate(const Origin& origin,
+                                                                    KnownCallers& known) const {
+  if (hook_ && options_.tokens.empty()) return hook_->authenticate(origin, known);
   // Each thread counts its own references to the list, so that calls write nothing shared.
   thread_local std::shared_ptr<std::shared_ptr<const TokenFile>> kept;
   thread_local std::uint64_t kept_generation = 0;
@@ -87,17 +82,20 @@ Result<std::shared_ptr<const Caller>> CredentialFiles::authenticate(const Origin
   const TokenFile& callers = **kept;
   using Found = std::shared_ptr<const Caller>;
 
-  if (const auto token = bearer_token(origin.metadata); token && !options_.tokens.empty()) {
+  const auto token = bearer_token(origin.metadata.find("authorization").value_or(""));
+  if (token && !options_.tokens.empty()) {
     if (const Caller* caller = callers.by_token(*token)) return Found(kept, caller);
-    return Status(Code::unauthenticated, "the token is not valid");
+    Result<Found> other = hook_ ? hook_->authenticate(origin, known) : Found();
+    if (other.ok() && *other == nullptr) return unknown_caller(origin);
+    return other;
   }
   if (const auto& name = origin.peer->certificate_name) {
     if (const Caller* caller = callers.by_certificate(*name)) return Found(kept, caller);
-    return std::make_shared<const Caller>(Caller{*name, {}});
+    if (!hook_) return std::make_shared<const Caller>(Caller{*name, {}});
   }
+  if (hook_) return hook_->authenticate(origin, known);
   if (options_.allow_anonymous) return Found();
-  return Status(Code::unauthenticated,
-                "this server needs a token; send it as \"authorization: Bearer TOKEN\"");
+  return unknown_caller(origin);
 }
 
 }  // namespace byname::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/call/origin.hpp>
+#include <byname/call/hook_authenticator.hpp>
 #include <byname/server/options.hpp>
 #include <mutex>
 
@@ -9,7 +9,8 @@ namespace byname::detail {
 class TlsContext;
 class TokenFile;
 
-/// A server's certificate and its list of callers, as last read from their files. Thread-safe.
+/// A server's certificate and its list of callers, as last read from their files. It asks
+/// `Options::authenticate` about those whom the list lacks. Thread-safe.
 class CredentialFiles final : public Authenticator {
  public:
   /// Throws `std::runtime_error` with the flag, the file and the fault.
@@ -19,17 +20,21 @@ class CredentialFiles final : public Authenticator {
   void reload();
 
   /// Whether callers can show who they are.
-  bool identifies() const { return !options_.tokens.empty() || !options_.tls_client_ca.empty(); }
+  bool identifies() const {
+    return hook_ || !options_.tokens.empty() || !options_.tls_client_ca.empty();
+  }
   /// For a listener that other machines can reach: throws if it would serve just anyone unasked.
   void check_public_listener(const std::string& address) const;
   /// Null without TLS.
   std::shared_ptr<const TlsContext> tls() const;
 
   std::uint64_t generation() const override { return generation_.load(std::memory_order_acquire); }
-  Result<std::shared_ptr<const Caller>> authenticate(const Origin& origin) const override;
+  Result<std::shared_ptr<const Caller>> authenticate(const Origin& origin,
+                                                     KnownCallers& known) const override;
 
  private:
   const Options options_;
+  std::optional<HookAuthenticator> hook_;
   std::mutex reloading_;
   mutable std::mutex mutex_;
   std::shared_ptr<const TlsContext> tls_;

@@ -7,6 +7,7 @@
 #include <byname/server/server.hpp>
 #include <byname/services/built_ins.hpp>
 #include <byname/services/metrics/admin.hpp>
+#include <byname/services/metrics/metrics.hpp>
 
 #include "credential_files.hpp"
 #include "site.hpp"
@@ -77,6 +78,7 @@ class Server::Running {
   // Each is destroyed before what it uses.
   std::shared_ptr<detail::CredentialFiles> credentials_;
   detail::Pipeline pipeline_;
+  detail::MetricsSource metrics_source_{pipeline_};
   detail::Site site_;
   detail::Site admin_site_;
   std::vector<std::unique_ptr<detail::Lane>> lanes_;
@@ -87,7 +89,9 @@ class Server::Running {
 };
 
 Server::Server(Registry& registry, Options options)
-    : catalog_(detail::catalog_of(registry)), options_(std::move(options)) {}
+    : catalog_(detail::catalog_of(registry)), options_(std::move(options)) {
+  detail::ensure_metrics_registry(options_);
+}
 
 Server::~Server() { stop(); }
 

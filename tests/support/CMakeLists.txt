@@ -4,6 +4,9 @@ set(interop_protos grpc/testing/empty.proto grpc/testing/messages.proto grpc/tes
 byname_test_server(fixture_server servers/fixture_server.cpp)
 byname_test_server(operations_server servers/operations_server.cpp servers/process_service.cpp)
 
+byname_test_server(hooks_server servers/hooks_server.cpp)
+target_link_libraries(hooks_server PRIVATE byname::grpc_host)
+
 add_library(interop_service STATIC servers/grpc_fixture/test_service.cpp)
 target_link_libraries(interop_service PUBLIC byname::server)
 byname_stubs(interop_stubs "${grpc_proto}" ${interop_protos})

@@ -1,3 +1,4 @@
+#include <byname/codec/base64.hpp>
 #include <future>
 #include <thread>
 
@@ -68,9 +69,7 @@ void converse(const Client& client, const v1::MethodInfo& method, const Input& i
   }
 }
 
-}  // namespace
-
-void call(const Client& client, const std::string& name, const Input& input, Style style) {
+void make_call(const Client& client, const std::string& name, const Input& input, Style style) {
   const v1::MethodInfo method = client.describe({name}).method;
   if (method.client_streaming) return converse(client, method, input, style);
   const Json arguments = read_arguments(method, input);
@@ -78,6 +77,32 @@ void call(const Client& client, const std::string& name, const Input& input, Sty
     return print_reply(method, client.call<Json>(name, arguments), style);
   }
   for (const Json& item : client.stream<Json>(name, arguments)) print_reply(method, item, style);
+}
+
+/// As JSON, which only the server can make of it; or else in base64.
+std::string detail_text(const Client& client, const ErrorDetail& each) {
+  if (!each.json.empty()) return each.json;
+  const auto bytes = std::as_bytes(std::span(each.protobuf));
+  auto reply = client.call_async<v1::ResolveDetailReply>(
+      "byname.v1.Dispatcher.ResolveDetail", each.name, Bytes(bytes.begin(), bytes.end()));
+  if (std::string json = reply.status().ok() ? reply.get().json : ""; !json.empty()) return json;
+  StringOutput text;
+  write_base64(each.protobuf, text);
+  return text.take();
+}
+
+}  // namespace
+
+void call(const Client& client, const std::string& name, const Input& input, Style style) {
+  try {
+    make_call(client, name, input, style);
+  } catch (const Error& failure) {
+    std::string text = failure.what();
+    for (const ErrorDetail& each : failure.details()) {
+      text += "\n  " + each.name + ": " + detail_text(client, each);
+    }
+    throw Error(failure.code(), text);
+  }
 }
 
 }  // namespace byname::cli

@@ -1,6 +1,7 @@
 #include "http2_channel.hpp"
 
 #include <byname/schema/dispatcher.hpp>
+#include <byname/schema/error_details.hpp>
 
 #include "switchboard.hpp"
 
@@ -54,7 +55,8 @@ class BoardStream : public ClientStream {
 
   AttemptOutcome outcome() const {
     if (status().ok()) return {};
-    return {.status = status(),
+    return {.status = {status().code(), std::string(status().message()),
+                       read_status_details(metadata().find(status_details_key).value_or(""))},
             .not_started = unprocessed() || metadata().find(v1::not_started_key),
             .overloaded = metadata().find(v1::overloaded_key).has_value()};
   }

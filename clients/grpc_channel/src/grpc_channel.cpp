@@ -9,6 +9,7 @@
 #include <byname/client.hpp>
 #include <byname/client/detail/byte_channel.hpp>
 #include <byname/http/messages.hpp>
+#include <byname/schema/error_details.hpp>
 
 namespace byname::detail::remote {
 namespace {
@@ -87,7 +88,8 @@ AttemptOutcome to_outcome(const grpc::Status& status, const grpc::ClientContext&
   const auto has_trailer = [&](std::string_view key) {
     return context.GetServerTrailingMetadata().contains({key.data(), key.size()});
   };
-  return {.status = {to_code(status.error_code()), status.error_message()},
+  return {.status = {to_code(status.error_code()), status.error_message(),
+                     read_status_details(status.error_details())},
           .not_started = has_trailer(v1::not_started_key) || found_no_connection(status, channel),
           .overloaded = has_trailer(v1::overloaded_key)};
 }

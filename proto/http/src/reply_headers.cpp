@@ -39,14 +39,15 @@ std::string percent_decoded(std::string_view text) {
 
 void ReplyHeaders::add(const Metadata& metadata) {
   for (const auto [key, value] : metadata) {
-    if (!is_binary_key(key)) {
-      add(key, value);
-      continue;
-    }
-    Buffer text;
-    write_base64(value, text);
-    add(key, encoded_.keep(text.view().substr(0, text.view().find('='))));
+    is_binary_key(key) ? add_encoded(key, value) : add(key, value);
   }
+}
+
+void ReplyHeaders::add_encoded(std::string_view key, std::string_view value) {
+  if (!is_binary_key(key)) return add_copy(key, value);
+  Buffer text;
+  write_base64(value, text);
+  add_copy(key, text.view().substr(0, text.view().find('=')));
 }
 
 void ReplyHeaders::add_status(const Status& status) {

@@ -90,4 +90,10 @@ MethodInfo describe_method(const Signature& signature) {
   return method;
 }
 
+ResolveDetailReply describe_detail(Type type) {
+  ResolveDetailReply reply;
+  reply.type = TypeTable(reply.types).add(type);
+  return reply;
+}
+
 }  // namespace byname::v1

@@ -72,6 +72,18 @@ void pin_fields(Struct<v1::ResolveReply>& message) {
   message.field("descriptors", &v1::ResolveReply::descriptors).number(2).bytes();
 }
 
+void pin_fields(Struct<v1::ResolveDetailReply>& message) {
+  message.field("types", &v1::ResolveDetailReply::types).number(1);
+  message.field("type", &v1::ResolveDetailReply::type).number(2);
+  message.field("json", &v1::ResolveDetailReply::json).number(3);
+}
+
+void pin_fields(Struct<v1::ErrorDetail>& message) {
+  message.field("type", &v1::ErrorDetail::type).number(1);
+  message.field("protobuf", &v1::ErrorDetail::protobuf).number(2).bytes();
+  message.field("json", &v1::ErrorDetail::json).number(3);
+}
+
 void pin_fields(Struct<v1::MetadataEntry>& message) {
   message.field("key", &v1::MetadataEntry::key).number(1);
   message.field("value", &v1::MetadataEntry::value).number(2).bytes();
@@ -125,6 +137,7 @@ void pin_fields(Struct<v1::CallReply>& message) {
   message.field("json", &v1::CallReply::json).number(6);
   message.field("metadata", &v1::CallReply::metadata).number(7);
   message.field("overloaded", &v1::CallReply::overloaded).number(8);
+  message.field("details", &v1::CallReply::details).number(9);
 }
 
 void pin_fields(Struct<v1::PipeRequest>& message) {
@@ -167,6 +180,8 @@ template struct Describe<v1::ListRequest>;
 template struct Describe<v1::ListReply>;
 template struct Describe<v1::ResolveRequest>;
 template struct Describe<v1::ResolveReply>;
+template struct Describe<v1::ResolveDetailReply>;
+template struct Describe<v1::ErrorDetail>;
 template struct Describe<v1::MetadataEntry>;
 template struct Describe<v1::CallRequest>;
 template struct Describe<v1::StreamPart>;

@@ -1,9 +1,10 @@
-#include <boost/locale/encoding_utf.hpp>
 #include <byname/call/call.hpp>
 #include <byname/call/channel.hpp>
+#include <byname/schema/error_details.hpp>
 
 #include "access_log.hpp"
 #include "coroutine.hpp"
+#include "reply_limits.hpp"
 #include "router.hpp"
 
 namespace byname::detail {
@@ -13,15 +14,6 @@ const Metadata no_metadata;
 
 Status wrong_message_count(const Binding& binding) {
   return {Code::unimplemented, binding.name + " takes exactly one request message"};
-}
-
-/// With text that every transport can carry: UTF-8, and short enough for gRPC's metadata.
-Status presentable(const Status& status) {
-  constexpr std::size_t longest = 1000;
-  const std::string_view text = status.message();
-  return {status.code(),
-          boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest))) +
-              (text.size() > longest ? "..." : "")};
 }
 
 Status logged_refusal(const Lane& lane, std::string_view name, const Origin& origin,
@@ -54,7 +46,7 @@ Result<Call*> Call::open(Lane& lane, CallSpec spec, CallObserver& observer) {
       return new Call(lane, **route, spec, observer);
     } catch (...) {
       // The call may have taken the origin with it.
-      Status failure = binding.status_for_current_exception();
+      Status failure = presentable(binding.status_for_current_exception());
       return spec.origin ? logged_refusal(lane, binding.name, *spec.origin, failure) : failure;
     }
   }
@@ -72,6 +64,7 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserve
       payload_(lane, *route_, spec.format, share_, *this),
       placement_(*this, lane, *route_),
       context_(*this, spec, route_->takes_context) {
+  permit_.watch_expiry();
   if (spec.deadline) lane.loop().set_timer(*this, *spec.deadline);
   // Ordered with withdrawal by the pin that `open` holds meanwhile.
   count_call(thread_state().calls_in_flight[binding_.object_index], 1);
@@ -102,6 +95,7 @@ void Call::receive(Buffer& message) {
 
 void Call::begin() {
   if (!signature().client_streams || placement_.away()) return;
+  if (Status s = intercept(); !s.ok()) return fail(std::move(s));
   open_streams();
   placement_.begin();
 }
@@ -119,8 +113,16 @@ void Call::end_input() {
 
 void Call::accept(Message message) {
   if (Status s = payload_.accept(message); !s.ok()) return fail(std::move(s));
+  if (!route_->interceptors.empty() && payload_.is_decoded()) [[unlikely]] {
+    if (Status s = intercept(); !s.ok()) return fail(std::move(s));
+  }
   if (binding_.method.coroutine || signature().server_streams) open_streams();
   placement_.begin();
+}
+
+Status Call::intercept() {
+  return interception_.before(route_->interceptors, context_,
+                              signature().client_streams ? Value() : payload_.arguments());
 }
 
 void Call::open_streams() {
@@ -156,7 +158,9 @@ Status Call::check_before_start(Clock::time_point now) {
       return {Code::deadline_exceeded, "the call waited too long to finish in time"};
     }
   }
-  return payload_.is_decoded() || is_abandoned() ? Status() : payload_.decode_late();
+  if (payload_.is_decoded() || is_abandoned()) return {};
+  if (Status s = payload_.decode_late(); !s.ok()) return s;
+  return intercept();
 }
 
 bool Call::invoke() {
@@ -175,7 +179,9 @@ bool Call::invoke() {
   std::exception_ptr thrown;
   try {
     invocation_.object = binding_.object();
+    const auto scopes = context_.thread_scopes ? context_.thread_scopes->enter_all() : nullptr;
     if (coroutine_) {
+      coroutine_->strand().thread_scopes = context_.thread_scopes;
       const Strand::Entered entered(coroutine_->strand());
       binding_.method.thunk(binding_.callable, invocation_);
       return false;
@@ -192,6 +198,10 @@ void Call::conclude(const std::exception_ptr& thrown) {
   placement_.note_end();
   // Nobody is listening, and a coroutine unwinds by throwing.
   if (!coroutine_ || (state_ & cancelled) == 0) invocation_.status = status_after(thrown);
+  // A detail may share data with the object, so it is read within the turn.
+  if (!invocation_.status.details().empty()) [[unlikely]] {
+    invocation_.status = with_encoded_details(invocation_.status);
+  }
   payload_.drop_values();
 }
 
@@ -236,6 +246,7 @@ void Call::pass_on_messages() {
 }
 
 void Call::complete() {
+  interception_.after(context_, invocation_.status);
   report({std::move(invocation_.status), (state_.load(std::memory_order_relaxed) & started) != 0,
           payload_.take_reply(), context_.headers, context_.trailers});
   delete this;
@@ -251,8 +262,13 @@ void Call::fail(Status status) {
     if (coroutine_) coroutine_->cancel();
   }
   if (!away || reads_items()) intake().end_arrival();
-  report({std::move(status), had_started, {}, no_metadata, no_metadata});
-  if (!away) placement_.dispose();
+  if (away) {
+    if (!route_->interceptors.empty()) interception_.note_failure(status);
+    return report({std::move(status), had_started, {}, no_metadata, no_metadata});
+  }
+  interception_.after(context_, status);
+  report({std::move(status), had_started, {}, context_.headers, context_.trailers});
+  placement_.dispose();
 }
 
 void Call::abandon() {
@@ -269,7 +285,7 @@ void Call::expire() {
 void Call::report(Outcome outcome) {
   if (std::exchange(reported_, true)) return;
   Timer::unlink();
-  if (!outcome.status.ok()) outcome.status = presentable(outcome.status);
+  if (!outcome.status.ok()) outcome.status = presentable(outcome.status, outcome.trailers);
   const Clock::duration took = lane_.now() - opened_at_;
   route_->stats->calls[static_cast<std::size_t>(outcome.status.code())].add();
   route_->stats->call_time.record(took);

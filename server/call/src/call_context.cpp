@@ -1,28 +1,10 @@
 #include <byname/call/call.hpp>
 #include <byname/call/call_context.hpp>
 
+#include "reply_limits.hpp"
+
 namespace byname::detail {
 namespace {
-
-/// Clients refuse over 8 KiB of metadata, and the status text needs room too.
-constexpr std::size_t max_reply_metadata_bytes = 4096;
-
-/// As those clients count it: with HTTP/2's overhead, and binary values in base64.
-std::size_t counted_size(Header header) {
-  constexpr std::size_t overhead = 32;
-  const std::size_t size = header.value.size();
-  return overhead + header.key.size() + (is_binary_key(header.key) ? (size + 2) / 3 * 4 : size);
-}
-
-void add_reply_metadata(Metadata& metadata, std::string_view key, std::string_view value) {
-  check_reply_metadata(key, value).check();
-  std::size_t size = counted_size({key, value});
-  for (const Header earlier : metadata) size += counted_size(earlier);
-  if (size > max_reply_metadata_bytes) {
-    throw Error(Code::internal, "a reply's headers, or its trailers, are over 4 KiB");
-  }
-  metadata.add(key, value);
-}
 
 struct StopRequest final : Task, Pooled {
   explicit StopRequest(std::stop_source source) : stop(std::move(source)) {}
@@ -42,6 +24,8 @@ std::stop_token CallContext::stop_token() {
 void CallContext::request_stop(Workers& helpers) {
   if (stop_state_.fetch_or(stop_wanted) == token_taken) helpers.submit(*new StopRequest(stop_));
 }
+
+std::string_view CallContext::method() const { return call.route().binding->name; }
 
 std::string_view CallContext::peer() const { return call.origin()->peer->address; }
 
@@ -72,5 +56,9 @@ void CallContext::add_trailer(std::string_view key, std::string_view value) {
 bool CallContext::request_compressed() const { return call.payload().request_compressed; }
 
 void CallContext::compress_replies(bool enabled) { call.payload().compress_replies = enabled; }
+
+void CallContext::add_thread_scope(const ThreadScope& enter) {
+  thread_scopes = std::make_shared<const ThreadScopes>(ThreadScopes{thread_scopes, enter});
+}
 
 }  // namespace byname::detail

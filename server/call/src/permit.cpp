@@ -7,18 +7,31 @@
 namespace byname::detail {
 namespace {
 
+/// A pipe is asked to drain this long before its caller expires. Its client then moves to a new
+/// one, with its new token, and the calls in flight get their replies.
+constexpr std::chrono::seconds expiry_notice(5);
+
+Status credentials_expired() { return {Code::unauthenticated, "the credentials have expired"}; }
+
 /// Settles `origin.caller`, and returns the refusal if there is one.
-const Status& identify(const Authenticator* authenticator, Origin& origin) {
+const Status& identify(Lane& lane, Origin& origin) {
   if (origin.parent) {
-    const Status& status = identify(authenticator, *origin.parent);
+    const Status& status = identify(lane, *origin.parent);
     origin.caller = origin.parent->caller;
     return status;
   }
-  if (authenticator != nullptr && origin.authenticated_at != authenticator->generation()) {
+  const Authenticator* authenticator = lane.pipeline().authenticator();
+  if (authenticator == nullptr) return origin.authentication;
+  if (origin.authenticated_at != authenticator->generation()) {
     origin.authenticated_at = authenticator->generation();
-    auto caller = authenticator->authenticate(origin);
+    auto caller = authenticator->authenticate(origin, lane.known_callers());
     origin.authentication = caller.status();
     origin.caller = caller.ok() ? std::move(*caller) : nullptr;
+  }
+  if (origin.caller && origin.caller->expires &&
+      *origin.caller->expires <= std::chrono::system_clock::now()) [[unlikely]] {
+    origin.authentication = credentials_expired();
+    origin.caller = nullptr;
   }
   return origin.authentication;
 }
@@ -40,7 +53,7 @@ Status check_streams(const Binding& binding, Carries carries) {
 
 Result<const std::shared_ptr<Route>*> Permit::find_route(Lane& lane, const CallSpec& spec,
                                                          DispatchMeter& meter) {
-  const Status& authentication = identify(lane.pipeline().authenticator(), *spec.origin);
+  const Status& authentication = identify(lane, *spec.origin);
   const Caller* caller = spec.origin->caller.get();
   const std::shared_ptr<Route>& route = lane.router().find(spec.name, spec.id, meter);
   if (!route) meter.take(Path::miss);
@@ -56,9 +69,27 @@ Result<const std::shared_ptr<Route>*> Permit::find_route(Lane& lane, const CallS
   return &route;
 }
 
+void Permit::set_expiry_timer() {
+  const Signature& signature = call_.signature();
+  if (!signature.client_streams && !signature.server_streams) return;
+  const auto left = std::min<Clock::duration>(*caller_->expires - std::chrono::system_clock::now(),
+                                              std::chrono::years(100));
+  expiry_ = std::make_unique<Expiry>(call_);
+  expiry_->at = Clock::now() + left;
+  // A client that came back with the same token would be sent away again at once.
+  const bool gives_notice = signature.service == dispatcher_service_name && left > expiry_notice;
+  call_.lane().loop().set_timer(*expiry_, gives_notice ? expiry_->at - expiry_notice : expiry_->at);
+}
+
+void Permit::Expiry::expire() {
+  if (due() == at) return call.fail(credentials_expired());
+  call.lane().loop().set_timer(*this, at);
+  call.drain();
+}
+
 void Permit::check_access() {
   Origin& origin = *call_.origin();
-  const Status& refusal = identify(call_.lane().pipeline().authenticator(), origin);
+  const Status& refusal = identify(call_.lane(), origin);
   if (!refusal.ok()) return call_.fail(refusal);
   const Caller* now = origin.caller.get();
   const auto lost = [now](const std::string& role) {

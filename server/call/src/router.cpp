@@ -16,6 +16,7 @@ const std::shared_ptr<Route>& Router::look_up(std::string_view name, std::uint64
   auto route = std::make_shared<Route>(
       binding, pipeline_.method_series().stats_for(binding, built_in, stats_), is_health);
   route->built_in = built_in;
+  if (!built_in) route->interceptors = pipeline_.options().interceptors;
   route->reply_size.guess(binding->signature.reply, pipeline_.options().max_message_bytes);
   route->gathered_size.guess(gathered_reply_factor * pipeline_.options().max_message_bytes);
   if (const Method& method = binding->method;

@@ -45,6 +45,7 @@ void Step::run_with(Reservation& /*room*/) {
   const std::shared_ptr<const Strand> strand = strand_;
   try {
     const Strand::Entered entered(*strand);
+    const auto scopes = strand->thread_scopes ? strand->thread_scopes->enter_all() : nullptr;
     std::unique_ptr<Step>(this)->resume();
   } catch (const std::exception& error) {
     // A method's own exception ends its call; only a handler that it posted can throw to here.

@@ -3,6 +3,7 @@
 #include <grpcpp/server_builder.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <byname/call/hook_authenticator.hpp>
 #include <byname/call/log_format.hpp>
 #include <byname/call/shutdown.hpp>
 #include <byname/grpc_host.hpp>
@@ -10,7 +11,6 @@
 #include <byname/services/metrics/metrics.hpp>
 
 #include "hosted_call.hpp"
-#include "owners_authenticator.hpp"
 
 namespace byname {
 namespace {
@@ -39,9 +39,10 @@ std::optional<std::string> certificate_name(const grpc::ServerContextBase& conte
 
 class GrpcHost::Service final : public grpc::CallbackGenericService {
  public:
-  Service(Registry& registry, Options options, Authenticator identify)
-      : authenticator(identify ? std::make_shared<detail::OwnersAuthenticator>(std::move(identify))
-                               : nullptr),
+  Service(Registry& registry, Options options)
+      : authenticator(options.authenticate ? std::make_shared<detail::HookAuthenticator>(
+                                                 options.authenticate, options.allow_anonymous)
+                                           : nullptr),
         pipeline(detail::catalog_of(registry), std::move(options), authenticator) {
     detail::configure_logs(pipeline.options());
     detail::expose_built_ins(pipeline);
@@ -78,20 +79,30 @@ class GrpcHost::Service final : public grpc::CallbackGenericService {
     });
   }
 
-  const std::shared_ptr<detail::OwnersAuthenticator> authenticator;
+  const std::shared_ptr<detail::HookAuthenticator> authenticator;
   detail::Pipeline pipeline;
 
  private:
+  detail::MetricsSource metrics_source_{pipeline};
   std::vector<std::unique_ptr<detail::HostLane>> lanes_;
   detail::Shutdown shutdown_{pipeline};
 };
 
 GrpcHost::GrpcHost(Registry& registry, Options options, Authenticator authenticator) {
-  if (!authenticator && !(options.tokens.empty() && options.tls_client_ca.empty())) {
+  if (authenticator && options.authenticate) {
+    throw std::invalid_argument(
+        "give a GrpcHost an authenticator or Options::authenticate, not both");
+  }
+  if (authenticator) {
+    options.authenticate = std::move(authenticator);
+    options.allow_anonymous = true;
+  }
+  if (!options.authenticate && !(options.tokens.empty() && options.tls_client_ca.empty())) {
     throw std::invalid_argument(
         "a GrpcHost does not read --tokens or --tls-client-ca: give it an authenticator");
   }
-  service_ = std::make_unique<Service>(registry, std::move(options), std::move(authenticator));
+  detail::ensure_metrics_registry(options);
+  service_ = std::make_unique<Service>(registry, std::move(options));
 }
 
 GrpcHost::~GrpcHost() = default;
@@ -112,6 +123,8 @@ void GrpcHost::reauthenticate() { service_->reauthenticate(); }
 
 bool GrpcHost::stop(grpc::Server& server) { return service_->stop(server); }
 
-std::string GrpcHost::metrics_text() const { return detail::metrics_text(service_->pipeline); }
+prometheus::Registry& GrpcHost::metrics() const { return *service_->pipeline.options().metrics; }
+
+std::string GrpcHost::metrics_text() const { return detail::metrics_text(); }
 
 }  // namespace byname

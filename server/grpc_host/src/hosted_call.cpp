@@ -205,8 +205,8 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
   }
 
   void end_with(const Status& status, bool started) {
-    add_byname_trailers(status, started, [this](std::string_view key) {
-      context_.AddTrailingMetadata(std::string(key), "1");
+    add_byname_trailers(status, started, [this](std::string_view key, std::string_view value) {
+      context_.AddTrailingMetadata(std::string(key), std::string(value));
     });
     status_.emplace(static_cast<grpc::StatusCode>(status.code()), std::string(status.message()));
     write_on();

@@ -87,9 +87,14 @@ std::size_t CarriedCall::reply_bytes() const {
   constexpr std::size_t reply_overhead = 25;
   constexpr std::size_t failure_overhead = 6;
   constexpr std::size_t entry_overhead = 9;
+  constexpr std::size_t detail_overhead = 16;
   std::size_t bytes = reply_overhead + (status_.ok() ? reply_.size() - message_prefix_size
                                                      : failure_overhead + status_.message().size());
   for (const auto [key, value] : metadata_) bytes += entry_overhead + key.size() + value.size();
+  for (const ErrorDetail& each : status_.details()) {
+    bytes += detail_overhead + each.name.size() + each.protobuf.size() +
+             (format_ == Format::json ? each.json.size() : 0);
+  }
   return bytes;
 }
 
@@ -107,6 +112,10 @@ void CarriedCall::fill(v1::CallReply& reply) const {
     reply.message = status_.message();
     reply.not_started = !started_;
     reply.overloaded = !started_ && is_overload(status_);
+    for (const ErrorDetail& each : status_.details()) {
+      reply.details.push_back({each.name, each.protobuf, std::nullopt});
+      if (format_ == Format::json && !each.json.empty()) reply.details.back().json = each.json;
+    }
   } else if (format_ == Format::json) {
     reply.json = reply_.view().substr(message_prefix_size);
   } else {

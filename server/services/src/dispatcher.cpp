@@ -1,6 +1,8 @@
 #include <byname/call/built_in_names.hpp>
 #include <byname/call/strand_executor.hpp>
 #include <byname/dispatch/registry.hpp>
+#include <byname/reflection/names.hpp>
+#include <byname/schema/error_details.hpp>
 #include <byname/schema/openrpc.hpp>
 
 #include "carried_call.hpp"
@@ -55,6 +57,22 @@ class Dispatcher {
     return reply;
   }
 
+  Result<v1::ResolveDetailReply> resolve_detail(std::string_view name,
+                                                std::optional<std::string_view> protobuf) const {
+    constexpr std::size_t largest_detail = 8192;
+    const Type type = find_detail_type(name);
+    if (!type) return Status(Code::not_found, "no error detail is named " + quoted(name));
+    v1::ResolveDetailReply reply = v1::describe_detail(type);
+    if (!protobuf) return reply;
+    if (protobuf->size() > largest_detail) {
+      return Status(Code::invalid_argument, "protobuf: a detail is at most 8 KiB");
+    }
+    const Status read =
+        with_encoded_details({Code::unknown, "", {received_detail(name, *protobuf)}});
+    if (!read.details().empty()) reply.json = read.details().front().json;
+    return reply;
+  }
+
   std::string openrpc(Context& context) const {
     const Visible visible = directory_->visible_to(context.caller());
     return openrpc_document(std::span(visible.services).first(visible.first_built_in));
@@ -106,6 +124,8 @@ void expose_dispatcher(Pipeline& pipeline, const std::shared_ptr<const Directory
                concurrent, "The services and methods that this caller may use.")
           .def("Resolve", &Dispatcher::resolve, arg("name").number(1),
                arg("with_descriptors").number(2), concurrent, "One method's id and signature.")
+          .def("ResolveDetail", &Dispatcher::resolve_detail, arg("name").number(1),
+               arg("protobuf").number(2).bytes(), concurrent, "The type of an error's detail.")
           .def("Call", &Dispatcher::call, arg("tag").number(1), arg("name").number(2),
                arg("id").number(3), arg("protobuf").number(4).bytes(), arg("json").number(5),
                arg("timeout_micros").number(6), arg("metadata").number(7), concurrent, nonblocking,

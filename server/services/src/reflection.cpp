@@ -1,6 +1,7 @@
 #include <byname/dispatch/registry.hpp>
 #include <byname/reflection/async.hpp>
 #include <byname/reflection/names.hpp>
+#include <byname/schema/error_details.hpp>
 
 #include "directory.hpp"
 #include "exposures.hpp"
@@ -35,6 +36,7 @@ class ServerReflection {
       response.error_response = {static_cast<std::int32_t>(code), std::move(message)};
     };
     const auto send = [&](std::vector<std::string> files, std::string_view asked) {
+      if (files.empty()) files = detail_files_for(asked);
       if (files.empty()) return refuse(Code::not_found, "nothing is named " + quoted(asked));
       response.file_descriptor_response = {std::move(files)};
     };

@@ -21,6 +21,8 @@ class Outcome:
     #: The result, or a stream's items.
     values: list = field(default_factory=list)
     metadata: dict = field(default_factory=dict)
+    #: An error's, as a pipe or JSON gave them. gRPC's are in the metadata.
+    details: list = field(default_factory=list)
 
     @property
     def result(self):
@@ -106,7 +108,8 @@ class Dispatched(Grpc):
         message = reply.json.encode() if self.is_json else reply.protobuf
         return Outcome(CODES[reply.code], reply.message, reply.not_started,
                        [] if reply.code else [self.format.decode(name, message)],
-                       {entry.key: entry.value.decode() for entry in reply.metadata})
+                       {entry.key: entry.value.decode() for entry in reply.metadata},
+                       list(reply.details))
 
 
 class Call(Dispatched):
@@ -155,7 +158,8 @@ class Plain:
                 lines and isinstance(lines[-1], dict) and "error" in lines[-1]):
             return Outcome("OK", values=lines, metadata=headers)
         error = lines.pop()["error"]
-        return Outcome(error["status"], error["message"], "not_started" in error, lines)
+        return Outcome(error["status"], error["message"], "not_started" in error, lines, headers,
+                       error.get("details", []))
 
 
 class JsonRpc:
@@ -167,7 +171,8 @@ class JsonRpc:
         reply = strict_json(body)
         if error := reply.get("error"):
             return Outcome(error["data"]["status"], error["message"],
-                           "not_started" in error["data"])
+                           "not_started" in error["data"], [], headers,
+                           error["data"].get("details", []))
         return Outcome("OK", values=[reply["result"]], metadata=headers)
 
 

@@ -152,7 +152,7 @@ class Class : public ClassInfo {
       std::rethrow_exception(thrown);
     } catch (const E& exception) {
       const Error error = std::invoke(function, exception);
-      return {error.code(), error.what()};
+      return error;
     } catch (...) {
       return {};
     }

@@ -3,19 +3,24 @@
 #include <byname/reflection/detail/slicing.hpp>
 #include <byname/reflection/status.hpp>
 #include <chrono>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
 namespace byname {
 
-/// Who is calling, as a token or a client certificate showed.
+/// Who is calling, as a token, a client certificate or `Options::authenticate` showed.
 struct Caller {
   std::string name;
   std::vector<std::string> roles;
+  /// From then on its requests are refused, and its streams end.
+  std::optional<std::chrono::system_clock::time_point> expires = std::nullopt;
 };
 
 /// What a method may know of, and add to, its call. Valid until the method finishes. The base
@@ -26,6 +31,8 @@ class Context {
 
   virtual ~Context() = default;
 
+  /// The method's full name, such as "shop.Inventory.find".
+  virtual std::string_view method() const { return {}; }
   virtual std::optional<Clock::time_point> deadline() const { return std::nullopt; }
   /// Stopped when the caller cancels or leaves, the deadline passes, or the grace period ends.
   virtual std::stop_token stop_token() { return {}; }
@@ -49,6 +56,25 @@ class Context {
   virtual bool request_compressed() const { return false; }
   /// Compresses the reply, or later stream items, if the caller accepts gzip.
   virtual void compress_replies(bool /*enabled*/) {}
+
+  /// This call's own `T`, made on first use, which interceptors and the method share.
+  template <class T>
+  T& local() {
+    return *static_cast<T*>(
+        find_local(typeid(T), []() -> std::shared_ptr<void> { return std::make_shared<T>(); }));
+  }
+
+  /// Sets up a thread for a call's method, until what it returns is dropped.
+  using ThreadScope = std::function<std::shared_ptr<void>()>;
+  /// For an interceptor's `before`, to hand thread-local state to the method. `enter` is called on
+  /// the method's thread each time that the method starts or resumes. It may outlive the call.
+  virtual void add_thread_scope(const ThreadScope& /*enter*/) {}
+
+ private:
+  struct Local;
+  void* find_local(const std::type_info& type, std::shared_ptr<void> (*make)());
+
+  std::shared_ptr<Local> locals_;
 };
 
 namespace detail {

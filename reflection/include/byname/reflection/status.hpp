@@ -1,5 +1,6 @@
 #pragma once
 
+#include <byname/reflection/error_detail.hpp>
 #include <concepts>
 #include <cstdint>
 #include <memory>
@@ -36,11 +37,15 @@ inline constexpr std::size_t code_count = 17;
 /// The code as gRPC spells it, such as "NOT_FOUND".
 std::string_view code_name(Code code);
 
-/// Success, which allocates nothing, or a code with a message.
+class Error;
+
+/// Success, which allocates nothing, or a code with a message and perhaps details.
 class [[nodiscard]] Status {
  public:
   Status() = default;
   Status(Code code, std::string message);
+  Status(Code code, std::string message, std::vector<ErrorDetail> details);
+  Status(const Error& error);
   Status(const Status& other);
   Status& operator=(const Status& other);
   Status(Status&&) noexcept = default;
@@ -50,6 +55,14 @@ class [[nodiscard]] Status {
   bool ok() const { return failure_ == nullptr; }
   Code code() const { return ok() ? Code::ok : failure_->code; }
   std::string_view message() const { return ok() ? std::string_view() : failure_->message; }
+  std::span<const ErrorDetail> details() const {
+    return ok() ? std::span<const ErrorDetail>() : failure_->details;
+  }
+  /// The first detail that is a `T`.
+  template <class T>
+  std::optional<T> detail() const {
+    return byname::detail::find_detail<T>(details());
+  }
 
   /// Throws `Error` unless this is a success.
   void check() const {
@@ -60,6 +73,7 @@ class [[nodiscard]] Status {
   struct Failure {
     Code code;
     std::string message;
+    std::vector<ErrorDetail> details;
   };
   struct Discard {
     void operator()(Failure* failure) const noexcept { discard(failure); }
@@ -71,16 +85,35 @@ class [[nodiscard]] Status {
   std::unique_ptr<Failure, Discard> failure_;
 };
 
-/// Thrown by a method to give its caller this code and text.
+/// Thrown by a method to give its caller this code and text, and any details.
 class Error : public std::runtime_error {
  public:
   Error(Code code, const std::string& message)
       : std::runtime_error(message), code_(code == Code::ok ? Code::unknown : code) {}
+  explicit Error(const Status& failure);
 
   Code code() const { return code_; }
+  std::span<const ErrorDetail> details() const { return details_; }
+
+  /// Adds a described struct for the caller to read. It must own its data.
+  template <class T>
+  Error& detail(T value) & {
+    details_.push_back(byname::detail::make_detail(std::move(value)));
+    return *this;
+  }
+  template <class T>
+  Error&& detail(T value) && {
+    return std::move(detail(std::move(value)));
+  }
+  /// The first detail that is a `T`.
+  template <class T>
+  std::optional<T> detail() const {
+    return byname::detail::find_detail<T>(details_);
+  }
 
  private:
   Code code_;
+  std::vector<ErrorDetail> details_;
 };
 
 /// A value, or the failure that stands in its place. Reading a missing value throws `Error`.
@@ -91,6 +124,7 @@ class [[nodiscard]] Result {
   Result(Status failure) : status_(std::move(failure)) {
     if (status_.ok()) status_ = Status(Code::internal, "a Result needs a value or a failure");
   }
+  Result(const Error& failure) : status_(failure) {}
 
   bool ok() const { return status_.ok(); }
   const Status& status() const { return status_; }

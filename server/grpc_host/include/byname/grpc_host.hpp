@@ -15,22 +15,12 @@ namespace byname {
 /// It must outlive that server. Thread-safe.
 class GrpcHost {
  public:
-  /// What a request shows of its sender. The views last until the authenticator returns.
-  struct Credentials {
-    /// Such as `127.0.0.1:40312`.
-    std::string_view peer;
-    /// The common name in a client certificate that the server verified.
-    std::optional<std::string_view> certificate_name;
-    /// The `authorization` metadata, such as "Bearer abc"; empty if there is none.
-    std::string_view authorization;
-    std::vector<std::pair<std::string_view, std::string_view>> metadata;
-  };
-  /// Returns the caller, or nothing for an anonymous one, or throws `Error` to refuse the request.
-  /// It must be thread-safe, and must not block.
-  using Authenticator = std::function<std::optional<Caller>(const Credentials&)>;
+  using Credentials = byname::Credentials;
+  using Authenticator = Authenticate;
 
-  /// With no authenticator everyone is anonymous; so this throws `std::invalid_argument` if
-  /// `options` name tokens or a client CA and there is none. Options about sockets are not read.
+  /// Options about sockets are not read. With no `Options::authenticate` everyone is anonymous; so
+  /// this throws `std::invalid_argument` if `options` name tokens or a client CA and there is none.
+  /// `authenticator` is short for that option together with `allow_anonymous`.
   explicit GrpcHost(Registry& registry, Options options = {}, Authenticator authenticator = {});
   GrpcHost(const GrpcHost&) = delete;
   GrpcHost& operator=(const GrpcHost&) = delete;
@@ -48,7 +38,9 @@ class GrpcHost {
   /// once: call it again before destroying the server.
   bool stop(grpc::Server& server);
 
-  /// In Prometheus's text format.
+  /// For the program's own metrics.
+  prometheus::Registry& metrics() const;
+  /// Those of the whole process, in Prometheus's text format.
   std::string metrics_text() const;
 
  private:

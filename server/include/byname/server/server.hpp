@@ -29,8 +29,9 @@ class Server {
   /// reason, such as a port in use.
   void start();
 
-  /// Reads the token and TLS files again, and ends the calls of callers who have lost their access.
-  /// Throws `std::runtime_error` if a file is bad; all the old ones then stay in force.
+  /// Reads the token and TLS files again, forgets what `Options::authenticate` has said, and ends
+  /// the calls of callers who have lost their access. Throws `std::runtime_error` if a file is bad;
+  /// all the old ones then stay in force.
   void reload();
 
   /// Drains: refuses new connections, lets accepted calls finish for up to `Options::grace`, then
@@ -43,6 +44,9 @@ class Server {
   /// The same for each address in `Options::listen`.
   std::vector<std::string> addresses() const;
   const std::string& admin_address() const;
+
+  /// For the program's own metrics, which `/metrics` also serves. It may be used before `start`.
+  prometheus::Registry& metrics() const { return *options_.metrics; }
 
  private:
   class Running;

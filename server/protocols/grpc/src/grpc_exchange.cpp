@@ -48,8 +48,9 @@ struct GrpcHeaders {
 void add_ending(ReplyHeaders& trailers, const Status& status, bool started) {
   trailers.add_status(status);
   if (status.ok()) return;
-  add_byname_trailers(status, started,
-                      [&trailers](std::string_view key) { trailers.add(key, "1"); });
+  add_byname_trailers(status, started, [&trailers](std::string_view key, std::string_view value) {
+    trailers.add_encoded(key, value);
+  });
 }
 
 class GrpcExchange final : public Exchange, private CallObserver {

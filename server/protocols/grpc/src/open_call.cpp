@@ -1,6 +1,7 @@
 #include <byname/grpc/open_call.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/schema/dispatcher.hpp>
+#include <byname/schema/error_details.hpp>
 #include <charconv>
 
 namespace byname::detail {
@@ -39,10 +40,11 @@ Result<Call*> open_grpc_call(Lane& lane, std::string_view path, CallSpec spec,
 }
 
 void add_byname_trailers(const Status& status, bool started,
-                         FunctionRef<void(std::string_view)> add) {
+                         FunctionRef<void(std::string_view key, std::string_view value)> add) {
+  if (!status.details().empty()) add(status_details_key, status_details_bytes(status));
   if (status.ok() || started) return;
-  add(v1::not_started_key);
-  if (is_overload(status)) add(v1::overloaded_key);
+  add(v1::not_started_key, "1");
+  if (is_overload(status)) add(v1::overloaded_key, "1");
 }
 
 }  // namespace byname::detail

@@ -4,6 +4,7 @@
 
 #include <byname/codec/json_rpc.hpp>
 #include <byname/codec/json_string.hpp>
+#include <byname/schema/error_details.hpp>
 
 namespace byname::detail {
 namespace {
@@ -17,8 +18,14 @@ bool is_unknown_method(const Failure& failure) {
 
 std::string grpc_members(const Failure& failure) {
   const Code code = failure.status.code();
-  return fmt::format(R"("code":{},"status":"{}"{})", static_cast<int>(code), code_name(code),
-                     failure.started ? "" : R"(,"not_started":true)");
+  StringOutput members;
+  members.append(fmt::format(R"("code":{},"status":"{}"{})", static_cast<int>(code),
+                             code_name(code), failure.started ? "" : R"(,"not_started":true)"));
+  if (!failure.status.details().empty()) {
+    members.append(R"(,"details":)");
+    write_json_details(failure.status, members);
+  }
+  return members.take();
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ class Scrape final : public Task, public Guest {
  private:
   void make_text() {
     try {
-      if (*asker_ != nullptr) text_ = metrics_text(lane_.pipeline());
+      if (*asker_ != nullptr) text_ = metrics_text();
     } catch (const std::bad_alloc&) {
       text_.clear();
     }

@@ -1,169 +1,111 @@
-#include <prometheus/collectable.h>
-#include <prometheus/metric_family.h>
+#include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include <byname/execution/log.hpp>
+#include <byname/net/listener.hpp>
 #include <byname/services/metrics/metrics.hpp>
-#include <cmath>
+#include <map>
+#include <mutex>
 
-#include "metrics/process.hpp"
-#include "metrics/snapshot.hpp"
+#include "metrics/families.hpp"
 
 namespace byname::detail {
 namespace {
 
-using prometheus::MetricType;
-using Labels = std::vector<prometheus::ClientMetric::Label>;
+using prometheus::MetricFamily;
+using FamiliesByName = std::map<std::string, MetricFamily>;
 
-/// Which of the doubling buckets a histogram shows: those whose bounds are 2^i ns for i from
-/// `first` to `last` in steps.
-struct Buckets {
-  std::size_t first;
-  std::size_t last;
-  std::size_t step;
+struct MetricsSources {
+  std::mutex mutex;
+  std::map<std::string, const Pipeline*> by_label;
+  OccasionalWarning clash;
 };
-constexpr Buckets dispatch_buckets{2, 22, 1};
-constexpr Buckets invoke_buckets{4, 36, 2};
-constexpr Buckets call_buckets{10, 36, 1};
 
-class Families {
- public:
-  std::vector<prometheus::MetricFamily> all;
+MetricsSources& metrics_sources() {
+  static auto& sources = *new MetricsSources();
+  return sources;
+}
 
-  Families& open(MetricType type, std::string name, std::string help) {
-    all.push_back({std::move(name), std::move(help), type, {}});
-    return *this;
-  }
-  Families& counter(std::string name, std::string help) {
-    return open(MetricType::Counter, std::move(name), std::move(help));
-  }
-  Families& gauge(std::string name, std::string help) {
-    return open(MetricType::Gauge, std::move(name), std::move(help));
-  }
-  Families& histogram(std::string name, std::string help) {
-    return open(MetricType::Histogram, std::move(name), std::move(help));
-  }
+void warn_of_clash(const MetricFamily& family) {
+  metrics_sources().clash.give("the program's metric " + family.name +
+                               " is left out, since another metric has that name");
+}
 
-  /// Adds a series to the family that was opened last.
-  template <class Number>
-  Families& add(Number value, Labels labels = {}) {
-    prometheus::ClientMetric& metric = all.back().metric.emplace_back();
-    metric.label = std::move(labels);
-    metric.counter.value = metric.gauge.value = static_cast<double>(value);
-    return *this;
+void label_series(MetricFamily& family, const std::string& server) {
+  using Label = prometheus::ClientMetric::Label;
+  for (prometheus::ClientMetric& series : family.metric) {
+    if (server.empty() || std::ranges::count(series.label, "server", &Label::name) > 0) continue;
+    series.label.push_back({"server", server});
   }
-  void add(const HistogramTotals& totals, Buckets shown, Labels labels = {}) {
-    auto& histogram = add(0, std::move(labels)).all.back().metric.back().histogram;
-    for (std::size_t i = 0; i < totals.buckets.size(); ++i) {
-      histogram.sample_count += totals.buckets[i];
-      if (i >= shown.first && i <= shown.last && (i - shown.first) % shown.step == 0) {
-        histogram.bucket.push_back(
-            {histogram.sample_count, std::ldexp(1, static_cast<int>(i)) / 1e9});
-      }
+}
+
+/// Prometheus wants each name once in a scrape, with one type.
+void merge_families(FamiliesByName& all, std::vector<MetricFamily> more,
+                    const std::string& server) {
+  for (MetricFamily& family : more) {
+    label_series(family, server);
+    const MetricFamily heading{family.name, family.help, family.type, {}};
+    MetricFamily& merged = all.try_emplace(family.name, heading).first->second;
+    if (merged.type == family.type) {
+      std::ranges::move(family.metric, std::back_inserter(merged.metric));
+    } else {
+      warn_of_clash(family);
     }
-    histogram.bucket.push_back({histogram.sample_count, HUGE_VAL});
-    histogram.sample_sum = static_cast<double>(totals.total_nanos) / 1e9;
-  }
-};
-
-void add_dispatch(Families& out, const Snapshot& now) {
-  const std::array<std::string, 3> paths{"cached", "lookup", "miss"};
-  out.counter("byname_dispatches_total", "Calls by how their method was found.");
-  for (std::size_t i = 0; i < paths.size(); ++i) out.add(now.dispatches[i], {{"path", paths[i]}});
-  out.histogram("byname_dispatch_seconds",
-                "From name or id in hand to a leased frame. Cached calls are sampled.");
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    out.add(now.dispatch_time[i], dispatch_buckets, {{"path", paths[i]}});
-  }
-  const std::array<std::string, 2> purposes{"frame", "buffer"};
-  for (std::size_t i = 0; i < purposes.size(); ++i) {
-    out.counter("byname_" + purposes[i] + "_leases_total", "Leases by where the memory came from.")
-        .add(now.blocks_reused[i], {{"source", "pool"}})
-        .add(now.blocks_allocated[i], {{"source", "heap"}});
-  }
-  out.gauge("byname_pool_bytes", "Spare memory in the pools.").add(now.spare_bytes);
-  out.gauge("byname_layouts", "Distinct frame layouts.").add(Layout::count());
-}
-
-void add_calls(Families& out, const std::string& method, const MethodTotals& totals) {
-  for (std::size_t code = 0; code < code_count; ++code) {
-    if (code != 0 && totals.calls[code] == 0) continue;
-    out.add(totals.calls[code],
-            {{"method", method}, {"code", std::string(code_name(static_cast<Code>(code)))}});
   }
 }
 
-void add_methods(Families& out, MethodReadings now) {
-  if (now.other.call_time.total_nanos > 0) now.named.emplace(MethodSeries::other_name, now.other);
-  out.counter("byname_calls_total", "Finished calls by method and gRPC code.");
-  for (const auto& [name, method] : now.named) add_calls(out, name, method);
-  out.histogram("byname_call_seconds", "From the request read to the reply encoded.");
-  for (const auto& [name, method] : now.named) {
-    if (method.own_histograms) out.add(method.call_time, call_buckets, {{"method", name}});
+FamiliesByName own_families(const MetricsSources& sources) {
+  FamiliesByName all;
+  for (const auto& [label, pipeline] : sources.by_label) {
+    const Snapshot now(*pipeline);
+    if (all.empty()) merge_families(all, process_families(now), "");
+    merge_families(all, server_families(now, *pipeline), label);
   }
-  out.histogram("byname_invoke_seconds", "The thunk and the method itself, sampled.");
-  for (const auto& [name, method] : now.named) {
-    if (method.own_histograms) out.add(method.invoke_time, invoke_buckets, {{"method", name}});
-  }
+  return all;
 }
 
-void add_load(Families& out, const Snapshot& now, const Pipeline& pipeline) {
-  out.gauge("byname_calls_in_flight", "Calls accepted and not yet over.").add(now.calls_in_flight);
-  out.gauge("byname_queued_calls", "Calls waiting for a turn or a worker.").add(now.queued_calls);
-  out.histogram("byname_queue_seconds", "From the request read to its method's start, sampled.")
-      .add(now.queue_time, call_buckets);
-  out.gauge("byname_workers", "Worker threads.").add(pipeline.workers()->thread_count());
-  out.gauge("byname_held_bytes", "Memory held by requests and replies.").add(now.held_bytes);
-  out.counter("byname_refusals_total", "Connections and calls turned away, by cause.");
-  for (std::size_t i = 0; i < refusal_names.size(); ++i) {
-    out.add(now.refusals[i], {{"cause", std::string(refusal_names[i])}});
+FamiliesByName program_families(const MetricsSources& sources) {
+  // A registry that servers share is none's in particular.
+  std::map<const prometheus::Registry*, std::string> registries;
+  for (const auto& [label, pipeline] : sources.by_label) {
+    const auto [entry, is_new] = registries.emplace(pipeline->options().metrics.get(), label);
+    if (!is_new) entry->second.clear();
   }
-  out.gauge("byname_connections", "Open connections.").add(now.connections);
-  out.counter("byname_connections_accepted_total", "Connections accepted.")
-      .add(now.connections_accepted);
-  out.counter("byname_received_bytes_total", "Bytes read from callers.").add(now.bytes_received);
-  out.counter("byname_sent_bytes_total", "Bytes written to callers.").add(now.bytes_sent);
-  out.gauge("byname_ready", "1, or 0 once the server drains.").add(pipeline.ready());
+  FamiliesByName all;
+  for (const auto& [registry, label] : registries) merge_families(all, registry->Collect(), label);
+  return all;
 }
-
-void add_process(Families& out) {
-  const ProcessFigures process = ProcessFigures::read();
-  out.counter("process_cpu_seconds_total", "User and system CPU time.").add(process.cpu_seconds);
-  out.gauge("process_resident_memory_bytes", "Resident memory.").add(process.resident_bytes);
-  out.gauge("process_threads", "Threads.").add(process.threads);
-  out.gauge("process_open_fds", "Open file descriptors.").add(process.open_descriptors);
-  out.gauge("process_max_fds", "The limit on file descriptors.").add(process.max_descriptors);
-  out.gauge("process_start_time_seconds", "When the process started, since the Unix epoch.")
-      .add(process.start_time_seconds);
-  out.counter("byname_log_lines_dropped_total", "Log lines that standard error had no room for.")
-      .add(dropped_log_lines());
-  out.gauge("byname_build_info", "Always 1; the labels say what was built.")
-      .add(1, {{"version", BYNAME_VERSION}, {"compiler", __VERSION__}});
-}
-
-class Collector final : public prometheus::Collectable {
- public:
-  explicit Collector(const Pipeline& pipeline) : pipeline_(pipeline) {}
-
-  std::vector<prometheus::MetricFamily> Collect() const override {
-    const Snapshot now(pipeline_);
-    Families out;
-    add_dispatch(out, now);
-    add_methods(out, now.methods);
-    add_load(out, now, pipeline_);
-    add_process(out);
-    return std::move(out.all);
-  }
-
- private:
-  const Pipeline& pipeline_;
-};
 
 }  // namespace
 
-std::string metrics_text(const Pipeline& pipeline) {
+MetricsSource::MetricsSource(const Pipeline& of) : label_(of.options().name) {
+  MetricsSources& sources = metrics_sources();
+  const std::lock_guard lock(sources.mutex);
+  for (int number = 2; !sources.by_label.emplace(label_, &of).second; ++number) {
+    label_ = of.options().name + std::to_string(number);
+  }
+}
+
+MetricsSource::~MetricsSource() {
+  MetricsSources& sources = metrics_sources();
+  const std::lock_guard lock(sources.mutex);
+  sources.by_label.erase(label_);
+}
+
+void ensure_metrics_registry(Options& options) {
+  if (!options.metrics) options.metrics = std::make_shared<prometheus::Registry>();
+}
+
+std::string metrics_text() {
+  MetricsSources& sources = metrics_sources();
+  const std::lock_guard lock(sources.mutex);
+  FamiliesByName by_name = own_families(sources);
+  FamiliesByName added = program_families(sources);
+  by_name.merge(added);
+  for (const auto& [name, left] : added) warn_of_clash(left);
+  std::vector<MetricFamily> families;
+  for (auto& [name, family] : by_name) families.push_back(std::move(family));
   const prometheus::Serializer& serializer = prometheus::TextSerializer();
-  return serializer.Serialize(Collector(pipeline).Collect());
+  return serializer.Serialize(families);
 }
 
 }  // namespace byname::detail

@@ -47,6 +47,10 @@ class Binding {
   bool has_roles(const Caller* caller) const;
 };
 
+/// What a caller sees of an exception that no translation claimed. Unless it is meant for callers,
+/// it is logged as an incident of `method`.
+Status untranslated_status(std::string_view method, const std::exception_ptr& thrown);
+
 /// An object, or the way to build one.
 struct Instance {
   std::shared_ptr<void> object;

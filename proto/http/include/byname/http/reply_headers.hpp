@@ -13,6 +13,8 @@ class ReplyHeaders {
   /// With binary values in base64.
   void add(const Metadata& metadata);
   void add_copy(std::string_view key, std::string_view value) { add(key, encoded_.keep(value)); }
+  /// A copy of the value, in base64 if its key is binary.
+  void add_encoded(std::string_view key, std::string_view value);
   /// As gRPC spells it.
   void add_status(const Status& status);
 

@@ -96,6 +96,12 @@ struct ResolveReply {
   std::vector<std::string> descriptors;
 };
 
+struct ResolveDetailReply {
+  std::vector<TypeInfo> types;
+  std::uint32_t type = 0;
+  std::string json;
+};
+
 struct MetadataEntry {
   std::string_view key;
   std::string_view value;
@@ -140,6 +146,12 @@ struct CallbackReply {
   std::optional<std::string_view> json;
 };
 
+struct ErrorDetail {
+  std::string_view type;
+  std::string_view protobuf;
+  std::optional<std::string_view> json;
+};
+
 struct CallReply {
   std::uint64_t tag = 0;
   std::int32_t code = 0;
@@ -149,6 +161,7 @@ struct CallReply {
   std::optional<std::string_view> json;
   std::vector<MetadataEntry> metadata;
   bool overloaded = false;
+  std::vector<ErrorDetail> details{};
 };
 
 struct PipeRequest {
@@ -175,12 +188,14 @@ struct PipeReply {
 
 /// A signature as data, with conversions followed to what travels.
 MethodInfo describe_method(const Signature& signature);
+ResolveDetailReply describe_detail(Type type);
 
 template <class T>
 concept Message =
     detail::OneOf<T, EnumeratorInfo, FieldInfo, TypeInfo, MethodInfo, ServiceInfo, ListRequest,
-                  ListReply, ResolveRequest, ResolveReply, MetadataEntry, CallRequest, StreamPart,
-                  CallbackCall, CallbackReply, CallReply, PipeRequest, PipeReply>;
+                  ListReply, ResolveRequest, ResolveReply, ResolveDetailReply, MetadataEntry,
+                  ErrorDetail, CallRequest, StreamPart, CallbackCall, CallbackReply, CallReply,
+                  PipeRequest, PipeReply>;
 
 }  // namespace byname::v1
 

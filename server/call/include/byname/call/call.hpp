@@ -1,6 +1,7 @@
 #pragma once
 
 #include <byname/call/call_context.hpp>
+#include <byname/call/interception.hpp>
 #include <byname/call/payload.hpp>
 #include <byname/call/permit.hpp>
 #include <byname/call/placement.hpp>
@@ -39,9 +40,9 @@ class CallObserver {
 };
 
 /// One call's life, the same for every transport: it opens, runs at most once, and is reported
-/// exactly once. `Permit` decides who may make it, `Payload` keeps its memory, and `Placement`
-/// finds its thread. It owns itself, and goes when its method has returned and it has been
-/// reported.
+/// exactly once. `Permit` decides who may make it, `Payload` keeps its memory,
+/// `Interception` shows it to the program's hooks, and `Placement` finds its thread. It owns
+/// itself, and goes when its method has returned and it has been reported.
 class Call final : private Timer, private Intake::Owner, public Pooled {
  public:
   /// Finds the method, checks access and leases a frame. A refusal here never started.
@@ -127,6 +128,7 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
 
   void accept(Message message);
   void open_streams();
+  Status intercept();
   Status check_before_start(Clock::time_point now);
   Status status_after(const std::exception_ptr& thrown);
   void signal_lane(unsigned bits);
@@ -154,6 +156,7 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   Payload payload_;
   Placement placement_;
   CallContext context_;
+  Interception interception_;
   Invocation invocation_;
   std::unique_ptr<Channel> channel_;
   std::shared_ptr<Coroutine> coroutine_;

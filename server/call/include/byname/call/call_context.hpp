@@ -1,6 +1,7 @@
 #pragma once
 
 #include <byname/call/call_spec.hpp>
+#include <byname/call/thread_scopes.hpp>
 #include <byname/execution/workers.hpp>
 
 namespace byname::detail {
@@ -17,6 +18,7 @@ class CallContext final : public Context {
   /// For a built-in service that runs on the lane: the call behind the context that it was given.
   static CallContext& of(Context& context) { return static_cast<CallContext&>(context); }
 
+  std::string_view method() const override;
   std::optional<Clock::time_point> deadline() const override { return deadline_; }
   std::stop_token stop_token() override;
   std::string_view peer() const override;
@@ -26,6 +28,7 @@ class CallContext final : public Context {
   void add_trailer(std::string_view key, std::string_view value) override;
   bool request_compressed() const override;
   void compress_replies(bool enabled) override;
+  void add_thread_scope(const ThreadScope& enter) override;
 
   /// For the lane. The token fires on one of `helpers`, since its callbacks may block.
   void request_stop(Workers& helpers);
@@ -33,6 +36,8 @@ class CallContext final : public Context {
   Call& call;
   Metadata headers;
   Metadata trailers;
+  /// Null unless an interceptor added one.
+  std::shared_ptr<const ThreadScopes> thread_scopes;
 
   /// For the lane: the connection is being retired, and a method that can wind up early should.
   bool draining = false;

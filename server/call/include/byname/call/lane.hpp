@@ -2,6 +2,7 @@
 
 #include <boost/intrusive/list.hpp>
 #include <byname/call/budget/ledger.hpp>
+#include <byname/call/known_callers.hpp>
 #include <byname/call/pipeline.hpp>
 #include <byname/net/loop.hpp>
 
@@ -63,6 +64,7 @@ class Lane final : private Loop::Tenant, private Timer {
   Router& router() const { return *router_; }
   Ledger& ledger() { return ledger_; }
   RunQueue& run_queue() { return run_queue_; }
+  KnownCallers& known_callers() { return known_callers_; }
 
   Clock::time_point now() const { return loop_.now(); }
   /// `count` units from `now()`, but no more than a century, so that the sum cannot overflow.
@@ -104,6 +106,7 @@ class Lane final : private Loop::Tenant, private Timer {
   Loop loop_;
   Ledger ledger_;
   RunQueue run_queue_;
+  KnownCallers known_callers_;
   List<Revocable> revocable_;
   List<Guest> guests_;
   std::uint64_t calls_opened_ = 0;

@@ -5,6 +5,7 @@
 
 namespace byname::detail {
 
+class KnownCallers;
 class Share;
 
 /// The other end of a connection.
@@ -44,8 +45,9 @@ class Authenticator {
 
   /// Never 0. It changes when earlier answers may no longer hold, so open streams are asked again.
   virtual std::uint64_t generation() const = 0;
-  /// The caller, null for an anonymous one, or the refusal.
-  virtual Result<std::shared_ptr<const Caller>> authenticate(const Origin& origin) const = 0;
+  /// The caller, null for an anonymous one, or the refusal. `known` is the asking lane's.
+  virtual Result<std::shared_ptr<const Caller>> authenticate(const Origin& origin,
+                                                             KnownCallers& known) const = 0;
 };
 
 }  // namespace byname::detail

@@ -31,6 +31,8 @@ class Payload {
 
   bool is_decoded() const { return !undecoded_; }
   Status decode_late();
+  /// Once they are decoded, for a method that reads no stream.
+  Value arguments() const { return {binding_.signature.request, frame_->base()}; }
   /// Points the invocation at the frame, through `slots`.
   void bind(Invocation& invocation, std::span<void*, max_parameters> slots) const;
   /// Encodes the result and the outputs, which must not be done for a stream of replies.

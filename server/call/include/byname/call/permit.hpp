@@ -10,6 +10,7 @@ class Call;
 class DispatchMeter;
 
 /// A caller's right to one call: checked when it opens, and again whenever the callers change.
+/// A stream's also ends when its caller expires.
 class Permit final : private Revocable {
  public:
   /// The route that `spec` names, valid until the lane next finds one, if its sender may take it.
@@ -21,14 +22,30 @@ class Permit final : private Revocable {
     if (caller_) lane.watch(*this);
   }
 
+  /// Once the call is whole.
+  void watch_expiry() {
+    if (caller_ && caller_->expires) [[unlikely]] {
+      set_expiry_timer();
+    }
+  }
+
   /// As it was when the call opened. Null for an anonymous one.
   const Caller* caller() const { return caller_.get(); }
 
  private:
+  struct Expiry final : Timer {
+    explicit Expiry(Call& of) : call(of) {}
+    void expire() override;
+    Call& call;
+    Clock::time_point at;
+  };
+
   void check_access() override;
+  void set_expiry_timer();
 
   Call& call_;
   const std::shared_ptr<const Caller> caller_;
+  std::unique_ptr<Expiry> expiry_;
 };
 
 }  // namespace byname::detail

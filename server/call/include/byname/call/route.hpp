@@ -5,6 +5,7 @@
 #include <byname/call/stats.hpp>
 #include <byname/codec/codec.hpp>
 #include <byname/dispatch/detail/binding.hpp>
+#include <byname/server/hooks.hpp>
 
 namespace byname::detail {
 
@@ -50,6 +51,8 @@ class Route {
   /// Calls opened so far, which decides those that are timed.
   std::uint32_t opened = 0;
   bool built_in = false;
+  /// None for a built-in method.
+  std::span<const Interceptor> interceptors;
   ReplySize reply_size;
   /// Of all of a stream's items, where they leave as one reply.
   ReplySize gathered_size;

@@ -2,6 +2,7 @@
 
 #include <byname/call/budget/reply_lines.hpp>
 #include <byname/call/budget/reply_size.hpp>
+#include <byname/call/thread_scopes.hpp>
 #include <byname/execution/turn_queue.hpp>
 #include <byname/memory/pool.hpp>
 #include <byname/net/inbox.hpp>
@@ -25,6 +26,8 @@ struct Strand {
   std::shared_ptr<const ReplySize> reply_size;
   /// Set, with `std::atomic_ref`, once the call will make no more replies.
   mutable bool over = false;
+  /// Each step runs within them. They are set before the first.
+  mutable std::shared_ptr<const ThreadScopes> thread_scopes = nullptr;
 
   /// Marks this thread as running the strand, for its own lifetime.
   class Entered {

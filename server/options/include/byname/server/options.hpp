@@ -1,16 +1,21 @@
 #pragma once
 
+#include <byname/server/hooks.hpp>
 #include <chrono>
 #include <cstddef>
 #include <string>
 #include <vector>
+
+namespace prometheus {
+class Registry;
+}
 
 namespace byname {
 
 /// 512 MiB, or a quarter of the memory that this process may use if that is less.
 std::size_t default_max_held_bytes();
 
-/// A server's settings. Each is also a flag (`--io-threads`) and an environment variable
+/// A server's settings. All but the hooks are also flags (`--io-threads`) and environment variables
 /// (`BYNAME_IO_THREADS`); docs/operations.md describes them.
 struct Options {
   using Duration = std::chrono::milliseconds;
@@ -86,6 +91,16 @@ struct Options {
   std::string log_format = "text";
   /// Logs a line for each call, at any level.
   bool access_log = false;
+
+  // The hooks, which docs/hooks.md describes.
+
+  /// Says who is calling. A request that shows nobody is refused, unless `allow_anonymous` is set.
+  Authenticate authenticate = nullptr;
+  std::vector<Interceptor> interceptors{};
+  /// The program's own metrics, which `/metrics` also serves. If it is null the server makes one.
+  std::shared_ptr<prometheus::Registry> metrics = nullptr;
+  /// The `server` label of this server's metrics, for a process that has several.
+  std::string name{};
 
   /// Reads the environment, then the flags, over these settings. Returns the arguments that it does
   /// not know, in order. After `--help` or a bad value it prints and exits.

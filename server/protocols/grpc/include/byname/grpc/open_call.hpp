@@ -9,8 +9,9 @@ namespace byname::detail {
 Result<Call*> open_grpc_call(Lane& lane, std::string_view path, CallSpec spec,
                              CallObserver& observer);
 
-/// Gives `add` the key of each trailer that byname sets on a call which ended so.
+/// Gives `add` each trailer that byname sets on a call which ended so. The value is not yet in
+/// base64, and lasts only until `add` returns.
 void add_byname_trailers(const Status& status, bool started,
-                         FunctionRef<void(std::string_view)> add);
+                         FunctionRef<void(std::string_view key, std::string_view value)> add);
 
 }  // namespace byname::detail
