@@ -7,6 +7,10 @@ set_target_properties(byname_commands PROPERTIES UNITY_BUILD ON)
 target_include_directories(byname_commands PUBLIC src)
 target_link_libraries(byname_commands PUBLIC byname::client fmt::fmt PRIVATE protobuf::libprotobuf)
 
+include(../typescript/embed.cmake)
+byname_embed_typescript("${CMAKE_CURRENT_BINARY_DIR}/embedded/typescript_runtime.inc")
+target_include_directories(byname_commands PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+
 add_executable(byname_command main.cpp)
 set_target_properties(byname_command PROPERTIES OUTPUT_NAME byname)
 target_compile_definitions(byname_command PRIVATE BYNAME_VERSION="${PROJECT_VERSION}")

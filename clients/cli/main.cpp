@@ -54,6 +54,7 @@ Example:
 constexpr const char* schema_help = R"(Examples:
   byname schema localhost:50051 --out api
   byname schema localhost:50051 --out api --openrpc
+  byname schema localhost:50051 --typescript > api.ts
   byname schema localhost:50051 --check api)";
 
 struct CommandFlags {
@@ -79,7 +80,8 @@ struct CommandFlags {
 
 CLI::App& add_command(CLI::App& app, CommandFlags& flags, const char* name, const char* summary) {
   CLI::App& command = *app.add_subcommand(name, summary);
-  command.add_option("address", flags.address, "host:port, https://host:port or unix:PATH")
+  command
+      .add_option("address", flags.address, "host:port, https://host:port, unix:PATH or shm:PATH")
       ->required();
   command.option_defaults()->group("Connection");
   command.add_option("--token", flags.client.token, "A bearer token")->envname("BYNAME_TOKEN");
@@ -154,11 +156,15 @@ void add_commands(CLI::App& app, CommandFlags& flags) {
     return forms.emplace_back(flag);
   };
   add_form("--openrpc", SchemaForm::openrpc, "Write openrpc.json instead")->needs(out);
+  add_form("--typescript", SchemaForm::typescript,
+           "Print a TypeScript client; with --out, write it as api.ts");
   schema.add_option("--go-module", flags.go_module, "Import path of the Go stubs")
       ->capture_default_str()
       ->needs(out);
-  schema.add_option("--check", flags.check, "Folder that --out wrote; name what would break")
-      ->excludes(out);
+  CLI::Option* check =
+      schema.add_option("--check", flags.check, "Folder that --out wrote; name what would break")
+          ->excludes(out);
+  for (CLI::Option* form : forms) check->excludes(form);
   schema.footer(schema_help);
 }
 
@@ -226,6 +232,8 @@ int run(const std::string& command, const Client& client, CommandFlags& flags) {
     save_schema(client, flags.out, flags.form, flags.go_module);
   } else if (!flags.check.empty()) {
     return check_schema(client, flags.check) ? 0 : exit_failure;
+  } else if (flags.form == SchemaForm::typescript) {
+    print_typescript(client);
   } else {
     throw std::invalid_argument("schema needs --out or --check");
   }

@@ -13,6 +13,7 @@
 #include "json_text.hpp"
 #include "proto_text.hpp"
 #include "terminal.hpp"
+#include "typescript.hpp"
 
 namespace byname::cli {
 namespace {
@@ -94,6 +95,7 @@ void save_schema(const Client& client, const std::string& folder, SchemaForm for
   std::map<std::string, std::string> files;
   switch (form) {
     case SchemaForm::proto: files = proto_files(client, saved.services, go_module); break;
+    case SchemaForm::typescript: files["api.ts"] = typescript_module(saved.services) + '\n'; break;
     case SchemaForm::openrpc:
       files["openrpc.json"] = indented(client.call<std::string>("byname.v1.Schema.openrpc")) + '\n';
       break;
@@ -101,6 +103,8 @@ void save_schema(const Client& client, const std::string& folder, SchemaForm for
   files[std::string(saved_name)] = indented(to_json(saved)) + '\n';
   for (const auto& [name, text] : files) write_file(fs::path(folder) / name, text);
 }
+
+void print_typescript(const Client& client) { print_line(typescript_module(own_services(client))); }
 
 bool check_schema(const Client& client, const std::string& folder) {
   const SavedSchema saved = read_saved(fs::path(folder) / saved_name);

@@ -6,6 +6,13 @@
 
 #include "support/type_zoo.hpp"
 
+/// JavaScript has a type of this name.
+struct Response {
+  std::int64_t constructor = 1;
+  std::vector<std::map<std::string, std::int64_t>> counts;
+};
+BOOST_DESCRIBE_STRUCT(Response, (), (constructor, counts))
+
 namespace lab {
 
 using std::map, std::optional, std::string, std::vector;
@@ -53,6 +60,14 @@ struct Everything {
 BOOST_DESCRIBE_STRUCT(Everything, (),
                       (scalars, from, blob, tree, grid, fixed, gaps, by_number, by_flag, by_color,
                        by_pair, twice, maybe_list, choices, tuple, when, wait, marks, lookalikes))
+
+/// In JSON it looks like the error that ends a stream.
+struct Fault {
+  int code = 5;
+  string status = "NOT_FOUND";
+  string message = "only an item";
+};
+BOOST_DESCRIBE_STRUCT(Fault, (), (code, status, message))
 
 struct Lab {
   Everything kept;
@@ -106,6 +121,35 @@ void expose(byname::Registry& registry) {
           .def("secret", [](Lab&) { return 42; }, byname::role("admin")));
 }
 
+/// Names and docs that generated code must take care with, and ways to change the registry.
+void expose_odd(byname::Registry& registry) {
+  using byname::arg;
+  registry.expose(
+      "odd.Names",
+      byname::Functions()
+          .doc("An address book. */ throw 1; /*")
+          .def(
+              "new", [](Response response) { return response; }, arg("__proto__"))
+          .def(
+              "then",
+              [](int dividend, int divisor, int& rest) {
+                if (divisor == 0) throw std::invalid_argument("divisor: must not be 0");
+                rest = dividend % divisor;
+                return dividend / divisor;
+              },
+              arg("dividend"), arg("divisor") = 2, byname::out("rest"), "Divides.\n\n`${rest}` */")
+          .def("faults",
+               [](byname::Writer<map<string, Fault>>& out) { out.write({{"error", {}}}); })
+          .def(
+              "publish",
+              [&registry](bool shown) {
+                if (!shown) return void(registry.withdraw("odd.name.Later"));
+                registry.expose("odd.name.Later",
+                                byname::Functions().def("length", [] { return 3; }));
+              },
+              arg("shown")));
+}
+
 void expose_many(byname::Registry& registry) {
   for (int service = 0; service < 20; ++service) {
     byname::Functions functions;
@@ -123,6 +167,7 @@ int main(int argc, char** argv) {
   byname::Options options;
   byname::Registry registry;
   lab::expose(registry);
+  lab::expose_odd(registry);
   if (options.parse(argc, argv) == std::vector<std::string>{"--many"}) lab::expose_many(registry);
   return byname::serve(registry, options);
 }

@@ -3,6 +3,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { createInterface } from 'node:readline';
 import { after, afterEach } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
@@ -15,32 +17,48 @@ const browser = await chromium.launch({
   args: ['--disable-gpu', '--disable-quic'],
 });
 // Every test shares one page, as a new one takes a second.
-const page = await browser.newPage({ permissions: ['clipboard-read', 'clipboard-write'] });
+const page = await browser.newPage(
+  { permissions: ['clipboard-read', 'clipboard-write'], ignoreHTTPSErrors: true });
 page.setDefaultTimeout(20_000);
 const processes = [];
+const folders = [];
 const faults = [];
 page.on('pageerror', (error) => faults.push(error.message));
 page.on('console', (message) => {
   if (/Content Security Policy|Trusted/.test(message.text())) faults.push(message.text());
 });
 
+// A failure outside any test skips `after`.
+process.on('exit', () => processes.forEach((child) => child.kill()));
 afterEach(() => assert.deepEqual(faults.splice(0), []));
 after(async () => {
   await browser.close();
   await Promise.all(processes.map((child) => child.kill() && once(child, 'exit')));
+  for (const folder of folders) rmSync(folder, { recursive: true });
 });
 
-export async function startServer(...flags) {
-  const child = spawn(`${BUILD}/tests/bin/explorer_server`,
+/** It is removed when the tests end. */
+export function scratchFolder() {
+  folders.push(mkdtempSync(`${tmpdir()}/byname-`));
+  return folders.at(-1);
+}
+
+export const startServer = (...flags) => startProgram('explorer_server', ...flags);
+
+export async function startProgram(program, ...flags) {
+  const child = spawn(`${BUILD}/tests/bin/${program}`,
     ['--listen', '127.0.0.1:0', '--admin-listen', '127.0.0.1:0', '--grace', '1s',
       '--log-level', 'error', ...flags],
     { stdio: ['ignore', 'pipe', 'inherit'] });
   processes.push(child);
   const { value: banner } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
   assert.ok(banner, 'the server did not start');
-  const url = `http://${banner.match(/Listening on (\S+)/)[1]}/`;
+  const [, address] = banner.match(/Listening on (\S+)/);
+  const url = `${flags.includes('--tls-cert') ? 'https' : 'http'}://${address}/`;
   return {
+    address,
     url,
+    process: child,
     /** The response's text. */
     async call(name, body = '{}', token = '') {
       const headers = { 'content-type': 'application/json' };
@@ -51,9 +69,16 @@ export async function startServer(...flags) {
   };
 }
 
+export async function blankPage() {
+  // The explorer keeps its token and what was typed for as long as its tab.
+  await page.evaluate('try { sessionStorage.clear(); } catch {}');
+  await page.goto('about:blank');
+  return page;
+}
+
 /** Loads the page afresh. */
 export async function open(server, link = '', width = 1100) {
-  await page.goto('about:blank');
+  await blankPage();
   await page.setViewportSize({ width, height: 700 });
   await page.goto(`${server.url}#${link}`);
   return page;
