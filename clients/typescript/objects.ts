@@ -3,12 +3,12 @@
 
 import { BynameError } from './errors.js';
 
-declare const CLASS: unique symbol;
+declare const REMOTE: unique symbol;
 
 /** An object in the server. `await using` releases it at the end of the block. */
-export interface RemoteObject<Class extends string = string> extends AsyncDisposable {
-  /** Exists only as a type, which keeps the classes apart. */
-  readonly [CLASS]: Class;
+export interface RemoteObject extends AsyncDisposable {
+  /** Exists only as a type, so that no other object passes for one. */
+  readonly [REMOTE]: true;
 }
 
 interface ObjectHold {

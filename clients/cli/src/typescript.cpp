@@ -108,9 +108,8 @@ class ModuleWriter {
     std::vector<std::string> class_names;
     for (const auto& [service, name] : types_.classes()) {
       const NameNode& methods = classes_[service];
-      classes +=
-          fmt::format("{}export interface {} extends RemoteObject<{}> {}\n\n",
-                      doc_comment(methods.doc), name, literal(service), methods.interface_body());
+      classes += fmt::format("{}export interface {} extends RemoteObject {}\n\n",
+                             doc_comment(methods.doc), name, methods.interface_body());
       class_names.push_back(literal(service));
       if (NameNode& node = root_.find(service); node.signature.empty()) {
         node.doc = "The object behind a reference from elsewhere. This client does not renew it.";

@@ -34,7 +34,7 @@ async function serve(handler) {
 
 function compile(...words) {
   const { status, stdout } = spawnSync(TSC,
-    ['--skipLibCheck', '--typeRoots', folder, ...words], { encoding: 'utf8' });
+    ['--skipLibCheck', '--typeRoots', `${folder}/none`, ...words], { encoding: 'utf8' });
   assert.equal(status, 0, stdout);
 }
 

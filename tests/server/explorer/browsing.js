@@ -18,7 +18,7 @@ const shownMethods = (page) => page.locator('nav a:not(.service):visible').allTe
 
 test('one of 1,000 methods is found and called with the keyboard alone', async () => {
   const page = await open(await startServer('--many'));
-  await page.getByText('1,009 methods in 21 services').waitFor();
+  await page.getByText('1,013 methods in 22 services').waitFor();
   await page.keyboard.press('/');
   await page.keyboard.type('PURCHASE');
   assert.deepEqual(await shownMethods(page), ['order']);
