@@ -24,14 +24,14 @@ _byname() {
 
   COMPREPLY=()
   if [[ -z $command ]]; then
-    names=$(printf '%s\n' list describe call bench schema --help --version)
+    names=$(printf '%s\n' list describe call bench schema mcp --help --version)
   elif ((i > ${#words[@]})); then
     # A flag's value, which is most often a file.
     compopt -o default 2>/dev/null
   elif [[ $current == -* ]]; then
     names=$("$program" "$command" --help 2>/dev/null | grep -oE '^ {2,10}(-\w, *)?--[a-z-]+' |
       grep -oE -e '--[a-z-]+')
-  elif ((${#positional[@]} == 0)) || [[ $command == schema ]]; then
+  elif ((${#positional[@]} == 0)) || [[ $command == schema || $command == mcp ]]; then
     return
   elif ((${#positional[@]} == 1)); then
     names=$("$program" list "${positional[0]}" "${connection[@]}" --names --timeout 2s 2>/dev/null)

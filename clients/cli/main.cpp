@@ -24,6 +24,7 @@ constexpr const char* main_help = R"(Examples:
   byname call localhost:50051 shop.Inventory.restock A1 count=3
   byname bench localhost:50051 shop.Inventory.find A1
   byname schema localhost:50051 --out api
+  byname mcp localhost:50051
 
 Output is readable in a terminal, and JSON in a pipe.
 
@@ -56,6 +57,13 @@ constexpr const char* schema_help = R"(Examples:
   byname schema localhost:50051 --out api --openrpc
   byname schema localhost:50051 --typescript > api.ts
   byname schema localhost:50051 --check api)";
+
+constexpr const char* mcp_help =
+    R"(For an AI agent that starts its MCP servers as commands. It reads one JSON-RPC message
+from each line of standard input, and writes each response as a line.
+
+Example, in an agent's settings:
+  {"command": "byname", "args": ["mcp", "localhost:50051"]})";
 
 struct CommandFlags {
   std::string address;
@@ -166,6 +174,8 @@ void add_commands(CLI::App& app, CommandFlags& flags) {
           ->excludes(out);
   for (CLI::Option* form : forms) check->excludes(form);
   schema.footer(schema_help);
+
+  add_command(app, flags, "mcp", "Offer the methods to an AI agent as tools").footer(mcp_help);
 }
 
 /// The values before `--`, which may be negative numbers but no flags, and then all after it.
@@ -222,6 +232,8 @@ int run(const std::string& command, const Client& client, CommandFlags& flags) {
     describe(client, flags.name, style);
   } else if (command == "call") {
     call(client, flags.name, flags.input, style);
+  } else if (command == "mcp") {
+    bridge_mcp(client);
   } else if (command == "bench") {
     flags.load.duration = read_duration(flags.duration);
     if (flags.load.duration.count() <= 0) {

@@ -1,9 +1,11 @@
 #include <byname/call/log_format.hpp>
 #include <byname/call/shutdown.hpp>
+#include <byname/connect/connect_route.hpp>
 #include <byname/execution/log.hpp>
 #include <byname/explorer/page.hpp>
 #include <byname/grpc/grpc_exchange.hpp>
 #include <byname/jsonrpc/json_routes.hpp>
+#include <byname/mcp/mcp_route.hpp>
 #include <byname/server/server.hpp>
 #include <byname/services/built_ins.hpp>
 #include <byname/services/metrics/admin.hpp>
@@ -72,8 +74,9 @@ class Server::Running {
   }
 
   /// The protocols of `--listen`.
-  const std::array<detail::HttpRoute, 3> routes_{detail::grpc_route, detail::json_route,
-                                                 detail::explorer_route};
+  const std::array<detail::HttpRoute, 5> routes_{detail::grpc_route, detail::json_route,
+                                                 detail::mcp_route, detail::explorer_route,
+                                                 detail::connect_route};
 
   // Each is destroyed before what it uses.
   std::shared_ptr<detail::CredentialFiles> credentials_;

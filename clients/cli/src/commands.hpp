@@ -37,5 +37,7 @@ void save_schema(const Client& client, const std::string& folder, SchemaForm for
 void print_typescript(const Client& client);
 /// Prints the breaking changes, and returns whether there were none.
 bool check_schema(const Client& client, const std::string& folder);
+/// Carries MCP between standard input and output and the server, until the input ends.
+void bridge_mcp(const Client& client);
 
 }  // namespace byname::cli

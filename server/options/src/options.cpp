@@ -88,7 +88,7 @@ class Flags {
 void declare_flags(Flags& flags, Options& options) {
   flags.group("Serving");
   flags.addresses("listen", options.listen,
-                  "gRPC, JSON-RPC and the explorer page; may be repeated");
+                  "Every protocol, and the explorer page; may be repeated");
   flags.addresses("admin-listen", options.admin_listen,
                   "/metrics, /healthz and /readyz; empty for none");
   flags.count("io-threads", options.io_threads, 0, "0 for one a usable CPU");
@@ -101,6 +101,7 @@ void declare_flags(Flags& flags, Options& options) {
                    "Never pause to gather calls, however busy");
   flags.toggle_off("no-polling", options.polling, "Never poll for the next call before sleeping");
   flags.toggle_off("no-explorer", options.explorer, "Do not serve the explorer page");
+  flags.toggle_off("no-mcp", options.mcp, "Do not serve the methods as MCP tools");
 
   flags.group("Access");
   flags.value("tls-cert", options.tls_cert, "FILE", "Certificate chain, in PEM");

@@ -11,6 +11,7 @@ void expose_built_ins(Pipeline& pipeline) {
   expose_reflection(pipeline, directory);
   expose_dispatcher(pipeline, directory);
   expose_stats(pipeline);
+  expose_mcp(pipeline);
 }
 
 }  // namespace byname::detail

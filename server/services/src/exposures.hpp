@@ -12,5 +12,7 @@ void expose_reflection(Pipeline& pipeline, const std::shared_ptr<const Directory
 void expose_dispatcher(Pipeline& pipeline, const std::shared_ptr<const Directory>& directory);
 /// Only if the explorer is on.
 void expose_stats(Pipeline& pipeline);
+/// Only if MCP is on.
+void expose_mcp(Pipeline& pipeline);
 
 }  // namespace byname::detail

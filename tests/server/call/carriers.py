@@ -3,13 +3,18 @@
 None of them keeps a deadline or a limit of its own, so every outcome is the server's.
 """
 
+import base64
 import http.client
 import itertools
+import urllib.parse
 from dataclasses import dataclass, field
 from functools import partial
+from types import SimpleNamespace
 
+import grpc
 from byname.v1.dispatcher_pb2 import CallReply, CallRequest, PipeReply, PipeRequest
 from formats import Json, Protobuf, strict_json
+from web_client import frames
 from wire import CODES, PATIENCE, Wire, prefixed
 
 
@@ -225,6 +230,51 @@ class Http1(Http):
         return response
 
 
+class Connect(Http1):
+    def __init__(self, server):
+        Carrier.__init__(self, Protobuf, server)
+
+    def _start(self, name, arguments, millis, metadata):
+        streams = not isinstance(self.format.method(name).rpc, grpc.UnaryUnaryMultiCallable)
+        self.body_bytes = len(arguments)
+        body = prefixed(arguments) if streams else arguments
+        response = self._post(self.format.method(name).path, [
+            ("content-type", "application/connect+proto" if streams else "application/proto"),
+            ("content-length", str(len(body))), *metadata,
+            *[("connect-timeout-ms", str(millis))] * (millis > 0)], body)
+        return lambda: self._read(name, streams, *response())
+
+    def _read(self, name, streams, status, headers, body):
+        metadata = {key.removeprefix("trailer-"): value for key, value in headers.items()}
+        messages, error = ([body], None) if status == 200 else ([], strict_json(body))
+        if streams:
+            *messages, end = (message for _, message in frames(body))
+            end = strict_json(end)
+            error = end.get("error")
+            metadata |= {key: value for key, [value] in end.get("metadata", {}).items()}
+        error = error or {"code": "ok", "message": ""}
+        return Outcome(
+            error["code"].upper().replace("CANCELED", "CANCELLED"), error["message"],
+            "byname-not-started" in metadata,
+            [self.format.decode(name, message) for message in messages], metadata,
+            [SimpleNamespace(type=each["type"], protobuf=base64.b64decode(each["value"] + "=="))
+             for each in error.get("details", [])])
+
+
+class GrpcWeb(Typed):
+    def _open(self, name, *headers):
+        return self.wire.open(name, *headers, content_type="application/grpc-web")
+
+    def _finish(self, name, stream):
+        *messages, end = (message for _, message in frames(stream.wait().received))
+        metadata = stream.headers | dict(line.split(":", 1) for line in end.decode().splitlines())
+        return Outcome(
+            CODES[int(metadata["grpc-status"])],
+            urllib.parse.unquote(metadata.get("grpc-message", "")),
+            "byname-not-started" in metadata,
+            [self.format.decode(name, message) for message in messages], metadata)
+
+
 #: Each way's name, the server that it reaches, and what makes its carrier from that server.
 WAYS = {
     f"{transport}-{carrier.__name__.lower()}-{encoding.name}":
@@ -235,4 +285,7 @@ WAYS = {
     f"{carrier.__name__.lower()}-{dialect.__name__.lower()}-json":
         ("asio", partial(carrier, dialect))
     for carrier in (Http1, Http2) for dialect in (JsonRpc, Plain)
+} | {
+    "http1-connect-protobuf": ("asio", Connect),
+    "http2-grpcweb-protobuf": ("asio", partial(GrpcWeb, Protobuf)),
 }

@@ -52,7 +52,7 @@ def test_a_result_that_is_not_utf8_is_an_error_that_names_the_field(carrier):
     assert outcome.is_error("INTERNAL", "result", "UTF-8") and not outcome.not_started
 
 
-@pytest.mark.ways("typed", "jsonrpc", "plain")
+@pytest.mark.ways("typed", "jsonrpc", "plain", "connect", "grpcweb")
 def test_so_is_such_an_item_of_a_stream(carrier, way):
     outcome = carrier.call("t.Streams.bad_item")
     assert outcome.is_error("INTERNAL", "result", "UTF-8")

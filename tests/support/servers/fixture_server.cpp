@@ -200,7 +200,7 @@ byname::Functions calls() {
       .def("wait", wait_until_stopped, arg("milliseconds"), concurrent)
       .def("run", [] { return ++runs; })
       .def(
-          "runs", [] { return runs.load(); }, concurrent)
+          "runs", [] { return runs.load(); }, concurrent, byname::read_only)
       .def("stopped", [] { return stopped.load(); }, concurrent);
 }
 

@@ -47,4 +47,12 @@ void add_byname_trailers(const Status& status, bool started,
   if (is_overload(status)) add(v1::overloaded_key, "1");
 }
 
+void add_grpc_ending(ReplyHeaders& trailers, const Status& status, bool started) {
+  trailers.add_status(status);
+  if (status.ok()) return;
+  add_byname_trailers(status, started, [&trailers](std::string_view key, std::string_view value) {
+    trailers.add_encoded(key, value);
+  });
+}
+
 }  // namespace byname::detail

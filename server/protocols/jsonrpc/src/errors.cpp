@@ -1,9 +1,8 @@
-#include "errors.hpp"
-
 #include <fmt/format.h>
 
 #include <byname/codec/json_rpc.hpp>
 #include <byname/codec/json_string.hpp>
+#include <byname/jsonrpc/errors.hpp>
 #include <byname/schema/error_details.hpp>
 
 namespace byname::detail {
@@ -57,11 +56,17 @@ int json_rpc_code_for(const Failure& failure) {
   return first_server_error - static_cast<int>(code);
 }
 
+void begin_json_rpc_error(std::string_view id, int code, const Status& reason, Output& output) {
+  output.append(R"({"jsonrpc":"2.0",)");
+  if (!id.empty()) output.append(fmt::format(R"("id":{},)", id));
+  output.append(fmt::format(R"("error":{{"code":{},"message":)", code));
+  write_json_string(reason.message(), output);
+  output.append(R"(,"data":{)");
+}
+
 void write_json_rpc_error(std::string_view id, int code, const Failure& failure, Output& output) {
-  output.append(
-      fmt::format(R"({{"jsonrpc":"2.0","id":{},"error":{{"code":{},"message":)", id, code));
-  write_json_string(failure.status.message(), output);
-  output.append(R"(,"data":{)" + grpc_members(failure) + "}}}");
+  begin_json_rpc_error(id, code, failure.status, output);
+  output.append(grpc_members(failure) + "}}}");
 }
 
 void write_plain_error(const Failure& failure, Output& output) {

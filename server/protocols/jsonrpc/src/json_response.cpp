@@ -1,7 +1,6 @@
-#include "json_response.hpp"
-
 #include <byname/codec/json_rpc.hpp>
 #include <byname/http/reply_headers.hpp>
+#include <byname/jsonrpc/json_response.hpp>
 
 namespace byname::detail {
 
@@ -29,7 +28,9 @@ void JsonResponse::fail(int http_status, const Failure& failure) {
   if (dialect_ == Dialect::plain) {
     write_plain_error(failure, json);
   } else {
-    write_json_rpc_error("null", json_rpc::invalid_request, failure, json);
+    // MCP has no null id.
+    write_json_rpc_error(dialect_ == Dialect::mcp ? "" : "null", json_rpc::invalid_request, failure,
+                         json);
   }
   send(http_status, std::move(json));
 }

@@ -57,7 +57,7 @@ class PlainExchange final : public JsonExchange, private CallObserver {
 
   void on_finish(Outcome& outcome) override {
     call_ = nullptr;
-    if (discovers_) unwrap_discovery(outcome);
+    if (discovers_) unwrap_text_reply(outcome);
     const Failure failure{std::move(outcome.status), outcome.started};
     if (!response_.started()) response_.add_headers(outcome.headers);
     if (response_.started() || (streams_ && failure.status.ok())) {
@@ -65,10 +65,8 @@ class PlainExchange final : public JsonExchange, private CallObserver {
     }
     response_.add_headers(outcome.trailers);
     if (!failure.status.ok()) return fail(failure);
-    Buffer& reply = outcome.reply;
-    reply.set_size(reply.size() - message_prefix_size);
-    std::memmove(reply.data(), reply.data() + message_prefix_size, reply.size());
-    response_.send(200, std::move(reply));
+    drop_message_prefix(outcome.reply);
+    response_.send(200, std::move(outcome.reply));
   }
 
   void fail(const Failure& failure) { response_.fail(http_status_for(failure), failure); }

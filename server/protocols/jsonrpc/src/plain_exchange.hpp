@@ -1,6 +1,6 @@
 #pragma once
 
-#include "json_exchange.hpp"
+#include <byname/jsonrpc/json_exchange.hpp>
 
 namespace byname::detail {
 

@@ -74,7 +74,7 @@ def test_a_refused_caller_gets_details(carrier):
     assert details_of(carrier, outcome) == [("sql.Hint", {"text": "ask an admin"})]
 
 
-@pytest.mark.ways("typed", "plain")
+@pytest.mark.ways("typed", "plain", "connect", "grpcweb")
 def test_a_stream_ends_with_details(carrier):
     outcome = carrier.call("hooks.Db.fail_later")
     assert outcome.values == [1] and details_of(carrier, outcome)[0][1]["code"] == 7

@@ -28,7 +28,7 @@ def test_a_message_may_be_4_mib_and_not_a_byte_more(carrier, server):
     assert send(longest + 1).is_error(EXHAUSTED, *words)
 
 
-@pytest.mark.ways("asio", "call", "pipe", "jsonrpc", "plain")
+@pytest.mark.ways("asio", "call", "pipe", "jsonrpc", "plain", "connect", "grpcweb")
 @pytest.mark.parametrize("count", [1, 90], ids=["one long", "many short"])
 def test_headers_may_be_16_kib_and_not_a_byte_more(carrier, count):
     def send(length):

@@ -19,12 +19,15 @@ class MessageReader {
 
   // Once it is.
 
-  /// `accepts_compressed` says whether the sender named an encoding that can be inflated.
-  Status check_flag(bool accepts_compressed) const {
+  /// `accepts_compressed` says whether the sender named an encoding that can be inflated, which is
+  /// done in the header `encoding_key`.
+  Status check_flag(bool accepts_compressed,
+                    std::string_view encoding_key = "grpc-encoding") const {
     const char flag = message_.data()[0];
     if (flag == 0 || (flag == 1 && accepts_compressed)) return {};
-    return {Code::internal, flag == 1 ? "a message is compressed, but there is no grpc-encoding"
-                                      : "a message's compressed flag is neither 0 nor 1"};
+    return {Code::internal,
+            flag == 1 ? "a message is compressed, but there is no " + std::string(encoding_key)
+                      : "a message's compressed flag is neither 0 nor 1"};
   }
   std::size_t arrived() const { return message_.size(); }
   /// Takes the memory for the rest at once.

@@ -47,6 +47,12 @@ inline void append_message(Buffer& messages, Message message) {
   messages.append(message.bytes);
 }
 
+/// Leaves only the bytes of the one message that it holds.
+inline void drop_message_prefix(Buffer& message) {
+  message.set_size(message.size() - message_prefix_size);
+  std::memmove(message.data(), message.data() + message_prefix_size, message.size());
+}
+
 /// Makes `message` the encoding of `value`, with its prefix.
 inline Status encode_message(const Codec& codec, const void* value, bool compressed,
                              Buffer& message) {

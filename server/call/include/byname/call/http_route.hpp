@@ -3,6 +3,8 @@
 #include <byname/call/lane.hpp>
 #include <byname/http/exchange.hpp>
 #include <byname/http/web_access.hpp>
+#include <byname/reflection/names.hpp>
+#include <charconv>
 
 namespace byname::detail {
 
@@ -22,6 +24,29 @@ struct Request {
     return origin->metadata.find(key).value_or(std::string_view());
   }
   std::string_view path_alone() const { return path.substr(0, path.find('?')); }
+  /// Of the body; 0 if the head does not say.
+  std::size_t declared_size() const {
+    const std::string_view digits = header("content-length");
+    std::size_t size = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), size);
+    return size;
+  }
+
+  /// Whether the page that sent it, if one did, may call. It adds the headers that tell it so.
+  Status check_origin(Metadata& reply_headers) const {
+    const auto page = origin->metadata.find("origin");
+    return page ? web.check_origin(*page, host, reply_headers) : Status();
+  }
+  Status check_post() const {
+    if (method == "POST") return {};
+    return {Code::invalid_argument, "expected POST, got " + quoted(method)};
+  }
+};
+
+/// A success if there is none.
+struct HttpRefusal {
+  int http_status = 0;
+  Status reason;
 };
 
 /// One protocol's entry in a listener's table. The first that claims a request gets it.

@@ -41,6 +41,8 @@ struct Options {
   bool ignore_unknown_fields = false;
   /// Serves the explorer page, and the figures of its live view.
   bool explorer = true;
+  /// Serves the methods to AI agents as tools: at /mcp, and to `byname mcp`.
+  bool mcp = true;
   /// Web origins whose pages may call, or "*".
   std::vector<std::string> allow_origin;
   /// Host names to answer to beside addresses and localhost, or "*".

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <byname/call/call.hpp>
+#include <byname/http/reply_headers.hpp>
 
 namespace byname::detail {
 
@@ -13,5 +14,7 @@ Result<Call*> open_grpc_call(Lane& lane, std::string_view path, CallSpec spec,
 /// base64, and lasts only until `add` returns.
 void add_byname_trailers(const Status& status, bool started,
                          FunctionRef<void(std::string_view key, std::string_view value)> add);
+/// The status, and those.
+void add_grpc_ending(ReplyHeaders& trailers, const Status& status, bool started);
 
 }  // namespace byname::detail

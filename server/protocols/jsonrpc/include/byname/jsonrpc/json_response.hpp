@@ -1,17 +1,17 @@
 #pragma once
 
 #include <byname/http/exchange.hpp>
-
-#include "errors.hpp"
+#include <byname/jsonrpc/errors.hpp>
 
 namespace byname::detail {
 
 enum class Dialect : std::uint8_t {
   json_rpc,  ///< POST /rpc
   plain,     ///< POST /rpc/<name>
+  mcp,       ///< POST /mcp
 };
 
-/// The response to a request under /rpc. Only the first `send` or `fail` counts.
+/// The response to a request in one of those. Only the first `send` or `fail` counts.
 class JsonResponse {
  public:
   JsonResponse(Responder& responder, Dialect dialect) : responder_(responder), dialect_(dialect) {}

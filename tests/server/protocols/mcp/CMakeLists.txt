@@ -1,0 +1,1 @@
+byname_pytest(mcp_test .)

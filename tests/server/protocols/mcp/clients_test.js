@@ -1,0 +1,110 @@
+// The official clients of both revisions, which check each result against its tool's schema.
+
+import assert from 'node:assert/strict';
+import { webcrypto } from 'node:crypto';
+import { test } from 'node:test';
+import Ajv2020 from 'ajv/dist/2020.js';
+
+// Node.js 18 lacks this global.
+globalThis.crypto ??= webcrypto;
+const newer = {
+  ...await import('@modelcontextprotocol/client'),
+  ...await import('@modelcontextprotocol/client/stdio'),
+};
+const older = {
+  ...await import('@modelcontextprotocol/sdk/client/index.js'),
+  ...await import('@modelcontextprotocol/sdk/client/stdio.js'),
+  ...await import('@modelcontextprotocol/sdk/client/streamableHttp.js'),
+};
+
+const { ADDRESS, BYNAME_BUILD } = process.env;
+const item = { sku: 'a', count: 2, note: null };
+const SAMPLES = {
+  bool: true,
+  char: 'é',
+  int8: -128,
+  double: 1.5,
+  bytes: '/w==',
+  colour: 'green',
+  mode: ['read', 'top'],
+  time: '2027-01-02T03:04:05Z',
+  span: '1.500s',
+  complex: [1, 2],
+  choice: { Item: item },
+  items: [item, { ...item, note: 'b' }],
+  nested: {
+    lists: [[1], []],
+    gaps: ['a', null],
+    maybe_list: null,
+    maybe_twice: [null],
+    maybe_map: { true: 'red' },
+    shelves: { a: [item] },
+    sparse: { 3: null, 4: 0.5 },
+    by_pair: [[['red', 1], { a: 'AA==' }]],
+    by_list: [[[1], 'a']],
+    parts: [[1], null, { string: 'a' }, null],
+    choices: [{ bool: true }],
+    fixed: [0, 255],
+    modes: [['write']],
+    times: ['1970-01-01T00:00:00Z'],
+  },
+  tree: { value: 1, children: [{ value: 2, children: [], next: null }], next: null },
+};
+
+async function check(client) {
+  const use = (name, input = {}, options = undefined) => (client instanceof older.Client
+    ? client.callTool({ name, arguments: input }, undefined, options)
+    : client.callTool({ name, arguments: input }, options));
+  const count = async (what) => (await use(`test-Calls-${what}`)).structuredContent.result;
+
+  const { tools } = await client.listTools();
+  const ajv = new Ajv2020({ strict: false, validateFormats: false });
+  for (const { inputSchema, outputSchema } of tools) {
+    assert.ok(ajv.validateSchema(inputSchema) && ajv.validateSchema(outputSchema), ajv.errorsText());
+  }
+  for (const [kind, value] of Object.entries(SAMPLES)) {
+    const tool = tools.find(({ name }) => name === `test-Echo-${kind}`);
+    assert.ok(ajv.validate(tool.inputSchema, { value }), `${kind}: ${ajv.errorsText()}`);
+    assert.ok(!ajv.validate(tool.inputSchema, { value: [[{ wrong: 1 }]] }), kind);
+    const { structuredContent, content } = await use(tool.name, { value });
+    assert.deepEqual(structuredContent?.result ?? structuredContent, value, content[0].text);
+  }
+  assert.equal((await use('test-Echo-double', { value: 'NaN' })).structuredContent.result, 'NaN');
+  assert.deepEqual((await use('test-Streams-count', { to: 2 })).structuredContent,
+    { items: [0, 1], complete: true });
+
+  const failed = await use('shop-Inventory-find', { sku: 'none' });
+  assert.ok(failed.isError);
+  assert.match(failed.content[0].text, /NOT_FOUND.*no such SKU: none/);
+  await assert.rejects(use('shop-Inventory-fnd'), { code: -32602 });
+
+  const [runs, stopped] = [await count('runs'), await count('stopped')];
+  const leaving = new AbortController();
+  const waiting = use('test-Calls-wait', { milliseconds: 600_000 }, { signal: leaving.signal });
+  while (await count('runs') === runs);
+  leaving.abort();
+  await assert.rejects(waiting);
+  while (await count('stopped') === stopped);
+}
+
+for (const [revision, sdk, options] of [
+  ['2026-07-28', newer, { versionNegotiation: { mode: 'auto' } }],
+  ['2025-11-25', older, {}],
+]) {
+  for (const [way, transport] of Object.entries({
+    HTTP: () => new sdk.StreamableHTTPClientTransport(new URL(`http://${ADDRESS}/mcp`)),
+    'byname mcp': () => new sdk.StdioClientTransport(
+      { command: `${BYNAME_BUILD}/bin/byname`, args: ['mcp', ADDRESS] }),
+  })) {
+    test(`${revision} over ${way}`, async (context) => {
+      const client = new sdk.Client({ name: 'test', version: '1' }, options);
+      const faults = [];
+      client.onerror = (fault) => faults.push(fault);
+      await client.connect(transport());
+      context.after(() => client.close());
+      assert.equal(client.getNegotiatedProtocolVersion?.() ?? '2025-11-25', revision);
+      await check(client);
+      assert.deepEqual(faults, []);
+    });
+  }
+}
