@@ -120,6 +120,9 @@ void declare_flags(Flags& flags, Options& options) {
   flags.count("max-connections", options.max_connections, 1, "Open at once");
   flags.count("max-streams", options.max_streams, 1, "Open at once on one connection");
   flags.count("max-queued-calls", options.max_queued_calls, 1, "Waiting for one object");
+  flags.count("max-objects", options.max_objects, 1, "Held by one caller");
+  flags.duration("object-lease", options.object_lease, 1,
+                 "Release an unused object that no pipe holds");
   flags.duration("idle-timeout", options.idle_timeout, 1, "Close a connection with no calls");
   flags.duration("stall-timeout", options.stall_timeout, 1,
                  "Give up on a peer that stops part way");

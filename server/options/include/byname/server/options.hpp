@@ -71,6 +71,10 @@ struct Options {
   std::size_t max_streams = 10'000;
   /// Calls waiting for one object. Further ones are refused.
   std::size_t max_queued_calls = 16'384;
+  /// The references that one caller may hold.
+  std::size_t max_objects = 100'000;
+  /// How long an object that no pipe holds lasts after its last use.
+  Duration object_lease = std::chrono::seconds(60);
   /// A connection with no calls is closed after this long.
   Duration idle_timeout = std::chrono::minutes(5);
   /// A peer is given up after this long part way through a request. So is one that does not read,
