@@ -43,6 +43,7 @@ Binding::Binding(Service& owner, const ServedMethod& served)
       service(owner),
       method(served.method),
       layout(served.layout),
+      objects(served.objects),
       name(owner.name() + '.' + method.name),
       signature(served.signature),
       id(served.id_in(owner.name())) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <byname/dispatch/detail/catalog.hpp>
+#include <ranges>
 
 #include "id_index.hpp"
 #include "reaper.hpp"
@@ -9,6 +10,17 @@ namespace byname::detail {
 namespace {
 
 constexpr std::size_t most_remembered_changes = 4096;
+
+std::invalid_argument name_of_class_taken(const std::string& name) {
+  return std::invalid_argument(name +
+                               ": a class of objects needs a name that no other service has; "
+                               "choose one with type.name(...)");
+}
+
+std::invalid_argument name_lies_under(std::string_view name, std::string_view other) {
+  return std::invalid_argument(fmt::format(
+      "{}: one service's name may not lie under another's, and {} is exposed", name, other));
+}
 
 }  // namespace
 
@@ -67,36 +79,83 @@ void Catalog::check_name(const std::string& name, bool replacing) const {
     throw std::invalid_argument(name + (replacing ? ": not exposed, so it cannot be replaced"
                                                   : ": already exposed; use replace to swap it"));
   }
-  const auto refuse = [&name](std::string_view other) {
-    throw std::invalid_argument(fmt::format(
-        "{}: one service's name may not lie under another's, and {} is exposed", name, other));
-  };
   for (auto dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
-    if (services_.contains(name.substr(0, dot))) refuse(name.substr(0, dot));
+    if (services_.contains(name.substr(0, dot))) throw name_lies_under(name, name.substr(0, dot));
   }
   const auto below = services_.lower_bound(name + '.');
-  if (below != services_.end() && below->first.starts_with(name + '.')) refuse(below->first);
+  if (below != services_.end() && below->first.starts_with(name + '.'))
+    throw name_lies_under(name, below->first);
+}
+
+std::vector<std::shared_ptr<Service>> Catalog::with_new_classes(
+    const std::shared_ptr<Service>& service) const {
+  std::vector<std::shared_ptr<Service>> all{service};
+  for (std::size_t next = 0; next < all.size(); ++next) {
+    for (const ObjectClass* used : all[next]->table().classes()) {
+      const auto is_it = [used](const auto& other) {
+        return other && other->object_class() == used;
+      };
+      if (std::ranges::none_of(all, is_it) && !is_it(find_service(used->name()))) {
+        all.push_back(Service::of_class(*used));
+      }
+    }
+  }
+  return all;
+}
+
+/// A class that a plug-in brings again takes the place of its earlier self.
+void Catalog::check_class(const ObjectClass& described) const {
+  const auto entry = services_.find(described.name());
+  const ObjectClass* earlier = entry != services_.end() ? entry->second->object_class() : nullptr;
+  const bool replaces = earlier != nullptr && earlier->reference.data().mangled_name ==
+                                                  described.reference.data().mangled_name;
+  if (entry != services_.end() && !replaces) throw name_of_class_taken(described.name());
+  check_name(described.name(), replaces);
 }
 
 void Catalog::add(const std::shared_ptr<Service>& service, bool replacing) {
+  const auto added = with_new_classes(service);
+  for (const auto& one : added) {
+    for (const auto& other : added) {
+      if (one != other && (other->name() + '.').starts_with(one->name() + '.')) {
+        throw one->name() == other->name() ? name_of_class_taken(one->name())
+                                           : name_lies_under(other->name(), one->name());
+      }
+    }
+  }
   std::unique_lock lock(mutex_);
+  if (const auto entry = services_.find(service->name());
+      entry != services_.end() && entry->second->object_class() != nullptr) {
+    throw name_of_class_taken(service->name());
+  }
   check_name(service->name(), replacing);
-  const auto replaced = replacing ? unlink(services_.find(service->name())) : nullptr;
+  for (const auto& described : added | std::views::drop(1)) check_class(*described->object_class());
+  Reaper::Services replaced;
+  // Classes first, so that no call makes an object whose methods have yet to come.
+  for (const auto& one : added | std::views::reverse) {
+    if (const auto entry = services_.find(one->name()); entry != services_.end()) {
+      replaced.push_back(unlink(entry));
+    }
+    link(one);
+  }
+  lock.unlock();
+  tell_listeners();
+  for (const auto& old : replaced) reaper_->retire(old);
+}
+
+void Catalog::link(const std::shared_ptr<Service>& service) {
   ids_->add(*service);
   by_ending_.insert(service->name());
   by_class_.emplace(&service->table(), service.get());
   method_count_ += service->table().methods().size();
   services_.emplace(service->name(), service);
   record_change(service->name());
-  lock.unlock();
-  tell_listeners();
-  if (replaced) reaper_->retire(replaced);
 }
 
 bool Catalog::remove(std::string_view name) {
   std::unique_lock lock(mutex_);
   const auto entry = services_.find(name);
-  if (entry == services_.end()) return false;
+  if (entry == services_.end() || entry->second->object_class() != nullptr) return false;
   const std::shared_ptr<Service> removed = unlink(entry);
   record_change(removed->name());
   lock.unlock();

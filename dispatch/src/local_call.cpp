@@ -84,6 +84,10 @@ std::optional<Status> call_through_frame(const Binding& binding, std::span<const
         Code::failed_precondition,
         binding.name + " streams or is a coroutine, so it is called only through a server");
   }
+  if (binding.signature.takes_self) {
+    return Status(Code::failed_precondition,
+                  binding.name + " needs a reference, so it is called only through a server");
+  }
   if (arguments.size() > binding.argument_types.size()) {
     return Status(Code::invalid_argument,
                   fmt::format("{} takes {} arguments, got {}", binding.name,

@@ -8,6 +8,8 @@
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
 
+#include "object_use.hpp"
+
 namespace byname::detail {
 namespace {
 
@@ -43,8 +45,11 @@ void refuse_unless_ok(const Status& status) {
 
 }  // namespace
 
-ServedMethod::ServedMethod(Method definition)
-    : method(std::move(definition)), callable(method.callable.get()), layout(Layout::of(method)) {
+ServedMethod::ServedMethod(Method definition, const ObjectClass* receiver)
+    : method(with_self(std::move(definition), receiver)),
+      callable(method.callable.get()),
+      layout(Layout::of(method)) {
+  signature.takes_self = receiver != nullptr;
   method.callable = nullptr;
   if (!is_identifier(method.name)) {
     throw std::invalid_argument("a method's name must be an identifier");
@@ -54,6 +59,7 @@ ServedMethod::ServedMethod(Method definition)
   refuse_unless_ok(check_receivable(signature.request));
   refuse_unless_ok(check_wire_type(signature.request));
   refuse_unless_ok(check_wire_type(signature.reply));
+  objects = object_use(method, signature, receiver);
   id_text_ = canonical_text(signature);
 
   for (const Parameter& parameter : method.parameters) {
@@ -93,6 +99,7 @@ void ServedMethod::make_signature() {
     }
   }
   if (!signature.client_streams) {
+    if (signature.takes_self) std::ranges::rotate(inputs, inputs.end() - 1);
     request_ = overlay_struct("arguments", std::move(inputs));
     signature.request = Type(request_.get());
   }
@@ -115,7 +122,8 @@ void ServedMethod::make_signature() {
 }
 
 std::shared_ptr<const MethodTable::WithCallables> MethodTable::of(const ClassInfo& methods,
-                                                                  std::string_view service) {
+                                                                  std::string_view service,
+                                                                  const ObjectClass* receiver) {
   const auto build = [&]() -> std::shared_ptr<const void> {
     const auto table = std::make_shared<MethodTable>();
     const auto built = std::make_shared<WithCallables>(WithCallables{table, {}});
@@ -125,7 +133,10 @@ std::shared_ptr<const MethodTable::WithCallables> MethodTable::of(const ClassInf
     table->methods_.reserve(definitions.size());
     for (const Method& definition : definitions) {
       try {
-        const ServedMethod& served = table->methods_.emplace_back(definition);
+        const ServedMethod& served = table->methods_.emplace_back(definition, receiver);
+        for (const ObjectClass* used : served.objects.classes) {
+          if (std::ranges::count(table->classes_, used) == 0) table->classes_.push_back(used);
+        }
         if (!table->by_name_.emplace(served.method.name, &served).second) {
           throw std::invalid_argument("defined twice; give each overload a name of its own");
         }

@@ -1,22 +1,21 @@
-#include "object_turns.hpp"
-
+#include <boost/container/map.hpp>
+#include <byname/dispatch/detail/object_turns.hpp>
 #include <byname/execution/turn_queue.hpp>
-#include <map>
 
 namespace byname::detail {
 namespace {
 
-/// Exposed objects that overlap, as a base and its derived class do.
+/// Claimed objects that overlap. It is small, as each referenced object may have one.
 struct Extent {
-  std::uintptr_t end = 0;
   std::shared_ptr<TurnQueue> turn;
-  std::size_t names = 0;
+  std::uint64_t size : 36 = 0;
+  std::uint64_t claims : 28 = 0;
 };
 
 struct Extents {
   std::mutex mutex;
   /// Disjoint, by start.
-  std::map<std::uintptr_t, Extent> all;
+  boost::container::map<std::uintptr_t, Extent> all;
 };
 
 Extents& extents() {
@@ -24,47 +23,48 @@ Extents& extents() {
   return instance;
 }
 
-void forget(std::uintptr_t address) {
-  std::shared_ptr<TurnQueue> dropped_after_unlocking;
-  const std::lock_guard lock(extents().mutex);
-  const auto entry = std::prev(extents().all.upper_bound(address));
-  if (--entry->second.names > 0) return;
-  dropped_after_unlocking = std::move(entry->second.turn);
-  extents().all.erase(entry);
-}
-
 }  // namespace
 
-std::shared_ptr<TurnQueue> turn_for(const Instance& instance, std::shared_ptr<TurnQueue> chosen) {
-  std::shared_ptr<TurnQueue> turn = std::move(chosen);
-  if (instance.address == nullptr) return turn ? turn : std::make_shared<TurnQueue>();
+TurnQueue& claim_turn(const void* address, std::size_t size, TurnQueue* chosen, bool insists) {
+  const auto own_start = reinterpret_cast<std::uintptr_t>(address);
+  std::uintptr_t start = own_start;
+  std::uintptr_t end = start + size;
+  std::uint64_t claims = 1;
+  TurnQueue* found = insists ? chosen : nullptr;
 
-  const auto address = reinterpret_cast<std::uintptr_t>(instance.address);
-  std::uintptr_t start = address;
-  Extent extent{address + instance.size, nullptr, 1};
-  {
-    const std::lock_guard lock(extents().mutex);
-    auto& all = extents().all;
-    const auto last = all.lower_bound(extent.end);
-    auto first = last;
-    while (first != all.begin() && std::prev(first)->second.end > address) {
-      const Extent& other = (--first)->second;
-      if (turn && turn != other.turn) {
-        throw std::invalid_argument(
-            "the object, or a part of it, is already exposed with another turn; give every name "
-            "the same byname::Turn");
-      }
-      turn = other.turn;
-      start = std::min(start, first->first);
-      extent.end = std::max(extent.end, other.end);
-      extent.names += other.names;
+  const std::lock_guard lock(extents().mutex);
+  auto& all = extents().all;
+  const auto last = all.lower_bound(end);
+  auto first = last;
+  while (first != all.begin() &&
+         std::prev(first)->first + std::prev(first)->second.size > own_start) {
+    const auto& [other_start, other] = *--first;
+    if (found != nullptr && found != other.turn.get()) {
+      throw std::invalid_argument(
+          "the object, or a part of it, is already exposed with another turn; give every name "
+          "the same byname::Turn");
     }
-    extent.turn = turn = turn ? turn : std::make_shared<TurnQueue>();
-    all.erase(first, last);
-    all.emplace(start, std::move(extent));
+    found = other.turn.get();
+    start = std::min(start, other_start);
+    end = std::max<std::uintptr_t>(end, other_start + other.size);
+    claims += other.claims;
   }
-  const std::shared_ptr<void> registration(nullptr, [address, turn](void*) { forget(address); });
-  return {registration, turn.get()};
+  if (found == nullptr) found = chosen;
+  Extent extent;
+  extent.turn = found != nullptr ? found->shared_from_this() : std::make_shared<TurnQueue>();
+  extent.size = end - start;
+  extent.claims = claims;
+  return *all.emplace_hint(all.erase(first, last), start, std::move(extent))->second.turn;
+}
+
+void forget_turn(const void* address) {
+  std::shared_ptr<TurnQueue> dropped_after_unlocking;
+  const std::lock_guard lock(extents().mutex);
+  auto& all = extents().all;
+  const auto entry = std::prev(all.upper_bound(reinterpret_cast<std::uintptr_t>(address)));
+  if (--entry->second.claims > 0) return;
+  dropped_after_unlocking = std::move(entry->second.turn);
+  all.erase(entry);
 }
 
 }  // namespace byname::detail

@@ -2,12 +2,6 @@
 #include <byname/dispatch/registry.hpp>
 
 namespace byname {
-namespace {
-
-/// Free functions have no object, but a null one would mean "withdrawn".
-detail::Instance no_object() { return {std::make_shared<char>(), nullptr}; }
-
-}  // namespace
 
 const std::shared_ptr<detail::Catalog>& detail::catalog_of(const Registry& registry) {
   registry.catalog_->made_by.check();
@@ -20,12 +14,12 @@ Registry::~Registry() { catalog_->close(); }
 
 void Registry::expose(std::string name, const Functions& functions,
                       const std::optional<Turn>& turn) {
-  add(std::move(name), no_object(), functions, turn, false);
+  add(std::move(name), detail::Instance::none(), functions, turn, false);
 }
 
 void Registry::replace(std::string name, const Functions& functions,
                        const std::optional<Turn>& turn) {
-  add(std::move(name), no_object(), functions, turn, true);
+  add(std::move(name), detail::Instance::none(), functions, turn, true);
 }
 
 void Registry::add(std::string name, detail::Instance instance, const ClassInfo& methods,

@@ -1,9 +1,8 @@
 #include <byname/dispatch/detail/binding.hpp>
+#include <byname/dispatch/detail/object_turns.hpp>
 #include <byname/execution/turn_queue.hpp>
 #include <byname/memory/thread_state.hpp>
 #include <byname/reflection/names.hpp>
-
-#include "object_turns.hpp"
 
 namespace byname::detail {
 namespace {
@@ -41,8 +40,8 @@ void Service::Index::give_back() {
 }
 
 Service::Service(std::string name, Instance instance, const ClassInfo& methods,
-                 const std::optional<Turn>& turn)
-    : name_(std::move(name)), instance_(std::move(instance)) {
+                 const std::optional<Turn>& turn, const ObjectClass* receiver)
+    : name_(std::move(name)), object_class_(receiver), instance_(std::move(instance)) {
   if (!is_dotted_name(name_)) {
     throw std::invalid_argument(quoted(name_) +
                                 ": a service's name must be identifiers joined by dots");
@@ -50,7 +49,7 @@ Service::Service(std::string name, Instance instance, const ClassInfo& methods,
   if (!instance_.object && !instance_.factory) {
     throw std::invalid_argument(name_ + ": the object is null");
   }
-  callables_ = MethodTable::of(methods, name_);
+  callables_ = MethodTable::of(methods, name_, receiver);
   table_ = callables_->table;
   if (instance_.object) {
     take_turn_of(instance_, turn ? queue_of(*turn) : nullptr);
@@ -62,7 +61,24 @@ Service::Service(std::string name, Instance instance, const ClassInfo& methods,
   turn_ = owned_turn_.get();
 }
 
-Service::~Service() = default;
+std::shared_ptr<Service> Service::of_class(const ObjectClass& described) {
+  return std::make_shared<Service>(described.name(), Instance::none(), *described.methods,
+                                   std::nullopt, &described);
+}
+
+Service::~Service() {
+  if (claimed_at_ != nullptr) forget_turn(claimed_at_);
+}
+
+Service::Kept Service::keep() const {
+  const std::lock_guard lock(mutex_);
+  if (vacated_ || claimed_at_ == nullptr || !instance_.object) return {};
+  using Holder = std::pair<std::shared_ptr<const void>, std::shared_ptr<void>>;
+  return {{std::make_shared<Holder>(callables_, instance_.object), instance_.object.get()},
+          claimed_at_,
+          std::max<std::size_t>(instance_.size, 1),
+          owned_turn_};
+}
 
 const Binding& Service::binding(const ServedMethod& method) const {
   const std::lock_guard lock(mutex_);
@@ -108,23 +124,29 @@ void Service::build() {
   } catch (const std::invalid_argument& mistake) {
     throw Error(Code::failed_precondition, mistake.what());
   }
-  instance_.object = std::move(built.object);
+  {
+    const std::lock_guard lock(mutex_);
+    instance_.object = std::move(built.object);
+    instance_.size = built.size;
+  }
   publish_targets();
 }
 
-void Service::take_turn_of(const Instance& instance, std::shared_ptr<TurnQueue> chosen) {
+void Service::take_turn_of(const Instance& instance, const std::shared_ptr<TurnQueue>& chosen) {
+  const void* address = instance.address != nullptr ? instance.address : instance.object.get();
   std::shared_ptr<TurnQueue> claimed;
   try {
-    claimed = turn_for(instance, std::move(chosen));
+    claimed = claim_turn(address, std::max<std::size_t>(instance.size, 1), chosen.get(), true)
+                  .shared_from_this();
   } catch (const std::invalid_argument& mistake) {
     throw std::invalid_argument(name_ + ": " + mistake.what());
   }
   // First, so that no new call overtakes those that waited.
-  if (stand_in_) stand_in_->forward_to(claimed->shared_from_this());
+  if (stand_in_) stand_in_->forward_to(claimed);
   const std::lock_guard lock(mutex_);
-  owned_turn_ = claimed->shared_from_this();
+  owned_turn_ = std::move(claimed);
   turn_ = owned_turn_.get();
-  claim_on_object_ = std::move(claimed);
+  claimed_at_ = address;
 }
 
 void Service::publish_targets() {
@@ -153,7 +175,7 @@ std::shared_ptr<TurnQueue> Service::vacate() {
     lock.lock();
   }
   vacated_ = true;
-  claim_on_object_ = nullptr;
+  if (claimed_at_ != nullptr) forget_turn(std::exchange(claimed_at_, nullptr));
   return owned_turn_;
 }
 

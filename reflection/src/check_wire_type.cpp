@@ -51,7 +51,7 @@ std::string check_defaults(Type type) {
   const detail::InitialValues initial_values(type);
   for (const Field& field : type.fields()) {
     const void* initial = initial_values.of(field);
-    if (initial != nullptr && hides_empty(field.type, initial)) {
+    if (initial != nullptr && hides_empty(field.wire_type, initial)) {
       return fmt::format("{} has a default that is not empty, so no caller could send an empty {}",
                          quoted(field.name), field.type.name());
     }
@@ -111,6 +111,9 @@ std::string check_one(Type type) {
   if (!data.mistake.empty()) return data.mistake;
   if (!data.wire_name.empty() && !is_dotted_name(data.wire_name)) {
     return "its wire name " + quoted(data.wire_name) + " is not identifiers joined by dots";
+  }
+  if (data.object_class != nullptr && !is_dotted_name(data.name)) {
+    return "its name is not identifiers joined by dots; choose one with type.name(...)";
   }
   if (!data.is_overlay && data.construct == nullptr) return "it has no default constructor";
   if (data.kind == Kind::list && data.length == 0 &&

@@ -64,6 +64,7 @@ void copy_value(Type type, void* to, const void* from) {
       }
       break;
     case Kind::converted: {
+      if (type.data().copy != nullptr) return type.data().copy(to, from);
       const Box wire(type.element());
       type.access<ConvertAccess>().to_wire(from, wire.address());
       type.access<ConvertAccess>().from_wire(wire.address(), to);

@@ -122,6 +122,9 @@ void finish_method(Method& method) {
       field.name = "arg" + std::to_string(count);
       field.number = count;
     }
+    // Neither has a zero that could stand for its absence.
+    const TypeData& wire = field.type.wire().data();
+    if (wire.object_class != nullptr || wire.callback != nullptr) field.implicit_presence = false;
     field.required = !field.default_value && !field.implicit_presence && !may_be_absent(field.type);
   }
 }

@@ -85,6 +85,7 @@ void lay_out_struct(TypeData& data, const std::vector<FieldSpec>& specs) {
 bool holds_string(Type type, std::set<const void*>& seen) {
   if (!type || type.kind() == Kind::structure || !seen.insert(address_of(type)).second)
     return false;
+  if (type.data().object_class != nullptr) return false;
   return type.kind() == Kind::string || holds_string(type.element(), seen) ||
          std::ranges::any_of(type.fields(),
                              [&](const Field& part) { return holds_string(part.type, seen); });

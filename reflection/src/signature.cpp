@@ -13,6 +13,15 @@ class CanonicalWriter {
 
   void write(Type type) {
     type = type.wire();
+    if (type.data().object_class != nullptr) {
+      text += "object(" + type.name() + ')';
+      return;
+    }
+    if (const CallbackType* callback = type.data().callback) {
+      text += "callback(" + canonical_text(callback->arguments) + ',' +
+              canonical_text(callback->result) + ')';
+      return;
+    }
     if (type.kind() == Kind::structure) {
       // A struct is spelled once; later uses, recursive ones too, give its place in the text.
       const auto [entry, is_new] = structs_.try_emplace(type.identity(), structs_.size() + 1);

@@ -1,6 +1,7 @@
 #include "type_identity.hpp"
 
 #include <algorithm>
+#include <byname/reflection/detail/caller_link.hpp>
 #include <map>
 #include <mutex>
 #include <set>
@@ -34,6 +35,8 @@ class ShapeComparison {
     if (a == b) return true;
     if (!a || !b || facts_of(a.data()) != facts_of(b.data())) return false;
     if (is_file_private(a.data())) return false;
+    const ObjectClass* described = a.data().object_class;
+    if (described != nullptr && described->size != b.data().object_class->size) return false;
     // Where types lead back to themselves, only the rest of them can differ.
     if (!assumed_.emplace(&a.data(), &b.data()).second) return true;
     const auto same_value = [](const Enumerator& x, const Enumerator& y) {

@@ -50,6 +50,14 @@ void name_type(TypeData& data) {
     return;
   }
   std::vector<std::string> parts;
+  if (const CallbackType* callback = data.callback) {
+    for (const Field& argument : callback->arguments.fields()) {
+      parts.push_back(name_of(argument.type));
+    }
+    data.name =
+        fmt::format("callback({}) -> {}", fmt::join(parts, ", "), name_of(callback->result));
+    return;
+  }
   if (data.key) parts.push_back(name_of(data.key));
   if (data.kind == Kind::list || data.kind == Kind::map || data.kind == Kind::optional) {
     parts.push_back(name_of(data.element));

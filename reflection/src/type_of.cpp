@@ -5,6 +5,29 @@
 #include "type_names.hpp"
 
 namespace byname::detail {
+namespace {
+
+/// Guarded by the mutex of `build_type`.
+std::vector<std::pair<TypeData*, void (*)(TypeData&)>>& undescribed() {
+  static std::vector<std::pair<TypeData*, void (*)(TypeData&)>> all;
+  return all;
+}
+
+void fill_or_note_mistake(TypeData& data, void (*fill)(TypeData&)) {
+  try {
+    fill(data);
+  } catch (const std::exception& error) {
+    data.mistake = error.what();
+  } catch (...) {
+    data.mistake = "its description threw something that is no std::exception";
+  }
+}
+
+}  // namespace
+
+void describe_later(TypeData& data, void (*describe)(TypeData&)) {
+  undescribed().emplace_back(&data, describe);
+}
 
 const TypeData* build_type(TypeSlot& slot, const std::type_info& type, void (*fill)(TypeData&)) {
   static std::recursive_mutex mutex;
@@ -17,14 +40,13 @@ const TypeData* build_type(TypeSlot& slot, const std::type_info& type, void (*fi
   slot.building = new TypeData();
   slot.building->mangled_name = type.name();
   unpublished.push_back(&slot);
-  try {
-    fill(*slot.building);
-  } catch (const std::exception& error) {
-    slot.building->mistake = error.what();
-  } catch (...) {
-    slot.building->mistake = "its description threw something that is no std::exception";
-  }
+  fill_or_note_mistake(*slot.building, fill);
   if (outermost) {
+    while (!undescribed().empty()) {
+      const auto [data, describe] = undescribed().back();
+      undescribed().pop_back();
+      fill_or_note_mistake(*data, describe);
+    }
     for (const TypeSlot* built : unpublished) name_type(*built->building);
     for (const TypeSlot* built : unpublished) settle_identity(*built->building);
     for (TypeSlot* built : unpublished) built->ready.store(built->building);

@@ -65,7 +65,7 @@ CASES = [
     (function("std::chrono::steady_clock::time_point()"), "this type is not supported"),
     (function("void(std::wstring)"), "this type is not supported"),
     (function("std::unique_ptr<Abstract>()"), "an abstract class cannot travel"),
-    (function("void(const std::function<void(int)>&)"), "a function cannot travel"),
+    (function("std::function<void(int)>()"), "a function cannot travel"),
     (function("void(int (*)(int))"), "a function cannot travel"),
     (function("Bare()"), "this enum is not described"),
     (function("Tags()"), "byname::is_container<T> = true"),

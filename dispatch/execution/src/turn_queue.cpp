@@ -77,6 +77,9 @@ Task* TurnQueue::pop() {
 }
 
 void TurnQueue::enqueue(Task& task, TaskList* batch) {
+  if (!several_.empty()) [[unlikely]] {
+    return enqueue_in_several(task);
+  }
   std::unique_lock lock(mutex_);
   if (real_) [[unlikely]] {
     const std::shared_ptr<TurnQueue> real = real_;
@@ -86,6 +89,13 @@ void TurnQueue::enqueue(Task& task, TaskList* batch) {
   waiting_.push_back(task);
   publish_depth();
   if ((state_.fetch_or(wanted) & held) == 0) hand_on(lock, batch);
+}
+
+void TurnQueue::take_for(Task& waiter) {
+  std::unique_lock lock(mutex_);
+  waiting_.push_back(waiter);
+  publish_depth();
+  if ((state_.fetch_or(wanted) & held) == 0) hand_on(lock, nullptr);
 }
 
 void TurnQueue::hand_on(std::unique_lock<std::mutex>& lock, TaskList* batch) {

@@ -7,6 +7,7 @@ namespace byname::detail {
 /// A default as people read it. Empty if there is none, or if it cannot travel, as with an
 /// enumeration that starts at no enumerator.
 inline std::string default_json(Type type, const void* value) {
+  if (value != nullptr && type.wire().data().callback != nullptr) return "null";
   StringOutput text;
   if (value == nullptr || !json::encode(type, value, text).ok()) return {};
   return text.take();

@@ -33,6 +33,12 @@ class TypeTable {
     info.name = type.name();
     info.doc = type.data().doc;
     info.length = type.length();
+    if (type.data().object_class != nullptr) info.kind = "object";
+    if (const CallbackType* callback = type.data().callback) {
+      info.kind = "callback";
+      info.key = add(callback->arguments);
+      info.element = add(callback->result);
+    }
     if (kind == Kind::map) info.key = add(type.key());
     if (kind == Kind::map || kind == Kind::list || kind == Kind::optional) {
       info.element = add(type.element());

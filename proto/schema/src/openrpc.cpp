@@ -9,11 +9,23 @@ namespace {
 using json::array_text;
 using json::ObjectText;
 
+bool is_callback(const Field& field) { return field.type.wire().data().callback != nullptr; }
+
+bool can_be_called(const Signature& signature) {
+  const auto needs_callback = [](const Field& field) {
+    return field.required && is_callback(field);
+  };
+  return !signature.client_streams &&
+         std::ranges::none_of(signature.request.fields(), needs_callback);
+}
+
 std::string method_object(const ServiceSchema& service, const Signature& signature,
                           json::Schemas& schemas) {
   std::vector<std::string> params;
   for (std::span rest = signature.request.fields(); !rest.empty(); rest = rest.subspan(1)) {
     const Field& field = rest.front();
+    // No JSON-RPC caller can give a callback, and only the last can be left out by position too.
+    if (std::ranges::all_of(rest, is_callback)) break;
     // OpenRPC allows no optional parameter before a required one, as a caller may go by position.
     const bool required = std::ranges::any_of(rest, &Field::required);
     params.push_back(ObjectText()
@@ -49,7 +61,7 @@ std::string openrpc_document(std::span<const ServiceSchema> services) {
   std::uint64_t version = 0;
   for (const ServiceSchema& service : services) {
     for (const Signature* signature : service.methods) {
-      if (signature->client_streams) continue;
+      if (!can_be_called(*signature)) continue;
       methods.push_back(method_object(service, *signature, schemas));
       version ^= handle_id(*signature);
     }

@@ -39,7 +39,7 @@ std::string component_name(Type type) {
 
 /// Each way that a type can hold itself passes through one of these.
 bool is_component(Type type) {
-  if (type.kind() == Kind::converted) return true;
+  if (type.kind() == Kind::converted) return type.data().ownership == Ownership::none;
   return type.kind() == Kind::enumeration ||
          (type.kind() == Kind::structure && !type.data().is_overlay);
 }
@@ -74,6 +74,12 @@ ObjectText array_schema(const ObjectText& items) {
 
 ObjectText Schemas::of(Type type) {
   if (is_component(type)) return reference(type);
+  if (type.kind() == Kind::converted) return of(type.element());
+  if (type.data().object_class != nullptr) {
+    return typed("string")
+        .add_string("title", "A reference to a " + type.name())
+        .add_string("x-object", type.name());
+  }
   if (is_character(type)) return typed("string").add_string("pattern", R"(^[\x00-\xff]$)");
   switch (type.kind()) {
     case Kind::none: return typed("null");

@@ -37,6 +37,7 @@ class Dispatcher {
       for (const Signature* signature : schema.methods) {
         if (!signature->full_name().starts_with(prefix)) continue;
         v1::MethodInfo& method = service.methods.emplace_back(v1::describe_method(*signature));
+        service.of_objects = signature->takes_self;
         if (!with_types) method.types = {};
       }
       if (!service.methods.empty()) reply.services.push_back(std::move(service));

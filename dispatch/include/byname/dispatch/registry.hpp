@@ -1,7 +1,7 @@
 #pragma once
 
 #include <byname/dispatch/handle.hpp>
-#include <byname/reflection/class.hpp>
+#include <byname/reflection/object.hpp>
 
 namespace byname {
 

@@ -30,6 +30,13 @@ std::string field_comment(const Field& field, const void* initial) {
     if (!json.empty()) lines.push_back("Default: " + json);
   }
   const Type type = field.wire_type.wire();
+  if (const Type held = type.element() ? type.element().wire() : type;
+      held.data().object_class != nullptr) {
+    lines.push_back("Refers to a " + held.name() + '.');
+  }
+  if (type.data().callback != nullptr) {
+    lines.push_back("A " + type.name() + ", which only byname.v1.Dispatcher.Pipe can give.");
+  }
   if (type.length() > 0) lines.push_back(fmt::format("Length: {}", type.length()));
   if (type.data().is_flags) {
     std::vector<std::string> bits;

@@ -45,6 +45,12 @@ inline constexpr struct ReadOnly {
 /// Strings in the result, or in the streams' items, are binary.
 inline constexpr struct ReturnsBytes {
 } returns_bytes;
+/// Each object in the result gets a turn of its own, and outlives the object that made it.
+inline constexpr struct Independent {
+} independent;
+/// The objects that the result points to live as long as the object that gave them.
+inline constexpr struct BorrowedResult {
+} borrowed;
 
 struct Role {
   std::string name;

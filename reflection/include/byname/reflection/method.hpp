@@ -63,6 +63,11 @@ struct Method {
   bool nonblocking = false;
   bool coroutine = false;
   bool read_only = false;
+  bool independent = false;
+  bool borrowed = false;
+  /// Its result is not in its frame.
+  bool returns_reference = false;
+  bool takes_const_object = false;
   /// A caller needs every one of these.
   std::vector<std::string> roles;
   std::vector<Translator> translators;

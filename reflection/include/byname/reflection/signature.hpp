@@ -1,5 +1,6 @@
 #pragma once
 
+#include <byname/reflection/detail/caller_link.hpp>
 #include <byname/reflection/status.hpp>
 #include <byname/reflection/type.hpp>
 
@@ -40,5 +41,14 @@ std::uint64_t hash_id_text(std::string_view text, std::uint64_t before = 1469598
 Status check_wire_type(Type type);
 /// Whether every part of `type` can be decoded, and not only encoded.
 Status check_receivable(Type type);
+
+/// The classes of the objects that a value of `type` can hold.
+std::vector<const ObjectClass*> classes_within(Type type);
+
+namespace detail {
+/// How the objects within a value of `type` are sent. `owned` says that nobody else has the value,
+/// and `borrowed` that what it points to will last. It fails if they cannot be sent safely.
+Result<CallerLink::Taking> taking_for(Type type, bool owned, bool borrowed);
+}  // namespace detail
 
 }  // namespace byname

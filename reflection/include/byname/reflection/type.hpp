@@ -45,9 +45,14 @@ constexpr bool is_unsigned(Kind kind) { return kind >= Kind::uint8 && kind <= Ki
 constexpr bool is_integer(Kind kind) { return is_signed(kind) || is_unsigned(kind); }
 constexpr bool is_float(Kind kind) { return kind == Kind::float32 || kind == Kind::float64; }
 
+/// How a value holds the object that it stands for.
+enum class Ownership : std::uint8_t { none, shared, sole, copyable, borrowed };
+
+struct CallbackType;
 struct Enumerator;
 struct Field;
 struct Method;
+struct ObjectClass;
 struct TypeData;
 
 /// One pointer to immutable data; safe to share between threads. Types live for the whole process,
@@ -151,7 +156,9 @@ struct TypeData {
   bool is_overlay = false;
   /// A pointer-like optional, whose target does not share its constness.
   bool is_pointer = false;
+  bool is_shared_pointer = false;
   bool points_to_const = false;
+  Ownership ownership = Ownership::none;
   std::size_t size = 0;
   std::size_t alignment = 1;
   std::size_t length = 0;
@@ -166,6 +173,11 @@ struct TypeData {
   void (*destroy)(const TypeData&, void*) = nullptr;
   /// Move assignment; null if the type has none.
   void (*move)(const TypeData&, void* to, void* from) = nullptr;
+  /// Copy assignment, for a converted type that cannot be copied by way of its wire type.
+  void (*copy)(void* to, const void* from) = nullptr;
+  /// Set on the string that an object travels as, and on the uint64 that a callback does.
+  ObjectClass* object_class = nullptr;
+  const CallbackType* callback = nullptr;
   std::vector<Field> fields;
   /// An open-addressed table from a field's name to its index plus one; see `index_fields`.
   std::vector<std::uint32_t> field_table;

@@ -20,7 +20,15 @@ template <class T>
 [[gnu::visibility("hidden")]] inline constinit TypeSlot type_slot;
 
 const TypeData* build_type(TypeSlot& slot, const std::type_info& type, void (*fill)(TypeData&));
+/// While `data` is being filled: calls `describe` once no type is half filled.
+void describe_later(TypeData& data, void (*describe)(TypeData&));
 std::string readable_name(const std::type_info& type);
+std::string dotted_name(const std::type_info& type);
+void fill_reference(TypeData& data, void (*describe)(TypeData&));
+void fill_callback(TypeData& data, Type arguments, Type result);
+/// In object.hpp.
+template <class T>
+void describe_object(TypeData& data);
 /// Adds a tuple's element or a variant's alternative.
 void add_part(TypeData& data, Type type, std::size_t offset, bool read_only = false);
 
@@ -67,7 +75,14 @@ void fill_converted(TypeData& data) {
   set_access<ConvertAccessFor<T>>(data, Kind::converted);
   if constexpr (HasConvert<T>) data.name = readable_name(typeid(T));
   data.element = type_of<WireOf<T>>();
-  if constexpr (std::is_same_v<T, const char*>) {
+  constexpr bool holds_object = !HasConvert<T> && requires { BuiltinConvert<T>::ownership; };
+  if constexpr (holds_object) data.ownership = BuiltinConvert<T>::ownership;
+  if constexpr (InstanceOf<T, Reference, Callback> ||
+                (holds_object && is_instance<T, std::shared_ptr>)) {
+    data.copy = [](void* to, const void* from) { as<T>(to) = as<T>(from); };
+  } else if constexpr (holds_object && ConvertedOneWay<T>) {
+    data.send_only = "within another type, an argument holds an object by std::shared_ptr";
+  } else if constexpr (std::is_same_v<T, const char*>) {
     data.send_only = "it is a const char* within another type; use std::string";
   } else if constexpr (ConvertedOneWay<T>) {
     data.send_only = "its Convert has no from_wire, or it cannot be assigned";
@@ -83,6 +98,7 @@ void fill_optional(TypeData& data) {
   using Element = std::remove_const_t<TargetOf<T>>;
   set_access<OptionalAccessFor<T, Element>>(data, Kind::optional);
   data.is_pointer = OptionalAccessFor<T, Element>::is_pointer;
+  data.is_shared_pointer = is_instance<T, std::shared_ptr>;
   data.points_to_const = std::is_const_v<TargetOf<T>>;
   data.element = type_of<Element>();
   if (!Converted<Element>) require_movable<Element>(data);
@@ -147,6 +163,11 @@ void fill_described(TypeData& data) {
   }
 }
 
+template <class R, class... A>
+void fill_callback(TypeData& data, const CallbackId<R(A...)>* /*tag*/) {
+  fill_callback(data, type_of<std::tuple<std::remove_cvref_t<A>...>>(), type_of<R>());
+}
+
 template <class T>
 void fill_type(TypeData& data) {
   constexpr Family family = family_of<T>;
@@ -177,6 +198,10 @@ void fill_type(TypeData& data) {
     fill_time<T>(data, Kind::duration);
   } else if constexpr (family == Family::timestamp) {
     fill_time<typename T::duration>(data, Kind::timestamp);
+  } else if constexpr (family == Family::reference) {
+    fill_reference(data, &describe_object<boost::mp11::mp_front<T>>);
+  } else if constexpr (family == Family::callback) {
+    fill_callback(data, static_cast<const T*>(nullptr));
   } else {
     fill_container<T>(data);
   }

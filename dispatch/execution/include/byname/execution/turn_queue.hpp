@@ -4,6 +4,7 @@
 #include <byname/execution/turn.hpp>
 #include <byname/execution/workers.hpp>
 #include <mutex>
+#include <vector>
 
 namespace byname::detail {
 
@@ -22,11 +23,20 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
   /// Returns once a stand-in has called `build` for the last time.
   void stop_building();
 
+  /// Stands for two or more turns, each given once. It only queues tasks, and each of those takes
+  /// its place in all the turns at once. So tasks that want the same turns get them in one order.
+  /// Only the first of `turns` may be bound to a thread.
+  static std::shared_ptr<TurnQueue> of_several(std::vector<std::shared_ptr<TurnQueue>> turns);
+
   /// Queues `task`, whose `workers` must be set. If a worker has to be found, the request for it
   /// goes on `batch` for the caller to submit, or straight to the pool if that is null.
   void enqueue(Task& task, TaskList* batch = nullptr);
   /// Takes the turn for a method on this thread, if it is free and its methods may run anywhere.
   bool try_borrow() { return runs_anywhere() && try_take(); }
+
+  /// Runs `work` with the turn, if this thread has it already or can borrow it.
+  bool try_run_here(FunctionRef<void()> work);
+  bool runs_anywhere() const { return !executor_ && !pinned_ && !stands_in_ && several_.empty(); }
 
   void lock() {
     if (!try_lock()) wait_and_take();
@@ -54,7 +64,9 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
     work();
   }
 
-  std::size_t depth() const { return depth_.load(std::memory_order_relaxed); }
+  std::size_t depth() const {
+    return several_.empty() ? depth_.load(std::memory_order_relaxed) : depth_of_several();
+  }
   bool held_here() const { return holder_.load(std::memory_order_relaxed) == this_thread(); }
   /// Empty unless it is a `Turn::on`.
   const Turn::Executor& executor() const { return executor_; }
@@ -63,13 +75,13 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
 
  private:
   class Waiter;
+  class Gathering;
 
   /// Bits of `state_`. While `wanted` is set, it changes only under the mutex.
   static constexpr unsigned held = 1;
   static constexpr unsigned wanted = 2;
 
   void run() override;
-  bool runs_anywhere() const { return !executor_ && !pinned_ && !stands_in_; }
   static const void* this_thread() {
     static thread_local const char mark = 0;
     return &mark;
@@ -80,6 +92,10 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
     holder_.store(this_thread(), std::memory_order_relaxed);
     return true;
   }
+  /// Runs `waiter`, under the mutex, once the turn has been taken for it.
+  void take_for(Task& waiter);
+  void enqueue_in_several(Task& task);
+  std::size_t depth_of_several() const;
   void wait_and_take();
   void give_back_and_hand_on();
   void run_on_pinned_thread(FunctionRef<void()> work);
@@ -106,6 +122,7 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
   bool stands_in_ = false;
   std::function<void()> build_;
   std::shared_ptr<TurnQueue> real_;
+  std::vector<std::shared_ptr<TurnQueue>> several_;
 };
 
 /// `TurnQueue::run_here` on every `Turn::on`, for tasks that cannot wait for a loop that may have

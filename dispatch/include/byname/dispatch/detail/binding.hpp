@@ -27,6 +27,7 @@ class Binding {
   Service& service;
   const Method& method;
   const Layout& layout;
+  const ObjectUse& objects;
   const std::string name;
   Signature signature;
   const std::uint64_t id;
@@ -58,6 +59,9 @@ struct Instance {
   /// Where the whole object lies, so that all its names can find one turn.
   const void* address = nullptr;
   std::size_t size = 0;
+
+  /// For free functions, which have no object. A null one would mean "withdrawn".
+  static Instance none() { return {std::make_shared<char>(), nullptr}; }
 };
 
 /// One exposed object: its turn, its count of calls, and its class's table. Handles keep this
@@ -65,7 +69,9 @@ struct Instance {
 class Service : public std::enable_shared_from_this<Service> {
  public:
   Service(std::string name, Instance instance, const ClassInfo& methods,
-          const std::optional<Turn>& turn);
+          const std::optional<Turn>& turn, const ObjectClass* receiver = nullptr);
+  /// The methods of a class whose objects travel as references. It has no object of its own.
+  static std::shared_ptr<Service> of_class(const ObjectClass& described);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service();
@@ -76,6 +82,8 @@ class Service : public std::enable_shared_from_this<Service> {
   /// For a method of `table()`. It lives as long as this record.
   const Binding& binding(const ServedMethod& method) const;
   std::vector<const Binding*> bindings() const;
+  /// Null unless it was made by `of_class`.
+  const ObjectClass* object_class() const { return object_class_; }
   std::uint32_t index() const { return index_.value; }
   bool exposed() const { return exposed_.load(std::memory_order_acquire); }
 
@@ -90,6 +98,15 @@ class Service : public std::enable_shared_from_this<Service> {
     return turn();
   }
   void* object();
+  /// Its object, which this keeps alive with what its methods captured. That is null if it is not
+  /// built, or has been vacated.
+  struct Kept {
+    std::shared_ptr<void> object;
+    const void* address = nullptr;
+    std::size_t size = 0;
+    std::shared_ptr<TurnQueue> turn;
+  };
+  Kept keep() const;
 
   // The three steps of its end, of which the last two may be repeated.
 
@@ -114,11 +131,12 @@ class Service : public std::enable_shared_from_this<Service> {
 
   void build();
   void build_for_next_task();
-  void take_turn_of(const Instance& instance, std::shared_ptr<TurnQueue> chosen);
+  void take_turn_of(const Instance& instance, const std::shared_ptr<TurnQueue>& chosen);
   void publish_targets();
   void aim(Binding& binding) const;
 
   std::string name_;
+  const ObjectClass* const object_class_;
   std::shared_ptr<const MethodTable::WithCallables> callables_;
   std::shared_ptr<const MethodTable> table_;
   Index index_;
@@ -134,8 +152,8 @@ class Service : public std::enable_shared_from_this<Service> {
   /// Guards the members after it, and changes of the bindings' targets.
   mutable std::mutex mutex_;
   std::shared_ptr<TurnQueue> owned_turn_;
-  /// While it is kept, the object's other names get the same turn.
-  std::shared_ptr<void> claim_on_object_;
+  /// Where its turn is claimed, so that the object's other names get the same one.
+  const void* claimed_at_ = nullptr;
   /// The object, from when it is built until it is withdrawn.
   void* published_ = nullptr;
   mutable std::map<const ServedMethod*, Binding> bindings_;

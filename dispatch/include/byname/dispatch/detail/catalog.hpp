@@ -39,7 +39,8 @@ class Catalog : public std::enable_shared_from_this<Catalog> {
   /// does not grow with the number of objects.
   Bindings methods_like(std::string_view name, Filter visible) const;
 
-  /// Throws `std::invalid_argument` if the name is taken or, when `replacing`, if it is not.
+  /// Throws `std::invalid_argument` if the name is taken or, when `replacing`, if it is not. The
+  /// classes of its objects are added too, and stay.
   void add(const std::shared_ptr<Service>& service, bool replacing);
   bool remove(std::string_view name);
   /// Removes everything, for the registry's destructor.
@@ -57,6 +58,11 @@ class Catalog : public std::enable_shared_from_this<Catalog> {
   };
 
   void check_name(const std::string& name, bool replacing) const;
+  void check_class(const ObjectClass& described) const;
+  /// `service`, and then a service for each class that it leads to and that has none yet.
+  std::vector<std::shared_ptr<Service>> with_new_classes(
+      const std::shared_ptr<Service>& service) const;
+  void link(const std::shared_ptr<Service>& service);
   std::shared_ptr<Service> unlink(Services::iterator entry);
   void record_change(const std::string& name);
   void tell_listeners() const;

@@ -20,16 +20,30 @@ struct InPlace {
   std::array<Type, most_arguments> arguments;
 };
 
+/// What a method has to do with objects that travel as references, and with callbacks.
+struct ObjectUse {
+  /// The class of `self`; null for a method of a named object.
+  const ObjectClass* receiver = nullptr;
+  /// Every class among its arguments, its results and its callbacks' arguments.
+  std::vector<const ObjectClass*> classes;
+  bool takes_callbacks = false;
+  bool gives_objects = false;
+  CallerLink::Taking taking = CallerLink::Taking::move;
+
+  bool any() const { return receiver != nullptr || takes_callbacks || !classes.empty(); }
+};
+
 /// One method of a class, with all that a call needs and that is the same for every instance.
 class ServedMethod {
  public:
   /// Throws `std::invalid_argument` for a mistake in its registration.
-  explicit ServedMethod(Method definition);
+  ServedMethod(Method definition, const ObjectClass* receiver);
 
   /// Its handle id under that service's name.
   std::uint64_t id_in(std::string_view service) const;
 
-  /// It does not own its callable, which is to go with the last instance and not the last handle.
+  /// `self` is its last parameter, and the first field of its request. It does not own its
+  /// callable, which is to go with the last instance and not the last handle.
   Method method;
   const void* callable;
   const Layout& layout;
@@ -37,6 +51,7 @@ class ServedMethod {
   Signature signature;
   std::vector<Type> argument_types;
   InPlace in_place;
+  ObjectUse objects;
 
  private:
   void make_signature();
@@ -57,18 +72,22 @@ class MethodTable {
   };
 
   /// Builds it if the class is new or has changed. Throws `std::invalid_argument`, which names the
-  /// method as one of `service`, for a mistake in its registration.
-  static std::shared_ptr<const WithCallables> of(const ClassInfo& methods,
-                                                 std::string_view service);
+  /// method as one of `service`, for a mistake in its registration. `receiver` is the class whose
+  /// methods they are, if its objects travel as references.
+  static std::shared_ptr<const WithCallables> of(const ClassInfo& methods, std::string_view service,
+                                                 const ObjectClass* receiver);
 
   const std::string& doc() const { return doc_; }
   /// In the order of their definition.
   std::span<const ServedMethod> methods() const { return methods_; }
   const ServedMethod* find(std::string_view name) const;
+  /// The classes of objects that its methods mention, each once.
+  std::span<const ObjectClass* const> classes() const { return classes_; }
 
  private:
   std::string doc_;
   std::vector<ServedMethod> methods_;
+  std::vector<const ObjectClass*> classes_;
   std::map<std::string_view, const ServedMethod*> by_name_;
 };
 

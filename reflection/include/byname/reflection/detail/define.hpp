@@ -1,7 +1,7 @@
 #pragma once
 
 #include <boost/mp11/algorithm.hpp>
-#include <byname/reflection/detail/thunk.hpp>
+#include <byname/reflection/detail/object_parameters.hpp>
 #include <byname/reflection/extras.hpp>
 
 // Fills in a `Method` from a callable and its extras, and checks what the compiler can see.
@@ -27,6 +27,8 @@ void apply_extra(Method& method, std::string_view doc);
 void apply_extra(Method& method, const Role& role);
 inline void apply_extra(Method& method, Concurrent /*tag*/) { method.concurrent = true; }
 inline void apply_extra(Method& method, Nonblocking /*tag*/) { method.nonblocking = true; }
+inline void apply_extra(Method& method, Independent /*tag*/) { method.independent = true; }
+inline void apply_extra(Method& method, BorrowedResult /*tag*/) { method.borrowed = true; }
 inline void apply_extra(Method& method, ReadOnly /*tag*/) { method.read_only = true; }
 inline void apply_extra(Method& method, ReturnsBytes /*tag*/) { method.returns_bytes = true; }
 
@@ -66,20 +68,28 @@ constexpr std::size_t named_position(const std::array<Use, parameters>& uses,
 template <std::size_t position, class Parameters, class Extra>
 void apply_at(Method& method, const Extra& extra) {
   constexpr bool is_known = requires { apply_extra(method, extra); };
-  static_assert(is_known,
-                "byname: def takes args, a doc string, concurrent, nonblocking, returns_bytes and "
-                "role(...) after the method");
+  static_assert(
+      is_known,
+      "byname: def takes args, a doc string, concurrent, nonblocking, read_only, returns_bytes, "
+      "independent, borrowed and role(...) after the method");
   if constexpr (is_known) apply_extra(method, extra);
 }
 
 template <std::size_t position, class Parameters, Use use, class Default>
 void apply_at(Method& method, const Arg<use, Default>& arg) {
-  using Traits = ParameterTraits<boost::mp11::mp_at_c<Parameters, position>>;
+  using P = boost::mp11::mp_at_c<Parameters, position>;
+  using Traits = ParameterTraits<P>;
   static_assert(use == Use::in || Traits::needs_marking,
                 "byname: out and inout mark a non-const reference or a pointer");
   name_parameter(method, position, use, arg.options);
   if constexpr (!std::is_same_v<Default, NoDefault>) {
     set_default(method, position, make_default<typename Traits::Plain>(arg.default_value));
+    if constexpr (TakesObject<P>) {
+      static_assert(ObjectTakenBy<P>::may_be_null,
+                    "byname: an object that may be left out must be taken by pointer");
+      method.parameters[position].field.wire_type =
+          type_of<std::shared_ptr<typename Traits::Target>>();
+    }
   }
 }
 
@@ -137,6 +147,10 @@ void define(Method& method, F function, Types<P...> /*parameters*/,
                  type_of<typename ParameterTraits<P>::Item>()),
    ...);
   method.result = type_of<typename Returns<R>::Value>();
+  method.returns_reference = std::is_lvalue_reference_v<R> && !ObjectType<std::remove_cvref_t<R>>;
+  if constexpr (!std::is_void_v<T>) {
+    method.takes_const_object = std::is_invocable_v<F&, const T&, P...>;
+  }
   method.coroutine = Returns<R>::coroutine;
   method.thunk = &Code::thunk;
   if constexpr (Returns<R>::plain && (ParameterTraits<P>::only_read && ...)) {

@@ -5,7 +5,7 @@
 #include <boost/describe/enumerators.hpp>
 #include <boost/describe/members.hpp>
 #include <byname/reflection/detail/container_interfaces.hpp>
-#include <byname/reflection/detail/conversions.hpp>
+#include <byname/reflection/detail/references.hpp>
 #include <chrono>
 #include <complex>
 #include <cstdint>
@@ -53,6 +53,8 @@ enum class Family : std::uint8_t {
   view,
   array,
   list,  ///< Any other container. A multimap is a list of pairs.
+  reference,
+  callback,
 };
 
 template <class T>
@@ -112,6 +114,10 @@ template <class... T>
 inline constexpr Family listed_family<std::tuple<T...>> = Family::tuple;
 template <class First, class Second>
 inline constexpr Family listed_family<std::pair<First, Second>> = Family::tuple;
+template <class T>
+inline constexpr Family listed_family<ReferenceText<T>> = Family::reference;
+template <class F>
+inline constexpr Family listed_family<CallbackId<F>> = Family::callback;
 template <Number T>
 inline constexpr Family listed_family<std::complex<T>> = Family::complex;
 template <Number Ticks, class Period>

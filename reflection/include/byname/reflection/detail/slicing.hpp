@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/reflection/detail/conversions.hpp>
+#include <byname/reflection/detail/references.hpp>
 #include <typeinfo>
 
 namespace byname::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <byname/reflection/access.hpp>
-#include <byname/reflection/detail/conversions.hpp>
+#include <byname/reflection/detail/references.hpp>
 #include <byname/reflection/detail/slicing.hpp>
 #include <memory>
 #include <typeinfo>

@@ -114,7 +114,7 @@ struct Returns {
 /// A converted result for which no slot of its own type can be made, or assigned.
 template <class R, class Bare = std::remove_cvref_t<R>>
 concept NeedsHolding =
-    Converted<Bare> && !Hooked<Bare> &&
+    Converted<Bare> && !Hooked<Bare> && !ObjectType<Bare> &&
     !(HasInitialValue<Bare> && (std::is_lvalue_reference_v<R> || std::is_move_assignable_v<Bare>));
 
 template <NeedsHolding R>

@@ -85,8 +85,8 @@ template <class T>
 void explain_unserved() {
   if constexpr (std::is_function_v<std::remove_pointer_t<T>> || is_instance<T, std::function>) {
     static_assert(is_served<T>,
-                  "byname: a function cannot travel; to send values to the caller while a method "
-                  "runs, take a byname::Writer<T>& or a byname::Sink<T>");
+                  "byname: a function cannot travel, except as a parameter that is a "
+                  "std::function, which calls the caller back");
   } else if constexpr (std::is_pointer_v<T> || std::is_array_v<T> || std::is_reference_v<T> ||
                        std::is_void_v<T>) {
     static_assert(is_served<T>,
@@ -99,8 +99,8 @@ void explain_unserved() {
                   "keep it in the object and give callers a number that stands for it");
   } else if constexpr (std::is_abstract_v<T>) {
     static_assert(is_served<T>,
-                  "byname: an abstract class cannot travel; use a std::variant of the classes that "
-                  "derive from it, or specialise byname::Convert for the pointer to it");
+                  "byname: an abstract class cannot travel as a value; describe it as a "
+                  "byname::Object, or use a std::variant of the classes that derive from it");
   } else if constexpr (std::is_enum_v<T>) {
     static_assert(is_served<T>,
                   "byname: this enum is not described; use BOOST_DESCRIBE_ENUM in the type's own "
