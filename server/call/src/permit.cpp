@@ -7,9 +7,8 @@
 namespace byname::detail {
 namespace {
 
-/// A pipe is asked to drain this long before its caller expires. Its client then moves to a new
-/// one, with its new token, and the calls in flight get their replies.
-constexpr std::chrono::seconds expiry_notice(5);
+/// How often an expired caller's pipe is looked at, while its last calls finish.
+constexpr std::chrono::milliseconds expired_pipe_interval(20);
 
 Status credentials_expired() { return {Code::unauthenticated, "the credentials have expired"}; }
 
@@ -76,14 +75,19 @@ void Permit::set_expiry_timer() {
                                               std::chrono::years(100));
   expiry_ = std::make_unique<Expiry>(call_);
   expiry_->at = Clock::now() + left;
-  // A client that came back with the same token would be sent away again at once.
-  const bool gives_notice = signature.service == dispatcher_service_name && left > expiry_notice;
-  call_.lane().loop().set_timer(*expiry_, gives_notice ? expiry_->at - expiry_notice : expiry_->at);
+  call_.lane().loop().set_timer(*expiry_, expiry_->at);
 }
 
 void Permit::Expiry::expire() {
-  if (due() == at) return call.fail(credentials_expired());
-  call.lane().loop().set_timer(*this, at);
+  Lane& lane = call.lane();
+  // A pipe's new calls are refused by now, but those that are running are owed their replies, and
+  // the last of those needs a moment to leave.
+  const bool had_calls = std::exchange(has_calls, call.share().open_calls > 0);
+  if (call.signature().service != dispatcher_service_name || !(had_calls || has_calls) ||
+      lane.now() - at >= lane.options().grace) {
+    return call.fail(credentials_expired());
+  }
+  lane.loop().set_timer(*this, lane.now() + expired_pipe_interval);
   call.drain();
 }
 

@@ -5,7 +5,7 @@ import pytest
 from byname.v1.dispatcher_pb2 import CallRequest, PipeReply, PipeRequest
 from operated import ALICE
 from server_process import ServerProcess
-from wire import Wire, post, prefixed
+from wire import CODES, Wire, post, prefixed
 
 WHO = "hooks.Calls.who"
 HOUR = 3_600_000
@@ -70,20 +70,34 @@ def test_an_expired_callers_streams_end_and_its_plain_call_finishes(server, key)
     lasting = wire.start("hooks.Calls.tick", bearer(f"ann {2 ** 42}"))
     plain = wire.start("hooks.Calls.outlast", bearer("ann 1000"), ("key", key))
     streams = [wire.start("hooks.Calls.tick", bearer("ann 1000")),
-               wire.open("hooks.Calls.sum", bearer("ann 1000")),
-               wire.open("byname.v1.Dispatcher.Pipe", bearer("ann 1000"))]
+               wire.open("hooks.Calls.sum", bearer("ann 1000"))]
     assert {(each.wait().code, each.message) for each in streams} == {
         ("UNAUTHENTICATED", "the credentials have expired")}
     server.ask("hooks.Journal.note", key=f"{key} go")
     assert plain.wait().code == "OK" and not lasting.ended
 
 
-def test_a_pipe_is_asked_to_drain_before_its_caller_expires(server):
-    wire = Wire(server.address, "ann 5300")
-    pipe = wire.open("byname.v1.Dispatcher.Pipe", content_type="application/grpc")
-    pipe.send(prefixed(PipeRequest(calls=[CallRequest(name=WHO, json="[]")]).SerializeToString()))
+def test_an_expired_pipe_refuses_new_calls_and_ends_once_the_running_ones_are_answered(
+        hooks_server_with, transport, key):
+    server = hooks_server_with(transport, "--authenticate", "--grace", "60s")
+    wire = Wire(server.address, "ann 1500")
+    pipe = wire.open("byname.v1.Dispatcher.Pipe", ("key", key), content_type="application/grpc")
+
+    def send(tag, name):
+        request = PipeRequest(calls=[CallRequest(tag=tag, name=name, json="[]")])
+        pipe.send(prefixed(request.SerializeToString()))
+
+    def replies():
+        return [(reply.tag, CODES[reply.code], reply.not_started)
+                for each in pipe.messages for reply in PipeReply.FromString(each).replies]
+
+    send(1, "hooks.Calls.outlast")
     wire.wait_for(lambda: any(PipeReply.FromString(each).draining for each in pipe.messages))
-    assert pipe.send(b"", end=True).wait().code == "OK"
+    send(2, WHO)
+    wire.wait_for(replies)
+    server.ask("hooks.Journal.note", key=f"{key} go")
+    assert pipe.wait().code == "UNAUTHENTICATED"
+    assert replies() == [(2, "UNAUTHENTICATED", True), (1, "OK", False)]
 
 
 def test_the_token_file_is_asked_first(hooks_server_with, tokens):

@@ -38,6 +38,8 @@ class Permit final : private Revocable {
     void expire() override;
     Call& call;
     Clock::time_point at;
+    /// Whether the connection had calls open when a pipe was last looked at.
+    bool has_calls = true;
   };
 
   void check_access() override;
