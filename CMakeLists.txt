@@ -15,6 +15,7 @@ add_subdirectory(dispatch)
 add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(clients)
+add_subdirectory(tests/kit)
 include(deploy/cmake/libraries.cmake)
 
 if(BYNAME_EXAMPLES)

@@ -20,11 +20,14 @@ COPY reflection /byname/reflection
 COPY dispatch /byname/dispatch
 COPY proto /byname/proto
 COPY server /byname/server
+COPY clients/CMakeLists.txt /byname/clients/
+COPY clients/cpp /byname/clients/cpp
+COPY tests/kit /byname/tests/kit
 COPY examples /byname/examples
 ENV LDFLAGS=-Wl,--as-needed
 RUN cmake -S /byname -B /byname/build -G Ninja -DBYNAME_GRPC=OFF \
       -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \
- && cmake --build /byname/build --parallel "$(nproc)" --target byname-demo \
+ && cmake --build /byname/build --parallel "$(nproc)" \
  && cmake --install /byname/build --strip \
  && rm -rf /byname/build
 

@@ -15,7 +15,7 @@ add_compile_options(-Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkag
 
 # Those with public headers, or with headers that public ones include.
 set(byname_rooms_with_installed_headers
-    reflection memory execution dispatch codec schema options server grpc_host client)
+    reflection memory execution dispatch codec schema options server grpc_host client testing)
 
 # Makes a room from the current folder's src/ and include/: byname_<name> to declare what it links,
 # and byname::<name> to link it.
