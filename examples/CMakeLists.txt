@@ -18,4 +18,5 @@ if(BYNAME_LEVELDB)
   target_link_libraries(byname-leveldb PRIVATE byname::server "${BYNAME_LEVELDB}")
 endif()
 
+add_subdirectory(hooks)
 add_subdirectory(plugins)

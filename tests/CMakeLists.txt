@@ -72,6 +72,7 @@ foreach(folder support
                proto/codec/json proto/codec/protobuf proto/schema
                server server/call server/protocols/grpc server/protocols/jsonrpc server/services
                server/explorer server/grpc_host server/operations
+               hooks
                clients/cpp clients/cli clients/python clients/typescript
                deploy deploy/package deploy/plugins deploy/soak
                bench fuzz)
