@@ -5,57 +5,33 @@ from collections.abc import Sequence
 from typing import Any
 
 from ._calls import Attempts, Caller, Known, Request
-from ._errors import Error, InvalidArgument, Unavailable, error_for
+from ._chains import Chain
+from ._errors import Error, InvalidArgument, Unavailable, error_in
 from ._method import Method
-from ._options import CallOptions, Entry
-from ._pipe import Pipe
-from ._snapshot import IMMUTABLE, snapshot
+from ._options import CallOptions
+from ._pending import UNANSWERED, Pending
+from ._pipe import Pipe, metadata_in
+from ._references import reference_in
 
 #: Past this, a call may exceed the server's limit on a message, which would end its stream.
 _LARGEST_SHARED_CALL = (4 << 20) - (64 << 10)
 
 
-class Pending:
-    """A call in a batch. It has its result once the batch's `with` block has ended."""
-
-    #: The headers and trailers that its method added.
-    metadata: Sequence[Entry] = ()
-
-    def __init__(self, request: Request) -> None:
-        name, args, kwargs = request
-        # It is encoded later, by when the caller may have reused a list or a dict.
-        if not IMMUTABLE.issuperset(map(type, (*args, *kwargs.values()))):
-            try:
-                request = Request(name, snapshot(args), snapshot(kwargs))
-            except RecursionError:
-                pass  # Encoding refuses it, and says why.
-        self._request = request
-        self._outcome: Any = self
-
-    def exception(self) -> Error | None:
-        if self._outcome is self:
-            raise RuntimeError("this call has no result until its batch has been sent")
-        return self._outcome if isinstance(self._outcome, Error) else None
-
-    def result(self) -> Any:
-        """The call's result, or else it raises the call's error."""
-        if (error := self.exception()) is not None:
-            raise error
-        return self._outcome
-
-
-def _metadata_of(reply: Any) -> list[Entry]:
-    return [(entry.key, entry.value if entry.key.endswith("-bin") else entry.value.decode())
-            for entry in reply.metadata]
-
-
 def _outcome_of(reply: Any, method: Method) -> Any:
     if reply.code != 0:
-        return error_for(reply.code, reply.message, reply.not_started, reply.overloaded)
+        return error_in(reply)
     try:
         return method.decode(reply.protobuf)
     except Error as error:
         return error
+
+
+def _origin_of(call: Pending) -> Request:
+    """The call's name, with the arguments of its chain's first link, which show its pipe."""
+    first = call
+    while first._receiver is not None:
+        first = first._receiver
+    return first._request._replace(name=call._request.name)
 
 
 class _Sending:
@@ -78,12 +54,13 @@ class _Sending:
     async def run(self) -> None:
         while await self._resolve():
             self._taken, self._encoded = [], None
-            pipe = Pipe(self._caller.transport)
-            await self._exchange(pipe)
-            if pipe.silent:
-                return
-            refused = [call for call in self._taken
-                       if isinstance(call._outcome, Error) and self._may_repeat(call)]
+            if any(self._caller.pipes.carry(known.method) for known in self._known.values()):
+                await self._send_chain()
+            else:
+                await self._exchange(pipe := Pipe(self._caller.transport))
+                if pipe.silence.gave_up:
+                    return
+            refused = self._refused()
             if len(refused) < len(self._taken):
                 self._attempts.start_over()
             overloaded = any(call._outcome.overloaded for call in refused)
@@ -95,22 +72,60 @@ class _Sending:
         since the server may answer nothing else while the pipe's replies are unread."""
         self._known = {}
         failures: dict[str, Error] = {}
-        for name in dict.fromkeys([call._request.name for call in self._waiting]):
-            try:
-                if (known := self._caller.kept(name)) is None:
-                    known = await self._caller.resolve(name, self._attempts)
-                    self._fresh.add(name)
-                if known.method.client_streams or known.method.server_streams:
-                    raise known.method.refusal("a method that streams cannot be in a batch")
-                self._known[name] = known
-            except Error as error:
-                failures[name] = error
-        if failures:
-            for call in self._waiting:
-                call._outcome = failures.get(call._request.name, call._outcome)
-            self._waiting = collections.deque(
-                call for call in self._waiting if call._request.name in self._known)
-        return bool(self._waiting)
+        sendable = collections.deque[Pending]()
+        for call in self._waiting:
+            if call._receiver is not None and (error := self._name_link(call, call._receiver)):
+                call._outcome = error
+                continue
+            name = call._request.name
+            if name not in self._known and name not in failures:
+                try:
+                    self._known[name] = await self._find(call)
+                except Error as failure:
+                    failures[name] = failure
+            if name in failures:
+                call._outcome = failures[name]
+            else:
+                call._outcome = UNANSWERED
+                sendable.append(call)
+        self._waiting = sendable
+        return bool(sendable)
+
+    async def _find(self, call: Pending) -> Known:
+        name = call._request.name
+        if (known := self._caller.kept(name)) is None:
+            known = await self._caller.resolve(_origin_of(call), self._attempts)
+            self._fresh.add(name)
+        if known.method.client_streams or known.method.server_streams:
+            raise known.method.refusal("a method that streams cannot be in a batch")
+        return known
+
+    def _name_link(self, call: Pending, receiver: Pending) -> Error | None:
+        """Puts the class of the receiver's result in the call's name, or says why there is none."""
+        if receiver._outcome is UNANSWERED:
+            known = self._known.get(receiver._request.name)
+            class_name = known.method.result_class if known else None
+        elif (error := receiver._error_for_dependents()) is not None:
+            return error
+        else:
+            reference = reference_in(receiver._outcome)
+            class_name = reference.class_name if reference else None
+        name = call._request.name.rpartition(".")[2]
+        if not class_name:
+            return InvalidArgument(f"{name}: the result of {receiver._request.name} is no object, "
+                                   "so it has no methods", not_started=True)
+        call._request = call._request._replace(name=f"{class_name}.{name}")
+        return None
+
+    async def _send_chain(self) -> None:
+        chain = Chain(self._caller, self._attempts)
+        self._taken, self._waiting = list(self._waiting), collections.deque()
+        try:
+            for call in self._taken:
+                await chain.add(call, self._known[call._request.name])
+            await chain.finish()
+        finally:
+            chain.abandon()
 
     async def _exchange(self, pipe: Pipe) -> None:
         failure: Error = Unavailable("the server ended the stream before it answered")
@@ -126,13 +141,12 @@ class _Sending:
             failure = error
         finally:
             pipe.close()
-        if pipe.open or pipe.silent:
+        if pipe.open or pipe.silence.gave_up:
             self._unanswered.update(enumerate(self._waiting, pipe.added))
             self._taken += self._waiting
             self._waiting.clear()
         for tag, call in self._unanswered.items():
-            not_started = failure.not_started or tag >= pipe.first_unsent
-            call._outcome = type(failure)(failure.message, not_started, failure.overloaded)
+            call._outcome = failure.again(failure.not_started or tag >= pipe.first_unsent)
         self._unanswered.clear()
 
     def _fill(self, pipe: Pipe) -> None:
@@ -164,10 +178,21 @@ class _Sending:
         call = self._unanswered.pop(reply.tag)
         call._outcome = _outcome_of(reply, self._known[call._request.name].method)
         if reply.metadata:
-            call.metadata = _metadata_of(reply)
+            call.metadata = metadata_in(reply)
         if reply.code != 0 and reply.overloaded:
             # Later calls would overtake this one, and add to the load.
             pipe.finish_writing()
+
+    def _refused(self) -> list[Pending]:
+        """The calls to repeat. One that needed another's result is repeated if that one is."""
+        refused: list[Pending] = []
+        causes: set[Error] = set()
+        for call in self._taken:
+            if isinstance(error := call._outcome, Error) and (
+                    error.broken_link in causes if error.broken_link else self._may_repeat(call)):
+                refused.append(call)
+                causes.add(error)
+        return refused
 
     def _may_repeat(self, call: Pending) -> bool:
         name, error = call._request.name, call._outcome
@@ -180,5 +205,8 @@ class _Sending:
 
 async def send_batch(caller: Caller, calls: Sequence[Pending], options: CallOptions) -> None:
     await _Sending(caller, calls, options).run()
+    if detailed := [call for call in calls
+                    if isinstance(call._outcome, Error) and call._outcome.details]:
+        await caller.explain([call._outcome for call in detailed], options, _origin_of(detailed[0]))
     if options.reply_metadata is not None:
         options.reply_metadata.extend(entry for call in calls for entry in call.metadata)

@@ -1,15 +1,22 @@
 """Resolves names, makes calls, and repeats only those that the server says never started."""
 
 import collections
+import functools
 import threading
 import time
-from collections.abc import Mapping, Sequence
+import weakref
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _protocol
+from ._codec import Mismatch
+from ._details import DetailTypes
 from ._errors import Code, Error, Internal, InvalidArgument, Unavailable
-from ._method import Method
+from ._method import BuiltIn, Method
+from ._object_pipes import ObjectPipes
 from ._options import CallOptions
+from ._pipe_call import PipeCall
+from ._references import Cargo, ObjectCodec, Reference, loading
 from ._transport import Stream, Terms, Transport
 
 #: The pause before each repeat. A stopping server's GOAWAY needs a moment to arrive.
@@ -17,12 +24,19 @@ _PAUSES = (0, 0.01, 0.03, 0.1, 0.3, 1, 1, 1)
 #: How many names a client keeps resolved, and for how many it remembers what positions meant.
 _KEPT_METHODS = 4096
 _KEPT_POSITIONS = 65_536
+#: The seconds that an error may be held up, to learn the types of its details.
+_DETAIL_TIMEOUT = 5
 
 
 class Request(NamedTuple):
     name: str
     args: Sequence[Any]
     kwargs: Mapping[str, Any]
+
+
+def receivers_in(request: Request) -> list[Reference]:
+    """The object on which a proxy's method is called, if it is one."""
+    return [first for first in request.args[:1] if type(first) is Reference]
 
 
 class Known(NamedTuple):
@@ -33,6 +47,21 @@ class Known(NamedTuple):
     def encode(self, request: Request) -> bytes:
         return self.method.encode_arguments(self.positions, request.args, request.kwargs)
 
+    def load(self, request: Request, awaits: bool) -> Cargo:
+        """Encodes for the object pipe. Of a method that reads a stream, that is only `self`."""
+        method, cargo = self.method, Cargo(awaits)
+        token = loading.set(cargo)
+        try:
+            if not method.client_streams:
+                cargo.data = self.encode(request)
+            elif method.takes_self:
+                ObjectCodec(method.name.rpartition(".")[0]).lower(next(iter(request.args), None))
+        except Mismatch as mismatch:
+            raise method.refusal(f"self: {mismatch}") from None
+        finally:
+            loading.reset(token)
+        return cargo
+
 
 class Attempts:
     """One deadline over everything that a call takes: resolving, sending and repeating."""
@@ -42,10 +71,12 @@ class Attempts:
         self._deadline = None if options.timeout is None else time.monotonic() + options.timeout
         self._repeats = 0
 
+    def time_left(self) -> float | None:
+        return None if self._deadline is None else self._deadline - time.monotonic()
+
     def terms(self, method: Method | None = None) -> Terms:
         """For a call of the method, or else of the Dispatcher."""
-        options = self.options
-        left = None if self._deadline is None else self._deadline - time.monotonic()
+        options, left = self.options, self.time_left()
         if method is None:
             return left, options.metadata, options.wait_for_ready, None
         return (left, options.metadata + method.metadata, options.wait_for_ready,
@@ -59,12 +90,27 @@ class Attempts:
         """Pauses before a repeat, or says that there is to be none."""
         if self._repeats >= len(_PAUSES) and not (overloaded and self.options.wait_for_ready):
             return False
-        pause, left = _PAUSES[min(self._repeats, len(_PAUSES) - 1)], self.terms()[0]
+        pause, left = _PAUSES[min(self._repeats, len(_PAUSES) - 1)], self.time_left()
         if left is not None and left <= pause:
             return False
         self._repeats += 1
         await transport.sleep(pause)
         return True
+
+
+async def ask(transport: Transport, path: str, request: Any, attempts: Attempts) -> bytes:
+    """Calls a Dispatcher method that only reads, and so can always be repeated."""
+    reconnected = False
+    while True:
+        try:
+            return await transport.unary(path, request.SerializeToString(), attempts.terms())
+        except Error as error:
+            again = isinstance(error, Unavailable) and (error.not_started or not reconnected)
+            reconnected = True
+            if not ((again or error.overloaded)
+                    and await attempts.another(transport, error.overloaded)):
+                error.not_started = True
+                raise
 
 
 def _keep(kept: collections.OrderedDict[str, Any], name: str, value: Any, most: int) -> None:
@@ -78,43 +124,67 @@ def _keep(kept: collections.OrderedDict[str, Any], name: str, value: Any, most: 
 class Caller:
     """One connection's calls, and the methods that it has resolved."""
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport,
+                 make_proxy: Callable[["Caller", Reference, CallOptions], Any]) -> None:
         self.transport = transport
+        # A pipe holds its caller, but a cycle would keep a client that was dropped connected.
+        itself = weakref.ref(self)
+        self.pipes = ObjectPipes(transport, lambda: functools.partial(make_proxy, itself()))
+        self._detail_types = DetailTypes()
         self._known = collections.OrderedDict[str, Known]()
         self._positions = collections.OrderedDict[str, Sequence[str]]()
         self._changing = threading.Lock()
         self._last_used = 0.0
 
-    async def ask(self, path: str, request: Any, attempts: Attempts) -> bytes:
-        """Calls a Dispatcher method that only reads, and so can always be repeated."""
-        reconnected = False
-        while True:
-            try:
-                return await self.transport.unary(
-                    path, request.SerializeToString(), attempts.terms())
-            except Error as error:
-                again = isinstance(error, Unavailable) and (error.not_started or not reconnected)
-                reconnected = True
-                if not ((again or error.overloaded)
-                        and await attempts.another(self.transport, error.overloaded)):
-                    error.not_started = True
-                    raise
+    def close(self) -> Any:
+        """Gives what the transport's `close` does."""
+        self.pipes.close()
+        return self.transport.close()
 
-    async def resolve(self, name: str, attempts: Attempts) -> Known:
-        request = _protocol.messages["ResolveRequest"](name=name)
-        reply = await self.ask(_protocol.RESOLVE, request, attempts)
+    async def _ask(self, path: str, question: Any, attempts: Attempts, about: Request) -> bytes:
+        """Of an object, it asks on that object's pipe: a new call might reach another replica, or
+        none while the server is stopping."""
+        references = receivers_in(about)
+        if self.pipes.pipe_of(references, attempts.options) is None:
+            return await ask(self.transport, path, question, attempts)
+        cargo = Cargo(False, question.SerializeToString(), references)
+        call = self.pipes.new_call(BuiltIn(path), cargo, attempts.options, attempts.time_left())
+        call.skip_callbacks()
+        try:
+            call.pipe.start(call)
+            reply: bytes = await call.result()
+            return reply
+        except Error as error:
+            error.not_started = True
+            raise
+        finally:
+            call.cancel()
+
+    async def explain(self, errors: list[Error], options: CallOptions, about: Request) -> None:
+        attempts = Attempts(options.changed(_DETAIL_TIMEOUT, (), False))
+        await self._detail_types.explain(
+            errors, lambda question: self._ask(_protocol.RESOLVE_DETAIL, question, attempts, about))
+
+    async def resolve(self, request: Request, attempts: Attempts) -> Known:
+        name = request.name
+        question = _protocol.messages["ResolveRequest"](name=name)
+        reply = await self._ask(_protocol.RESOLVE, question, attempts, request)
         method = Method(_protocol.messages["ResolveReply"].FromString(reply).method)
         with self._changing:
             known = Known(method, method.positions_after(self._positions.get(name, ())))
             _keep(self._positions, name, known.positions, _KEPT_POSITIONS)
             _keep(self._known, name, known, _KEPT_METHODS)
-        self._last_used = time.monotonic()
+        if not method.takes_self:
+            self._last_used = time.monotonic()
         return known
 
     def kept(self, name: str) -> Known | None:
         """Resolving can be repeated, so it goes first wherever a call would be at risk: on a
-        connection that may have closed, and before a stream, whose items cannot be sent twice."""
+        connection that may have closed, and before a stream, whose items cannot be sent twice.
+        An object pipe sees for itself whether its connection is open."""
         known = self._known.get(name)
+        if known is not None and known.method.uses_pipe and not known.method.client_streams:
+            return known
         now = time.monotonic()
         if (known is None or known.method.client_streams
                 or now - self._last_used >= self.transport.trusted_idle_seconds):
@@ -126,49 +196,65 @@ class Caller:
         with self._changing:
             self._known.pop(name, None)
 
-    async def prepare(self, request: Request, attempts: Attempts) -> tuple[Method, bytes]:
+    async def prepare(self, request: Request, attempts: Attempts) -> tuple[Method, bytes | Cargo]:
         """The method and its encoded arguments, which are empty if it reads a stream."""
         if (known := self.kept(request.name)) is not None:
             try:
-                return known.method, known.encode(request)
+                return known.method, self._encode(known, request)
             except InvalidArgument:
                 pass  # The arguments may suit a newer signature.
-        known = await self.resolve(request.name, attempts)
-        return known.method, b"" if known.method.client_streams else known.encode(request)
+        for receiver in receivers_in(request):
+            receiver.check()
+        known = await self.resolve(request, attempts)
+        return known.method, self._encode(known, request)
+
+    def _encode(self, known: Known, request: Request) -> bytes | Cargo:
+        if self.pipes.carry(known.method):
+            return known.load(request, self.transport.tasks.awaits)
+        return b"" if known.method.client_streams else known.encode(request)
 
     def may_repeat(self, name: str, error: Error) -> bool:
         """Whether the call never ran, and could run later, on a new connection or with a new id."""
         if error.not_started and error.code == Code.UNIMPLEMENTED:
             self.forget(name)
             return True
-        return error.overloaded or (error.not_started and error.code == Code.UNAVAILABLE)
+        if error.not_started and error.code == Code.UNAVAILABLE:
+            if (known := self._known.get(name)) is not None and known.method.uses_pipe:
+                # An object pipe never waits for a server that is away, but resolving does.
+                self.forget(name)
+            return True
+        return error.overloaded
 
     async def call(self, request: Request, options: CallOptions) -> Any:
         """The result, or a `ReplyStream`."""
         attempts = Attempts(options)
-        while True:
-            method, encoded = await self.prepare(request, attempts)
-            if method.client_streams or method.server_streams:
-                replies = ReplyStream(self, request, attempts, method, encoded)
-                return replies if method.server_streams else await replies.only()
-            try:
-                return method.decode(await self.transport.unary(
-                    method.path, encoded, attempts.terms(method)))
-            except Error as error:
-                if not (self.may_repeat(request.name, error)
-                        and await attempts.another(self.transport, error.overloaded)):
-                    raise
+        try:
+            while True:
+                method, encoded = await self.prepare(request, attempts)
+                if method.client_streams or method.server_streams or isinstance(encoded, Cargo):
+                    replies = ReplyStream(self, request, attempts, method, encoded)
+                    return replies if method.server_streams else await replies.only()
+                try:
+                    return method.decode(await self.transport.unary(
+                        method.path, encoded, attempts.terms(method)))
+                except Error as error:
+                    if not (self.may_repeat(request.name, error)
+                            and await attempts.another(self.transport, error.overloaded)):
+                        raise
+        except Error as error:
+            await self.explain([error], options, request)
+            raise
 
 
 class ReplyStream:
-    """A streaming call, which starts at once. Dropping it cancels it."""
+    """A call that streams, or is on the object pipe. It starts at once; dropping it cancels it."""
 
     END = object()
-    _stream: Stream | None = None
+    _stream: Stream | PipeCall | None = None
     _repeatable = False
 
     def __init__(self, caller: Caller, request: Request, attempts: Attempts, method: Method,
-                 encoded: bytes) -> None:
+                 encoded: bytes | Cargo) -> None:
         self._caller = caller
         self._request = request
         self._attempts = attempts
@@ -184,6 +270,13 @@ class ReplyStream:
 
     async def read(self) -> Any:
         """The next item, or `END`."""
+        try:
+            return await self._read()
+        except Error as error:
+            await self._caller.explain([error], self._attempts.options, self._request)
+            raise
+
+    async def _read(self) -> Any:
         while (stream := self._stream) is not None:
             try:
                 reply = await stream.read()
@@ -198,28 +291,40 @@ class ReplyStream:
                 continue
             if reply is not None:
                 self._repeatable = False
-                return self._method.decode(reply)
+                return reply[0] if isinstance(reply, tuple) else self._method.decode(reply)
             self.close()
         return self.END
 
     async def only(self) -> Any:
         try:
-            result = await self.read()
-            if result is self.END or await self.read() is not self.END:
+            result = await self._read()
+            if result is self.END or await self._read() is not self.END:
                 raise Internal(f"{self._method.name} did not give exactly one reply")
             return result
         finally:
             self.close()
 
-    def _open(self, method: Method, encoded: bytes) -> None:
-        transport, terms = self._caller.transport, self._attempts.terms(method)
+    def _open(self, method: Method, encoded: bytes | Cargo) -> None:
+        transport, attempts = self._caller.transport, self._attempts
         self._method = method
         self._repeatable = not method.client_streams
-        if not method.client_streams:
-            self._stream = transport.download(method.path, encoded, terms)
-            return
-        _, args, kwargs = self._request
-        if (kwargs or len(args) != 1 or isinstance(args[0], (str, bytes, Mapping))
-                or not transport.can_iterate(args[0])):
-            raise method.refusal("expected one argument: an iterable of the items to send")
-        self._stream = transport.exchange(method.path, args[0], method.encode, terms)
+        items = self._items() if method.client_streams else None
+        if isinstance(encoded, Cargo):
+            call = self._caller.pipes.new_call(method, encoded, attempts.options,
+                                               attempts.time_left())
+            self._stream, call.noted = call, attempts.options.reply_metadata
+            if items is not None:
+                call.upload(items)
+            call.pipe.start(call)
+        elif items is None:
+            self._stream = transport.download(method.path, encoded, attempts.terms(method))
+        else:
+            self._stream = transport.exchange(method.path, items, method.encode,
+                                              attempts.terms(method))
+
+    def _items(self) -> Any:
+        args = self._request.args[self._method.takes_self:]
+        if (self._request.kwargs or len(args) != 1 or isinstance(args[0], (str, bytes, Mapping))
+                or not self._caller.transport.can_iterate(args[0])):
+            raise self._method.refusal("expected one argument: an iterable of the items to send")
+        return args[0]

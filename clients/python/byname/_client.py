@@ -4,12 +4,15 @@ import functools
 from collections.abc import Callable
 from typing import Any, Self
 
-from ._batch import Pending, send_batch
+from ._batch import send_batch
 from ._calls import Caller, ReplyStream, Request
 from ._options import CallOptions, Endpoint, Entry, File, Metadata, Seconds
-from ._remote import Link, Scope
+from ._pending import Pending
+from ._references import Reference
+from ._remote import Link, Object, Scope
 from ._replies import AsyncCall, AsyncReplies, Replies
-from ._transport import AsyncTransport, BlockingTransport, Transport, finish
+from ._tasks import finish
+from ._transport import AsyncTransport, BlockingTransport, Transport
 
 
 class Batch(Scope):
@@ -41,10 +44,10 @@ class Batch(Scope):
         self._calls = []
         return self
 
-    def _add(self, request: Request, _: CallOptions) -> Pending:
+    def _add(self, request: Request, _: CallOptions | None = None) -> Pending:
         if self._calls is None:
             raise RuntimeError("a batch takes calls only inside its `with` block")
-        self._calls.append(call := Pending(request))
+        self._calls.append(call := Pending(request, self._add))
         return call
 
     async def _end(self, send: bool) -> None:
@@ -69,8 +72,16 @@ class _Connection(Scope):
         endpoint = Endpoint(address, tls, tls_ca, tls_cert, tls_key, tls_server_name,
                             max_reply_bytes, keepalive)
         options = CallOptions().changed(timeout, metadata, wait_for_ready).with_token(token)
-        self._caller = Caller(self._transport(endpoint))
-        super().__init__(Link(endpoint, options, functools.partial(self._call, self._caller)))
+        self._caller = Caller(self._transport(endpoint), self._make_proxy)
+        super().__init__(self._link_to(self._caller, options))
+
+    @classmethod
+    def _link_to(cls, caller: Caller, options: CallOptions) -> Link:
+        return Link(caller.transport.endpoint, options, functools.partial(cls._call, caller))
+
+    @classmethod
+    def _make_proxy(cls, caller: Caller, reference: Reference, options: CallOptions) -> Object:
+        return Object(cls._link_to(caller, options), reference)
 
     def with_options(self, *, timeout: Seconds | None = None, metadata: Metadata = (),
                      token: str | None = None, wait_for_ready: bool | None = None,
@@ -100,8 +111,8 @@ class Client(_Connection):
         return Replies(result) if type(result) is ReplyStream else result
 
     def close(self) -> None:
-        """Cancels the calls in flight."""
-        self._caller.transport.close()
+        """Cancels the calls in flight, and releases every object."""
+        self._caller.close()
 
     def __enter__(self) -> Self:
         return self
@@ -124,8 +135,8 @@ class AsyncClient(_Connection):
         return AsyncCall(call())
 
     async def close(self) -> None:
-        """Cancels the calls in flight."""
-        if (closing := self._caller.transport.close()) is not None:
+        """Cancels the calls in flight, and releases every object."""
+        if (closing := self._caller.close()) is not None:
             await closing
 
     async def __aenter__(self) -> Self:

@@ -64,6 +64,9 @@ class Codec(abc.ABC):
     def lift(self, wire: Any) -> Any:
         ...
 
+    def is_native(self, value: Any) -> bool:
+        return type(value) in self.native
+
     def lower_all(self, values: Collection[Any]) -> Collection[Any]:
         lowered: list[Any] = []
         try:

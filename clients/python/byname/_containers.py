@@ -2,11 +2,13 @@
 
 import array
 import struct
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from ._codec import Codec, Mismatch, Reader, show, unboxed
 from ._errors import DataLoss
+from ._free_json import Json
 from ._scalars import Void
 from ._schema import Schema
 from ._values import Some
@@ -20,9 +22,11 @@ class Wrapper(Codec):
     def __init__(self, inner: Codec, schema: Schema) -> None:
         super().__init__(inner.name, schema.add([inner.field(1)]))
         self.inner = inner
-        self.native, self.hashable = inner.native, inner.hashable
-        self.holds_none = inner.holds_none
+        self.hashable, self.holds_none = inner.hashable, inner.holds_none
         self._read = inner.reader("f1")
+
+    def is_native(self, value: Any) -> bool:
+        return self.inner.is_native(value)
 
     def lower(self, value: Any) -> dict[str, Any]:
         return {"f1": self.inner.lower(value)}
@@ -73,6 +77,8 @@ class FloatList(List):
         self._code = "f" if element.name == "float" else "d"
 
     def lower(self, value: Any) -> Collection[Any]:
+        if (packed := self._packed_by_numpy(value)) is not None:
+            return [packed]
         numbers = super().lower(value)
         return [struct.pack(f"<{len(numbers)}{self._code}", *numbers)] if numbers else []
 
@@ -80,6 +86,20 @@ class FloatList(List):
         packed = b"".join(wire)
         count = len(packed) // struct.calcsize(self._code)
         return list(struct.unpack(f"<{count}{self._code}", packed))
+
+    def _packed_by_numpy(self, value: Any) -> bytes | None:
+        """None for all but a NumPy array that fits; the other way then says what is wrong."""
+        numpy = sys.modules.get("numpy")
+        if (numpy is None or not isinstance(value, numpy.ndarray) or hasattr(value, "mask")
+                or value.ndim != 1 or value.dtype.kind not in "iuf" or len(value) == 0
+                or self._length not in (0, len(value))):
+            return None
+        try:
+            with numpy.errstate(all="ignore", over="raise"):
+                packed: bytes = value.astype(f"<{self._code}", copy=False).tobytes()
+        except FloatingPointError:
+            return None
+        return packed
 
 
 class Tuple(Codec):
@@ -158,8 +178,11 @@ class Optional(Codec):
     def __init__(self, name: str, element: Codec, schema: Schema) -> None:
         self._element = as_element(element, schema)
         super().__init__(name, self._element.wire_type)
-        self._wraps = isinstance(element, (Optional, Void))
-        self.native, self.hashable = (type(None), Some, *element.native), element.hashable
+        self._wraps = isinstance(element, (Optional, Void, Json))
+        self.hashable = element.hashable
+
+    def is_native(self, value: Any) -> bool:
+        return value is None or type(value) is Some or self._element.is_native(value)
 
     def lower(self, value: Any) -> Any:
         if value is None:

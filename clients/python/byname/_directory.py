@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _protocol
-from ._calls import Attempts, Caller
+from ._calls import Attempts, ask
 from ._names import python_name, python_names
 from ._options import CallOptions, Endpoint
-from ._transport import BlockingTransport, finish
+from ._tasks import finish
+from ._transport import BlockingTransport
 
 #: An editor that completes names must not hang on a server that is away.
 _TIMEOUT = 5
@@ -19,8 +20,8 @@ def _services(endpoint: Endpoint, options: CallOptions, name: str, with_types: b
     transport = BlockingTransport(endpoint)
     request = _protocol.messages["ListRequest"](prefix=name, with_types=with_types)
     try:
-        reply = finish(Caller(transport).ask(
-            _protocol.LIST, request, Attempts(options.changed(_TIMEOUT, (), False))))
+        reply = finish(ask(
+            transport, _protocol.LIST, request, Attempts(options.changed(_TIMEOUT, (), False))))
     finally:
         transport.close()
     return [service for service in _protocol.messages["ListReply"].FromString(reply).services

@@ -2,19 +2,41 @@
 
 import functools
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
 from . import _protocol, _scalars
+from ._arrays import Array
 from ._codec import Codec, Mismatch
 from ._containers import FloatList, List, Map, Optional, Tuple, Wrapper, as_element
 from ._errors import Internal, InvalidArgument, Unimplemented
-from ._names import python_names
+from ._free_json import Json
+from ._names import class_name, python_names
 from ._records import Choice, Member, Struct
+from ._references import CallbackCodec, ObjectCodec
 from ._schema import Schema
 from ._values import record_class
+
+
+class _Message:
+    """From a value to the bytes of a whole message, and back."""
+
+    def __init__(self, codec: Codec) -> None:
+        self.codec = codec
+        #: It is set once the schema is whole.
+        self.message_class: Any = None
+
+    def encode(self, value: Any) -> bytes:
+        encoded: bytes = self.message_class(**self.codec.lower(value)).SerializeToString()
+        return encoded
+
+    def decode(self, data: bytes, sender: str) -> Any:
+        try:
+            return self.codec.lift(self.message_class.FromString(data))
+        except DecodeError as error:
+            raise Internal(f"{sender} is malformed: {error}") from None
 
 
 class _Codecs:
@@ -24,11 +46,19 @@ class _Codecs:
         self.schema = Schema()
         self._info = info
         self._made: dict[int, Codec] = {}
+        self._messages: list[_Message] = []
 
-    def message(self, index: int) -> Codec:
-        """The codec of a whole request or reply."""
+    def message(self, index: int) -> _Message:
+        """A whole request or reply. It works once `finish` has been called."""
         codec = self._get(index)
-        return codec if isinstance(codec, (Struct, _scalars.Void)) else Wrapper(codec, self.schema)
+        is_message = isinstance(codec, (Struct, _scalars.Void))
+        self._messages.append(_Message(codec if is_message else Wrapper(codec, self.schema)))
+        return self._messages[-1]
+
+    def finish(self) -> None:
+        classes = self.schema.build()
+        for message in self._messages:
+            message.message_class = classes[message.codec.wire_type]
 
     def _get(self, index: int) -> Codec:
         if index not in self._made:
@@ -57,7 +87,7 @@ class _Codecs:
                 return _scalars.Bytes(info.kind)
             case "enum" | "flags":
                 values = {value.name: value.value for value in info.enumerators}
-                return _scalars.Enumeration(name, _class_name(name), values, info.kind == "flags")
+                return _scalars.Enumeration(name, class_name(name), values, info.kind == "flags")
             case "timestamp":
                 return _scalars.Timestamp(name, schema)
             case "duration":
@@ -77,8 +107,32 @@ class _Codecs:
                                      for part in info.fields], schema)
             case "struct":
                 return self._make_struct(index, info)
+            case "json":
+                return Json(name)
+            case "array":
+                halves = self._info.types[info.element].fields
+                number = self._get(halves[0].type if halves else info.element)
+                return Array(name, number, bool(halves), info.shape, schema)
+            case "object":
+                return ObjectCodec(name)
+            case "callback":
+                return self._make_callback(info)
         raise Unimplemented(f"this client does not know {info.kind!r}, the kind of {name}",
                             not_started=True)
+
+    def _make_callback(self, info: Any) -> Codec:
+        arguments, result = self.message(info.key), self.message(info.element)
+
+        def decode_arguments(data: bytes) -> Any:
+            return tuple(vars(arguments.decode(data, "a callback's message")).values())
+
+        def encode_result(value: Any) -> bytes:
+            try:
+                return result.encode(value)
+            except Mismatch as mismatch:
+                raise InvalidArgument(f"the callback's result: {mismatch}") from None
+
+        return CallbackCodec(info.name, decode_arguments, encode_result)
 
     def _make_struct(self, index: int, info: Any) -> Codec:
         method = self._info
@@ -86,8 +140,8 @@ class _Codecs:
         is_outputs = index == method.reply_type and method.has_outputs
         fields = tuple(zip(_field_names(info),
                            (method.types[field.type].name for field in info.fields)))
-        class_name = "Outputs" if is_outputs else _class_name(info.name)
-        record = record_class(class_name, info.doc, fields, is_outputs)
+        name = "Outputs" if is_outputs else class_name(info.name)
+        record = record_class(name, info.doc, fields, is_outputs)
         struct = Struct(info.name, record, self.schema, "argument" if is_arguments else "field")
         self._made[index] = struct
         struct.define([Member(field.name, field.number, field.former_names, self._get(field.type))
@@ -99,19 +153,12 @@ def _field_names(info: Any) -> list[str]:
     return python_names([field.name for field in info.fields])
 
 
-def _class_name(type_name: str) -> str:
-    """`shop::Page<shop::Item>` is a `Page`."""
-    return type_name.partition("<")[0].rpartition(":")[2]
-
-
 class _Signature(NamedTuple):
     """What methods that take and give the same types share."""
 
     parameters: Sequence[str]
-    request: Codec
-    reply: Codec
-    request_class: Any
-    parse_reply: Any
+    request: _Message
+    reply: _Message
 
 
 # Two threads must not each make their own class for one struct.
@@ -123,10 +170,9 @@ def _compile(nameless_info: bytes) -> _Signature:
     info = _protocol.messages["MethodInfo"].FromString(nameless_info)
     codecs = _Codecs(info)
     request, reply = codecs.message(info.request_type), codecs.message(info.reply_type)
-    classes = codecs.schema.build()
+    codecs.finish()
     parameters = () if info.client_streaming else _field_names(info.types[info.request_type])
-    return _Signature(tuple(parameters), request, reply, classes[request.wire_type],
-                      classes[reply.wire_type].FromString)
+    return _Signature(tuple(parameters), request, reply)
 
 
 def _signature_of(info: Any) -> _Signature:
@@ -137,6 +183,22 @@ def _signature_of(info: Any) -> _Signature:
         return _compile(nameless.SerializeToString())
 
 
+def detail_decoder(name: str, types: Any, index: int) -> Callable[[bytes], Any]:
+    """For a detail of an error, which is a struct."""
+    codecs = _Codecs(_protocol.messages["MethodInfo"](types=types, client_streaming=True))
+    with _compiling:
+        message = codecs.message(index)
+        codecs.finish()
+    return lambda data: message.decode(data, f"the detail {name}")
+
+
+def _result_class(info: Any) -> str | None:
+    result = info.types[info.reply_type]
+    if result.kind == "optional":
+        result = info.types[result.element]
+    return result.name if result.kind == "object" and not info.server_streaming else None
+
+
 class Method:
     def __init__(self, info: Any) -> None:
         self.name: str = info.name
@@ -145,15 +207,20 @@ class Method:
         self.metadata = ((_protocol.ID_KEY, str(self.id)),)
         self.client_streams: bool = info.client_streaming
         self.server_streams: bool = info.server_streaming
-        (self.parameters, self._request, self._reply, self._request_class,
-         self._parse_reply) = _signature_of(info)
+        self.takes_self: bool = info.takes_self
+        self.uses_pipe = self.takes_self or any(
+            each.kind in ("object", "callback") for each in info.types)
+        #: The class of its result, if that is one object.
+        self.result_class = _result_class(info)
+        self.parameters, self._request, self._reply = _signature_of(info)
+        self._sender = f"the reply of {self.name}"
 
     def positions_after(self, earlier: Sequence[str]) -> Sequence[str]:
         """What positional arguments mean to a caller who knew an earlier signature: what they did
         then, so that parameters which change places never get each other's values."""
-        if not earlier or not isinstance(self._request, Struct):
+        if not earlier or not isinstance(self._request.codec, Struct):
             return earlier or self.parameters
-        key_of = self._request.key_of
+        key_of = self._request.codec.key_of
         taken = set(map(key_of, earlier))
         return (*earlier, *(name for name in self.parameters if key_of(name) not in taken))
 
@@ -161,7 +228,8 @@ class Method:
                          kwargs: Mapping[str, Any]) -> bytes:
         named = dict(zip(positions, args), **kwargs)
         if len(args) > len(positions):
-            raise self.refusal(f"expected at most {len(positions)} arguments, got {len(args)}")
+            most, given = len(positions) - self.takes_self, len(args) - self.takes_self
+            raise self.refusal(f"expected at most {most} arguments, got {given}")
         if len(named) < len(args) + len(kwargs):
             twice = next(name for name in positions if name in kwargs)
             raise self.refusal(f"the argument {twice!r} is given twice")
@@ -170,7 +238,7 @@ class Method:
     def encode(self, value: Any, item_number: int | None = None) -> bytes:
         """The bytes of a request: all the arguments, or one item of a stream."""
         try:
-            encoded: bytes = self._request_class(**self._request.lower(value)).SerializeToString()
+            return self._request.encode(value)
         except Mismatch as mismatch:
             if item_number is None:
                 raise self.refusal(str(mismatch)) from None
@@ -178,13 +246,20 @@ class Method:
         except RecursionError:
             raise InvalidArgument(f"{self.name}: a value holds itself, or is nested too deeply",
                                   not_started=item_number is None) from None
-        return encoded
 
     def decode(self, reply: bytes) -> Any:
-        try:
-            return self._reply.lift(self._parse_reply(reply))
-        except DecodeError as error:
-            raise Internal(f"the reply of {self.name} is malformed: {error}") from None
+        return self._reply.decode(reply, self._sender)
 
     def refusal(self, reason: str) -> InvalidArgument:
         return InvalidArgument(f"{self.name}: {reason}", not_started=True)
+
+
+class BuiltIn(Method):
+    """A method of every server, to call by name on a pipe. Its messages stay bytes."""
+
+    def __init__(self, path: str) -> None:
+        self.name, self.id = path[1:].replace("/", "."), 0
+        self.client_streams = self.server_streams = self.takes_self = False
+
+    def decode(self, reply: bytes) -> bytes:
+        return reply

@@ -14,6 +14,16 @@ def python_name(name: str) -> str:
     return name + "_" if reserved or keyword.iskeyword(name) else name
 
 
+def server_name(attribute: str) -> str:
+    """The name that an attribute stands for."""
+    # Python and its tools probe for such names.
+    if attribute.startswith("_"):
+        raise AttributeError(
+            f"{attribute!r}; for a server's name like this, index: x[{attribute!r}]")
+    stem = attribute.removesuffix("_")
+    return stem if keyword.iskeyword(stem) else attribute
+
+
 def python_names(names: Sequence[str]) -> list[str]:
     """Distinct names for the parts of one type: beside `from_`, `from` is `from__`."""
     taken, spellings = set(names), []
@@ -24,6 +34,11 @@ def python_names(names: Sequence[str]) -> list[str]:
         taken.add(spelling)
         spellings.append(spelling)
     return spellings
+
+
+def class_name(type_name: str) -> str:
+    """`shop::Page<shop::Item>` is a `Page`."""
+    return type_name.partition("<")[0].rpartition(":")[2]
 
 
 def folded(name: str) -> str:

@@ -1,20 +1,31 @@
-"""One Pipe stream: its messages, its credit and its pings. It knows calls only as bytes."""
+"""A batch's Pipe stream: its messages, its credit and its pings. It knows calls only as bytes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from . import _protocol
-from ._errors import Unavailable
+from ._options import Entry
+from ._silence import Silence
 from ._transport import Stream, Terms, Transport
 
 #: grpcio spends so long on each message that a smaller one would slow a batch down.
-_BYTES_A_MESSAGE = 256 << 10
+BYTES_A_MESSAGE = 256 << 10
 #: The most that a call adds to a message, beside its arguments.
 _CALL_OVERHEAD = 32
-#: Silence is counted in ticks, so time for which this process was stopped counts as one at most.
-_TICKS_TO_PING = 4
-#: In bytes a second. A message that may be crossing is given the time that it would take at this.
-_SLOWEST_LINK = 16 << 10
+
+
+def paced_terms(terms: Terms) -> Terms:
+    return terms[0], (*terms[1], (_protocol.PACED_KEY, "1")), terms[2], terms[3]
+
+
+def reply_limit(transport: Transport) -> int:
+    # To gRPC, -1 is no limit.
+    return max(transport.endpoint.max_reply_bytes, 0)
+
+
+def metadata_in(message: Any) -> list[Entry]:
+    return [(entry.key, entry.value if entry.key.endswith("-bin") else entry.value.decode())
+            for entry in message.metadata]
 
 
 class Pipe:
@@ -28,31 +39,26 @@ class Pipe:
         self._batch_bytes = 0
         self._credit = _protocol.FIRST_PIPE_CREDIT
         self._unanswered = 0
-        #: The sizes of messages that may be on their way, each way.
-        self._largest_sent = 0
-        self._announced = 0
-        self._quiet_ticks = 0
-        self._stop_ticking: Callable[[], object] | None = None
+        self.silence = Silence(transport)
         #: How many calls it has taken, and so the next one's tag.
         self.added = 0
         #: Whether it will take more calls.
         self.open = True
         #: Calls with this tag or a later one have not left this process.
         self.first_unsent = 0
-        #: Whether it was given up because the server had stopped answering.
-        self.silent = False
 
     def start(self, terms: Terms) -> None:
         """Opens the stream. Calls may be added before this."""
-        paced = terms[0], (*terms[1], (_protocol.PACED_KEY, "1")), terms[2], terms[3]
-        self._stream = self._transport.exchange(_protocol.PIPE, self._messages, self._take, paced)
-        if self.open and (keepalive := self._transport.endpoint.keepalive):
-            self._stop_ticking = self._transport.every(keepalive / _TICKS_TO_PING, self._tick)
+        self._stream = self._transport.exchange(_protocol.PIPE, self._messages, self._take,
+                                                paced_terms(terms))
+        if self.open:
+            ping = _protocol.messages["PipeRequest"](ping=True).SerializeToString()
+            self.silence.watch(self._stream, lambda: self._put((ping, 0)))
 
     def add(self, method_id: int, arguments: bytes) -> bool:
         """Adds a call to the next message. False means that it has to wait for credit."""
         size = len(arguments) + _CALL_OVERHEAD
-        if self._batch_bytes + size > _BYTES_A_MESSAGE:
+        if self._batch_bytes + size > BYTES_A_MESSAGE:
             self._flush()
         if self._batch_bytes == 0 and self._credit <= 0 and self._unanswered > 0:
             return False
@@ -66,6 +72,7 @@ class Pipe:
         if self.open:
             self._flush()
             self.open = False
+            self.silence.stop()
             self._put(None)
 
     async def read(self) -> Sequence[Any] | None:
@@ -73,9 +80,8 @@ class Pipe:
         self._flush()
         if self._stream is None or (received := await self._stream.read()) is None:
             return None
-        self._quiet_ticks = 0
         message = _protocol.messages["PipeReply"].FromString(received)
-        self._announced = message.next_bytes
+        self.silence.heard(message.next_bytes)
         self._credit += message.credit
         self._unanswered -= len(message.replies)
         if message.draining:
@@ -86,23 +92,20 @@ class Pipe:
         return replies
 
     def close(self) -> None:
-        if self._stop_ticking is not None:
-            self._stop_ticking()
+        self.silence.stop()
         if self._stream is not None:
             self._stream.cancel()
         self._put(None)
 
     def _message(self) -> Any:
-        # To gRPC, -1 is no limit.
-        limit = max(self._transport.endpoint.max_reply_bytes, 0)
-        return _protocol.messages["PipeRequest"](max_reply_bytes=limit)
+        return _protocol.messages["PipeRequest"](max_reply_bytes=reply_limit(self._transport))
 
     def _flush(self) -> None:
         if self._batch_bytes == 0:
             return
         encoded = self._batch.SerializeToString()
         self._credit -= len(encoded)
-        self._largest_sent = max(self._largest_sent, len(encoded))
+        self.silence.sent(len(encoded))
         self._put((encoded, len(self._batch.calls)))
         self._batch, self._batch_bytes = self._message(), 0
 
@@ -111,17 +114,3 @@ class Pipe:
         encoded, calls = message
         self.first_unsent += calls
         return encoded
-
-    def _tick(self) -> None:
-        if not self.open or self._stream is None:
-            return
-        self._quiet_ticks += 1
-        keepalive = self._transport.endpoint.keepalive
-        quiet = self._quiet_ticks * keepalive / _TICKS_TO_PING
-        crossing = (self._largest_sent + self._announced) // _SLOWEST_LINK
-        if self._quiet_ticks == _TICKS_TO_PING:
-            self._put((_protocol.messages["PipeRequest"](ping=True).SerializeToString(), 0))
-        elif quiet >= 2 * keepalive + crossing:
-            self.silent = True
-            self._stream.fail(
-                Unavailable(f"the server did not answer a keepalive ping in {keepalive:g} s"))

@@ -153,7 +153,7 @@ class Choice(Codec):
             return self._lower_as(value.name, value.value)
         value = unboxed(value)
         # 5 is an integer before it is a double; the caller's own Circle is the server's Circle.
-        names = [name for name, (_, codec) in self._by_name.items() if type(value) in codec.native]
+        names = [name for name, (_, codec) in self._by_name.items() if codec.is_native(value)]
         if not names and type(value).__name__ in self._by_name:
             names = [type(value).__name__]
         if len(names) == 1:

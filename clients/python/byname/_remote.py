@@ -1,13 +1,14 @@
 """Turns attribute access into dotted names."""
 
-import keyword
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn, Self, overload
 
 from . import _directory
 from ._calls import Request
 from ._errors import Error
+from ._names import server_name
 from ._options import CallOptions, Endpoint
+from ._references import Reference, reference_in
 
 #: Of one scope. Names past these are made again each time, as they may be short-lived.
 _KEPT_ATTRIBUTES = 256
@@ -37,7 +38,10 @@ class _ServerDoc:
 
 
 class Scope:
-    """Each public attribute is a name on the server. Indexing reaches any name at all."""
+    """Each public attribute is a name on the server. Indexing reaches any name at all.
+
+    Indexing a client or a batch with an object gives that object, with its calls made through it.
+    """
 
     def __init__(self, link: Link, name: str = "") -> None:
         self._link_ = link
@@ -46,17 +50,23 @@ class Scope:
     def __init_subclass__(cls) -> None:
         setattr(cls, "__doc__", _ServerDoc(cls.__doc__))
 
+    @overload
     def __getitem__(self, name: str) -> "Remote":
+        ...
+
+    @overload
+    def __getitem__(self, name: "Object") -> "Object":
+        ...
+
+    def __getitem__(self, name: "str | Object") -> "Remote | Object":
+        if isinstance(name, Object) and not self._name_:
+            return Object(self._link_, name._reference_)
         if not isinstance(name, str):
             raise TypeError(f"expected a name, got {name!r}")
         return Remote(self._link_, f"{self._name_}.{name}" if self._name_ else name)
 
     def __getattr__(self, name: str) -> "Remote":
-        # Python and its tools probe for such names.
-        if name.startswith("_"):
-            raise AttributeError(f"{name!r}; for a server's name like this, index: x[{name!r}]")
-        stem = name.removesuffix("_")
-        child = self[stem if keyword.iskeyword(stem) else name]
+        child = self[server_name(name)]
         if len(self.__dict__) < _KEPT_ATTRIBUTES:
             self.__dict__[name] = child
         return child
@@ -81,3 +91,44 @@ class Remote(Scope):
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         link = self._link_
         return link.call(Request(self._name_, args, kwargs), link.options)
+
+
+class Object(Scope):
+    """An object in the server. It is released by `with` or `release`, or when it is collected."""
+
+    def __init__(self, link: Link, reference: Reference) -> None:
+        # It holds only the reference: a cycle through this proxy would put off the release.
+        def call(request: Request, options: CallOptions) -> Any:
+            return link.call(request._replace(args=(reference, *request.args)), options)
+
+        super().__init__(link._replace(call=call), reference.class_name)
+        self._reference_ = reference
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._reference_.release()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._reference_.release()
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a {self._name_} stays in its server, and cannot be pickled")
+
+
+def release(proxy: object) -> None:
+    """Releases an object, and those that depend on it, once the calls that use it have ended.
+    It does not wait, and it does nothing the second time."""
+    if (reference := reference_in(proxy)) is None:
+        raise TypeError(f"expected an object from a server, got {proxy!r}")
+    reference.release()

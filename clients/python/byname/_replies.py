@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Coroutine, Generator, Iterator
 from typing import Any
 
 from ._calls import ReplyStream
-from ._transport import finish
+from ._tasks import finish
 
 
 class Replies(Iterator[Any]):
@@ -44,9 +44,18 @@ class AsyncReplies(AsyncIterator[Any]):
     async def aclose(self) -> None:
         self._stream.close()
 
+    async def __aenter__(self) -> "AsyncReplies":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._stream.close()
+
 
 class AsyncCall(Coroutine[Any, Any, Any]):
-    """A coroutine that `async for` also takes: a name alone does not show whether it streams."""
+    """A coroutine that `async for` and `async with` also take: a name alone does not show whether
+    it streams, or gives an object."""
+
+    _entered: Any
 
     def __init__(self, call: Coroutine[Any, Any, Any]) -> None:
         self._call = call
@@ -62,6 +71,15 @@ class AsyncCall(Coroutine[Any, Any, Any]):
 
     def close(self) -> None:
         self._call.close()
+
+    async def __aenter__(self) -> Any:
+        self._entered = await self._call
+        if not hasattr(type(self._entered), "__aenter__"):
+            raise TypeError(f"`async with` needs an object, and this call gave {self._entered!r}")
+        return await self._entered.__aenter__()
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._entered.__aexit__(*error)
 
     async def __aiter__(self) -> AsyncIterator[Any]:
         replies = await self._call

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, MappingView
 from datetime import datetime, timedelta
 from typing import Any
 
+from ._references import Reference
+
 IMMUTABLE = {type(None), bool, int, float, str, bytes, datetime, timedelta}
 
 
@@ -13,6 +15,8 @@ def snapshot(value: Any) -> Any:
     """A deep copy of anything that a codec takes. `copy.deepcopy` alone refuses views."""
     kind = type(value)
     if kind in IMMUTABLE:
+        return value
+    if callable(value) or kind is Reference:
         return value
     if isinstance(value, (list, tuple, MappingView)):
         parts: Any = value

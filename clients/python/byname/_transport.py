@@ -10,16 +10,16 @@ import math
 import queue
 import threading
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
+from typing import Any
 
 import grpc
 
 from . import _forks, _protocol
-from ._errors import Cancelled, Error, error_for
+from ._errors import Cancelled, Error, RawDetail, error_for
 from ._options import Endpoint, Entry
+from ._tasks import LoopTasks, Tasks, ThreadTasks, each_of
 
-T = TypeVar("T")
 #: Takes a stream's item and its number, from 0.
 Encoder = Callable[[Any, int], bytes]
 #: A timeout, metadata, whether to wait for a server that is away, and where reply metadata goes.
@@ -28,26 +28,21 @@ Terms = tuple[float | None, tuple[Entry, ...], bool, list[Entry] | None]
 Outbox = tuple[Callable[[Any], None], Any]
 
 _KEPT_STUBS = 1024
-
-
-def finish(work: Coroutine[Any, Any, T]) -> T:
-    try:
-        work.send(None)
-    except StopIteration as done:
-        result: T = done.value
-        return result
-    raise AssertionError("the blocking transport suspended")
+_STATUS_KEYS = (_protocol.NOT_STARTED_KEY, _protocol.OVERLOADED_KEY, _protocol.DETAILS_KEY)
 
 
 def _error_from(failure: Any) -> Error:
-    trailers = {key for key, _ in failure.trailing_metadata() or ()}
+    trailers = {key: value for key, value in failure.trailing_metadata() or ()}
+    status = _protocol.messages["Status"].FromString(trailers.get(_protocol.DETAILS_KEY, b""))
     return error_for(failure.code().value[0], failure.details() or "",
-                     _protocol.NOT_STARTED_KEY in trailers, _protocol.OVERLOADED_KEY in trailers)
+                     _protocol.NOT_STARTED_KEY in trailers, _protocol.OVERLOADED_KEY in trailers,
+                     (RawDetail(detail.type_url.rpartition("/")[2], detail.value)
+                      for detail in status.details))
 
 
 def _note(noted: list[Entry], headers: Any, trailers: Any) -> None:
     noted += [(key, value) for key, value in (*(headers or ()), *(trailers or ()))
-              if key not in (_protocol.NOT_STARTED_KEY, _protocol.OVERLOADED_KEY)]
+              if key not in _STATUS_KEYS]
 
 
 def _note_metadata(noted: list[Entry] | None, ended: Any) -> None:
@@ -93,6 +88,8 @@ class Transport(abc.ABC):
     trusted_idle_seconds = math.inf
     #: `grpc` or `grpc.aio`.
     _library: Any
+    #: Makes what runs the program's own code, for the thread or the event loop that asks.
+    tasks: type[Tasks]
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
@@ -196,6 +193,7 @@ class BlockingTransport(Transport):
     # A blocking channel reads its socket during calls, and otherwise only every five seconds.
     trusted_idle_seconds = 0.5
     _library = grpc
+    tasks = ThreadTasks
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
         reply: bytes
@@ -254,7 +252,7 @@ class _AsyncStream(Stream):
             return
         number = 0
         try:
-            async for item in items if isinstance(items, AsyncIterable) else _in_turn(items):
+            async for item in each_of(items):
                 yield encode(item, number)
                 number += 1
         except Exception as error:
@@ -294,11 +292,6 @@ class _AsyncStream(Stream):
             pass
 
 
-async def _in_turn(items: Iterable[T]) -> AsyncIterator[T]:
-    for item in items:
-        yield item
-
-
 def _async_error_from(failure: Any, noted: list[Entry] | None) -> BaseException:
     if not isinstance(failure, asyncio.CancelledError):
         _note_metadata(noted, failure)
@@ -310,6 +303,7 @@ def _async_error_from(failure: Any, noted: list[Entry] | None) -> BaseException:
 
 class AsyncTransport(Transport):
     _library = grpc.aio
+    tasks = LoopTasks
 
     async def unary(self, path: str, request: bytes, terms: Terms) -> bytes:
         call = self.start("unary_unary", path, request, terms)

@@ -74,7 +74,7 @@ def test_a_pipe_gives_up_a_frozen_server_behind_a_proxy(start):
             client.test.Echo.bytes(b"")
             with stopped(server.process), pytest.MonkeyPatch.context() as patch:
                 patch.setattr(byname._transport.BlockingTransport, "trusted_idle_seconds", 600)
-                patch.setattr(byname._pipe, "_SLOWEST_LINK", 1 << 20)
+                patch.setattr(byname._silence, "_SLOWEST_LINK", 1 << 20)
                 with client.batch(raise_errors=False) as many:
                     echoes = [many.test.Echo.bytes(bytes(10_000)) for _ in range(500)]
                 assert_given_up(calls + echoes, "did not answer a keepalive ping in 1.5 s")
@@ -104,7 +104,7 @@ def test_a_large_message_on_a_slow_link_is_not_taken_for_silence(start, monkeypa
     """Each large message takes longer to cross than a silent server is given."""
     size = 3_000_000
     # Otherwise the time allowed for the client's own messages would cover the server's too.
-    monkeypatch.setattr(byname._pipe, "_SLOWEST_LINK", 270_000)
+    monkeypatch.setattr(byname._silence, "_SLOWEST_LINK", 270_000)
 
     def over_a_slow_link(work):
         with Relay(server.address, rate=size / (3 * KEEPALIVE)) as relay, \

@@ -1,0 +1,199 @@
+"""Turns what an object pipe has to say into messages.
+
+Any thread, and any finalizer, may add to it: that only puts an action on a queue. The one thread
+that writes runs those actions, and so owns all else here.
+"""
+
+import collections
+import functools
+import queue
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from . import _protocol
+from ._errors import Error
+from ._pipe import BYTES_A_MESSAGE
+from ._pipe_call import PipeCall
+
+if TYPE_CHECKING:
+    from ._object_pipe import ObjectPipe
+
+#: A pipe with nothing on it is kept for this many seconds, in case another call comes.
+_LINGER = 1.0
+#: The most that an entry adds to a message, beside its own bytes.
+_ENTRY_OVERHEAD = 48
+
+_Request = _protocol.messages["PipeRequest"]
+
+
+def _posted(method: Callable[..., None]) -> Callable[..., None]:
+    """The method runs later, on the thread that writes."""
+    def post(self: "Outbox", *args: Any, **kwargs: Any) -> None:
+        self._actions.put(functools.partial(method, self, *args, **kwargs))
+
+    return post
+
+
+class Outbox:
+    def __init__(self, pipe: "ObjectPipe") -> None:
+        self._pipe = pipe
+        self._actions = queue.SimpleQueue[Callable[[], None]]()
+        self._ready = collections.deque[bytes]()
+        #: The next message of all that is not calls, and at least its size.
+        self._notes = _Request()
+        self._note_bytes = 0
+        #: Calls that wait for credit, and those from callbacks, which do not.
+        self._calls = collections.deque[PipeCall]()
+        self._nested_calls = collections.deque[PipeCall]()
+        self._credit = _protocol.FIRST_PIPE_CREDIT
+        self._callback_credit = 0
+        self._greeted = False
+        #: References that are to be released once no call uses them.
+        self.releasing: list[str] = []
+
+    def messages(self, max_reply_bytes: int) -> Iterator[bytes]:
+        """Calls wait for the answer to the first. So if the pipe cannot open, none has started."""
+        yield _Request(ping=True, max_reply_bytes=max_reply_bytes).SerializeToString()
+        while self._pipe.failure is None:
+            self._compose()
+            while self._ready:
+                yield self._ready.popleft()
+
+    @_posted
+    def wake(self) -> None:
+        pass
+
+    @_posted
+    def add_call(self, call: PipeCall) -> None:
+        (self._nested_calls if call.within else self._calls).append(call)
+
+    @_posted
+    def add_credit(self, credit: int) -> None:
+        self._greeted = True
+        self._credit += credit
+
+    @_posted
+    def ping(self, wants_answer: bool) -> None:
+        self._note(0).ping |= wants_answer
+
+    @_posted
+    def cancel(self, tag: int, unwritten: bool) -> None:
+        if unwritten:
+            self._pipe.calls.pop(tag, None)
+        else:
+            self._note(0).cancel.append(tag)
+
+    @_posted
+    def release(self, text: str) -> None:
+        self.releasing.append(text)
+
+    @_posted
+    def add_part(self, tag: int, item: bytes | None = None, credit: int = 0,
+                 end: bool = False) -> None:
+        parts = self._note(len(item or b"")).streams
+        part = parts[-1] if parts and parts[-1].tag == tag else parts.add(tag=tag)
+        part.credit += credit
+        part.end |= end
+        if item is not None:
+            part.items.append(item)
+
+    @_posted
+    def answer(self, tag: int, result: bytes = b"", code: int = 0, message: str = "") -> None:
+        self._note(len(result) + 4 * len(message)).callback_replies.add(
+            tag=tag, protobuf=result, code=code, message=message)
+
+    @_posted
+    def repay_callback(self, cost: int) -> None:
+        self._callback_credit += cost
+        if self._callback_credit >= _protocol.CREDIT_STEP:
+            self._note(0).callback_credit += self._callback_credit
+            self._callback_credit = 0
+
+    def _compose(self) -> None:
+        """Waits for something to say. A release goes ahead of the calls that came after it."""
+        try:
+            self._actions.get(timeout=_LINGER if self._pipe.is_empty() else None)()
+        except queue.Empty:
+            return self._pipe.close_if_empty()
+        for _ in range(self._actions.qsize()):
+            self._actions.get()()
+        released = self._note_releases()
+        self._flush_notes()
+        self._write_calls(self._nested_calls, needs_credit=False)
+        self._write_calls(self._calls, needs_credit=True)
+        self._pipe.wind_down(released)
+
+    def _message_bytes(self) -> int:
+        return min(BYTES_A_MESSAGE, self._pipe.max_request_bytes)
+
+    def _note(self, size: int) -> Any:
+        """A message with room for one more entry."""
+        size += _ENTRY_OVERHEAD
+        if self._note_bytes + size > self._message_bytes():
+            self._flush_notes()
+        self._note_bytes += size
+        return self._notes
+
+    def _flush_notes(self) -> None:
+        if self._note_bytes > 0:
+            self._add_message(self._notes)
+            self._notes, self._note_bytes = _Request(), 0
+
+    def _add_message(self, message: Any) -> int:
+        self._ready.append(encoded := message.SerializeToString())
+        self._pipe.silence.sent(len(encoded))
+        return len(encoded)
+
+    def _note_releases(self) -> bool:
+        if not self.releasing:
+            return False
+        used = {reference.text for call in self._pipe.calls.copy().values()
+                for reference in call.cargo.references}
+        due = [text for text in self.releasing if text not in used and text in self._pipe.held]
+        self.releasing = [text for text in self.releasing if text in used]
+        for text in due:
+            self._note(0).release.append(text)
+            self._pipe.held.discard(text)
+        return bool(due)
+
+    def _write_calls(self, calls: collections.deque[PipeCall], needs_credit: bool) -> None:
+        while calls and self._greeted and (self._credit > 0 or not needs_credit):
+            message, size = _Request(), 0
+            while calls and (size == 0
+                             or size + len(calls[0].cargo.data) < self._message_bytes() // 2):
+                if (call := calls.popleft()).claim():
+                    size += self._write_call(call, message.calls)
+            if size > 0:
+                self._credit -= self._add_message(message)
+
+    def _write_call(self, call: PipeCall, written: Any) -> int:
+        """Gives the bytes that it took."""
+        pipe, method, cargo = self._pipe, call.method, call.cargo
+        request = written.add(tag=call.tag, id=method.id, protobuf=cargo.data, chain=call.chain,
+                              within=call.within, callbacks=list(cargo.functions),
+                              streams=method.client_streams or method.server_streams)
+        cargo.data = b""
+        if method.id == 0:
+            request.name = method.name
+        if (left := call.time_left()) is not None:
+            request.timeout_micros = max(int(left * 1e6), 1)
+        if call.promise is not None:
+            request.result_reference = call.promise.text
+        request.after.extend({each.awaited_tag for each in cargo.references} - {0})
+        entries = [entry for entry in call.options.metadata if entry not in pipe.metadata]
+        if method.client_streams and call.receiver is not None:
+            entries.append((_protocol.SELF_KEY, call.receiver.text))
+        for key, value in entries:
+            request.metadata.add(key=key, value=value.encode() if isinstance(value, str) else value)
+        size: int = request.ByteSize()
+        try:
+            pipe.check_size(f"the call of {method.name}", size, not_started=True)
+        except Error as error:
+            del written[-1]
+            pipe.calls.pop(call.tag, None)
+            call.end(error.with_traceback(None))
+            return 0
+        pipe.keep_callbacks(call)
+        if call.room is not None:
+            call.room.put(_protocol.FIRST_STREAM_CREDIT)
+        return size

@@ -1,0 +1,151 @@
+"""Where a program's own code runs and waits, when another thread asks: on threads or on its loop.
+
+As with the transports, both kinds have coroutine methods, and the blocking kind never suspends.
+"""
+
+import abc
+import asyncio
+import contextlib
+import inspect
+import queue
+import threading
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Work = Callable[[], Coroutine[Any, Any, None]]
+
+
+def finish(work: Coroutine[Any, Any, T]) -> T:
+    try:
+        work.send(None)
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    raise AssertionError("the blocking transport suspended")
+
+
+class Mailbox(abc.ABC):
+    @abc.abstractmethod
+    def put(self, letter: Any) -> None:
+        """Safe on any thread, and in a finalizer."""
+
+    @abc.abstractmethod
+    async def get(self, timeout: float | None = None) -> Any:
+        """The oldest letter. Raises TimeoutError if none comes in time."""
+
+
+class Tasks(abc.ABC):
+    #: Whether a callback may be a coroutine function.
+    awaits = False
+
+    @abc.abstractmethod
+    def mailbox(self) -> Mailbox:
+        ...
+
+    @abc.abstractmethod
+    def spawn(self, work: Work) -> Callable[[], object]:
+        """Starts the work, from any thread. Gives a function that interrupts it, where it can."""
+
+    @abc.abstractmethod
+    async def settle(self, result: Any) -> Any:
+        """What a callback has returned, once that has been awaited."""
+
+    def must_propagate(self, error: BaseException) -> bool:
+        """Whether an exception is meant for what runs the work, and is no failure of the work."""
+        return False
+
+
+async def each_of(items: Any) -> AsyncIterator[Any]:
+    """The items of an iterable of either kind."""
+    if isinstance(items, AsyncIterable):
+        async for item in items:
+            yield item
+    else:
+        for item in items:
+            yield item
+
+
+class _ThreadMailbox(Mailbox):
+    def __init__(self) -> None:
+        self._letters = queue.SimpleQueue[Any]()
+
+    def put(self, letter: Any) -> None:
+        self._letters.put(letter)
+
+    async def get(self, timeout: float | None = None) -> Any:
+        try:
+            return self._letters.get(timeout=timeout and max(timeout, 0))
+        except queue.Empty:
+            raise TimeoutError from None
+
+
+class ThreadTasks(Tasks):
+    def mailbox(self) -> Mailbox:
+        return _ThreadMailbox()
+
+    def spawn(self, work: Work) -> Callable[[], object]:
+        threading.Thread(target=lambda: finish(work()), name="byname task", daemon=True).start()
+        return lambda: None
+
+    async def settle(self, result: Any) -> Any:
+        if inspect.iscoroutine(result):
+            result.close()
+            raise TypeError("only connect_async's client can await a callback")
+        return result
+
+
+def _soon(loop: asyncio.AbstractEventLoop, action: Callable[..., object], *args: Any) -> None:
+    # A loop that has closed has nobody waiting.
+    with contextlib.suppress(RuntimeError):
+        loop.call_soon_threadsafe(action, *args)
+
+
+class _LoopMailbox(Mailbox):
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._letters = asyncio.Queue[Any]()
+
+    def put(self, letter: Any) -> None:
+        _soon(self._loop, self._letters.put_nowait, letter)
+
+    async def get(self, timeout: float | None = None) -> Any:
+        async with asyncio.timeout(timeout):
+            return await self._letters.get()
+
+
+class LoopTasks(Tasks):
+    """For the loop that is running when it is made."""
+
+    awaits = True
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        #: A loop holds its tasks only weakly.
+        self._running: dict[object, asyncio.Task[None]] = {}
+
+    def mailbox(self) -> Mailbox:
+        return _LoopMailbox(self._loop)
+
+    def spawn(self, work: Work) -> Callable[[], object]:
+        key = object()
+
+        def start() -> None:
+            task = self._running[key] = self._loop.create_task(work())
+            task.add_done_callback(lambda _: self._running.pop(key))
+
+        def cancel() -> None:
+            if key in self._running:
+                self._running[key].cancel()
+
+        _soon(self._loop, start)
+        return lambda: _soon(self._loop, cancel)
+
+    async def settle(self, result: Any) -> Any:
+        return await result if inspect.isawaitable(result) else result
+
+    def must_propagate(self, error: BaseException) -> bool:
+        if isinstance(error, asyncio.CancelledError):
+            task = asyncio.current_task()
+            return task is not None and task.cancelling() > 0
+        return isinstance(error, (KeyboardInterrupt, SystemExit, GeneratorExit))
