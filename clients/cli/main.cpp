@@ -56,6 +56,7 @@ constexpr const char* schema_help = R"(Examples:
   byname schema localhost:50051 --out api
   byname schema localhost:50051 --out api --openrpc
   byname schema localhost:50051 --typescript > api.ts
+  byname schema localhost:50051 --python > api.py
   byname schema localhost:50051 --check api)";
 
 constexpr const char* mcp_help =
@@ -166,6 +167,8 @@ void add_commands(CLI::App& app, CommandFlags& flags) {
   add_form("--openrpc", SchemaForm::openrpc, "Write openrpc.json instead")->needs(out);
   add_form("--typescript", SchemaForm::typescript,
            "Print a TypeScript client; with --out, write it as api.ts");
+  add_form("--python", SchemaForm::python,
+           "Print types for the Python client; with --out, write them as api.py");
   schema.add_option("--go-module", flags.go_module, "Import path of the Go stubs")
       ->capture_default_str()
       ->needs(out);
@@ -246,6 +249,8 @@ int run(const std::string& command, const Client& client, CommandFlags& flags) {
     return check_schema(client, flags.check) ? 0 : exit_failure;
   } else if (flags.form == SchemaForm::typescript) {
     print_typescript(client);
+  } else if (flags.form == SchemaForm::python) {
+    print_python(client);
   } else {
     throw std::invalid_argument("schema needs --out or --check");
   }

@@ -10,7 +10,7 @@ namespace byname::cli {
 enum class Style : std::uint8_t { readable, json, names };
 
 /// What `byname schema` describes a server in.
-enum class SchemaForm : std::uint8_t { proto, openrpc, typescript };
+enum class SchemaForm : std::uint8_t { proto, openrpc, typescript, python };
 
 /// What the user gave a method: words, or a file of JSON, where "-" is standard input.
 struct Input {
@@ -35,6 +35,7 @@ void bench(const Client& client, const std::string& name, const Input& input, co
 void save_schema(const Client& client, const std::string& folder, SchemaForm form,
                  const std::string& go_module);
 void print_typescript(const Client& client);
+void print_python(const Client& client);
 /// Prints the breaking changes, and returns whether there were none.
 bool check_schema(const Client& client, const std::string& folder);
 /// Carries MCP between standard input and output and the server, until the input ends.

@@ -12,6 +12,7 @@
 #include "input_file.hpp"
 #include "json_text.hpp"
 #include "proto_text.hpp"
+#include "python.hpp"
 #include "terminal.hpp"
 #include "typescript.hpp"
 
@@ -96,6 +97,7 @@ void save_schema(const Client& client, const std::string& folder, SchemaForm for
   switch (form) {
     case SchemaForm::proto: files = proto_files(client, saved.services, go_module); break;
     case SchemaForm::typescript: files["api.ts"] = typescript_module(saved.services) + '\n'; break;
+    case SchemaForm::python: files["api.py"] = python_module(saved.services) + '\n'; break;
     case SchemaForm::openrpc:
       files["openrpc.json"] = indented(client.call<std::string>("byname.v1.Schema.openrpc")) + '\n';
       break;
@@ -105,6 +107,8 @@ void save_schema(const Client& client, const std::string& folder, SchemaForm for
 }
 
 void print_typescript(const Client& client) { print_line(typescript_module(own_services(client))); }
+
+void print_python(const Client& client) { print_line(python_module(own_services(client))); }
 
 bool check_schema(const Client& client, const std::string& folder) {
   const SavedSchema saved = read_saved(fs::path(folder) / saved_name);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <byname/schema/dispatcher.hpp>
+
+namespace byname::cli {
+
+/// One Python module, which gives the Python client the types of these services. Its last line has
+/// no newline.
+std::string python_module(const std::vector<v1::ServiceInfo>& services);
+
+}  // namespace byname::cli
