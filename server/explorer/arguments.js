@@ -1,17 +1,12 @@
 // A call's arguments, edited in a form or as raw JSON.
 
+import { conformRequest } from './conform.js';
 import { el, fill, messageOf, tabs } from './dom.js';
+import { draftOf, keepDraft } from './drafts.js';
 import { Form } from './form/form.js';
-import { parseJson, prettyJson, writeJson } from './json.js';
-import { conformRequest } from './values.js';
+import { Members, parseJson, prettyJson, writeJson } from './json.js';
 
 /** @import { Method } from './schema.js' */
-
-/**
- * What was last typed for each method, so that looking at another loses nothing.
- * @type {Map<string, {text: string, raw: boolean}>}
- */
-const drafts = new Map();
 
 export class Arguments {
   #method;
@@ -26,16 +21,18 @@ export class Arguments {
 
   /**
    * @param {Method} method
+   * @param {string} self The object to call it on, if the address names one.
    * @param {() => void} onChange
    */
-  constructor(method, onChange) {
+  constructor(method, self, onChange) {
     this.#method = method;
-    const draft = drafts.get(method.name);
+    const draft = draftOf(method.name);
     this.#form = draft ? null : new Form(method.request);
     this.#raw.value = draft?.text ?? '';
+    if (self && method.takes_self && !method.client_streaming) this.#setSelf(self);
     this.#show(draft?.raw ?? false);
     const changed = () => {
-      drafts.set(method.name, { text: this.text(), raw: !this.#form });
+      keepDraft(method.name, { text: this.text(), raw: !this.#form });
       onChange();
     };
     this.element.addEventListener('input', () => {
@@ -55,10 +52,30 @@ export class Arguments {
     return conformRequest(this.#method.request, parseJson(this.text().trim() || '[]'));
   }
 
-  /** @param {string} message A call's error, or nothing. */
+  reportValidity() {
+    return this.#form?.reportValidity() ?? true;
+  }
+
+  /**
+   * Gives whether it has marked a field.
+   * @param {string} message A call's error, or nothing.
+   */
   mark(message) {
     this.#form?.unmark();
-    this.#form?.mark(message);
+    return this.#form?.mark(message) ?? false;
+  }
+
+  /** @param {string} reference */
+  #setSelf(reference) {
+    const others = [];
+    try {
+      const { entries } = /** @type {Members} */ (this.value());
+      others.push(...entries.filter(([name]) => name !== 'self'));
+    } catch {
+      // A draft that is not valid gives way, as it would call another object.
+    }
+    this.#raw.value = prettyJson(new Members([['self', reference], ...others]));
+    this.#form = null;
   }
 
   /**

@@ -3,15 +3,16 @@
 import { el } from './dom.js';
 
 const QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-const LITERAL = String.raw`(?<literal>-?\b\d[\d.eE+-]*|\b(?:true|false|null|True|False|None)\b)`;
+const LITERAL = String.raw`(?<literal>-?\b\d[\d.eE+-]*n?|\b(?:true|false|null|True|False|None)\b)`;
 
 export const JSON_TEXT = new RegExp(`(?<key>${QUOTED}(?=:))|(?<string>${QUOTED})|${LITERAL}`, 'g');
 export const SIGNATURE = new RegExp(
   String.raw`(?<key>^\w+)|(?<string>${QUOTED})|${LITERAL}|\w+:(?= )|(?<type>\w[\w:]*)`, 'g');
 export const SHELL = /\\'|(?<string>'[^']*'|"[^"]*")|(?<type>(?<= )--?[a-zA-Z]+)/g;
 export const PROGRAM = new RegExp(
-  String.raw`(?<string>R"(\w*)\([^]*?\)\2"|${QUOTED})|${LITERAL}|` +
-  String.raw`(?<type>^#include|\b(?:import|from|for|in|const|auto|int)\b)`, 'gm');
+  String.raw`(?<muted>^//.*)|(?<string>R"(\w*)\([^]*?\)\3"|${QUOTED})|${LITERAL}|` +
+  String.raw`(?<type>^#include|\b(?:import|from|for|in|of|const|auto|int|await|new|lambda)\b)`,
+  'gm');
 
 /** Longer text stays plain, as an element for each token would stall the page. */
 const MOST_COLOURED = 50_000;

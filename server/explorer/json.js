@@ -26,7 +26,7 @@ export class Members {
 }
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}]+/g;
-const UNSEEN = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u00a0\u200b\ufeff]/gu;
+const UNSEEN = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u00a0\u200b\ufeff]/gu;
 
 /**
  * Throws a SyntaxError that says where the text goes wrong.
@@ -102,7 +102,7 @@ export function writeJson(value, space = '') {
 }
 
 /**
- * Indented, with each short inner part on one line.
+ * Indented, with each short inner part, and each row of numbers, on one line.
  * @param {Json} value
  * @returns {string}
  */
@@ -110,6 +110,7 @@ export function prettyJson(value, indent = '') {
   const inner = `${indent}  `;
   const isArray = Array.isArray(value);
   if (!isArray && !(value instanceof Members)) return writeJson(value);
+  if (isArray && value.every((part) => part instanceof Digits)) return writeJson(value, ' ');
   const parts = isArray ? value.map((part) => prettyJson(part, inner))
     : value.entries.map(([key, part]) => `${quote(key)}: ${prettyJson(part, inner)}`);
   const [open, close] = isArray ? '[]' : '{}';

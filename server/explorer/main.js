@@ -1,9 +1,10 @@
 // Puts the page together, and shows the view that the address names: #<method>, #<service>, #/live
-// or, with nothing after the #, the overview.
+// or, with nothing after the #, the overview. After a name, ?self=<reference> names an object.
 
 import { button, el, fill, messageOf } from './dom.js';
 import { liveView } from './live/live.js';
 import { methodView } from './method.js';
+import { keepShownObjects } from './objects.js';
 import { overview, serviceView } from './overview.js';
 import { listServices, resolveMethod } from './schema.js';
 import { Sidebar } from './sidebar.js';
@@ -17,18 +18,38 @@ let services;
 /** Aborts when the view is left, which stops its calls. */
 let visit = new AbortController();
 
-/**
- * @param {string} name
- * @param {AbortSignal} signal
- */
-async function viewOf(name, signal) {
-  // The registry may change while the page is open, so the overview always asks again.
-  if (!services || !name) sidebar.list(services = await listServices());
-  sidebar.select(name);
-  if (!name) return overview(services);
+function currentAddress() {
+  const [name, query] = location.hash.slice(1).split('?');
+  return { name, self: new URLSearchParams(query).get('self') ?? '' };
+}
+
+/** The registry may change while the page is open. */
+async function listAgain() {
+  sidebar.list(services = await listServices());
+  const { name, self } = currentAddress();
+  sidebar.select(name, self);
+  return services;
+}
+
+/** @param {AbortSignal} signal */
+async function currentView(signal) {
+  const { name, self } = currentAddress();
+  // Only a method that is listed already is shown without asking for the list.
+  const isListed = services?.some(({ methods }) => methods.some((one) => one.name === name));
+  const listed = services && (isListed || name === '/live') ? services : await listAgain();
+  if (signal.aborted) return [];
+  sidebar.select(name, self);
+  if (!name) return overview(listed);
   if (name === '/live') return liveView(signal);
-  const service = services.find((one) => one.name === name);
-  return service ? serviceView(service) : methodView(await resolveMethod(name, signal), signal);
+  const service = listed.find((one) => one.name === name);
+  if (service) return serviceView(service, self);
+  // The error on show says enough, should this fail too.
+  const onGone = () => listAgain().catch(() => {});
+  const method = await resolveMethod(name, listed, signal).catch((error) => {
+    if (isListed && error.status === 'UNIMPLEMENTED') onGone();
+    throw error;
+  });
+  return methodView(method, self, signal, onGone);
 }
 
 /** @param {unknown} error */
@@ -42,8 +63,7 @@ function failureView(error) {
 async function show() {
   visit.abort();
   const { signal } = (visit = new AbortController());
-  const name = location.hash.slice(1);
-  const view = await viewOf(name, signal).catch(failureView);
+  const view = await currentView(signal).catch(failureView);
   if (signal.aborted) return;
   fill(main, view);
   document.title = `${main.querySelector('h1')?.textContent} · byname`;
@@ -53,4 +73,5 @@ async function show() {
 
 document.body.append(sidebar.element, main);
 addEventListener('hashchange', show);
+keepShownObjects(main);
 show();

@@ -3,36 +3,58 @@
 import { Arguments } from './arguments.js';
 import { commandsCard } from './commands/commands.js';
 import { breakable, button, card, el } from './dom.js';
+import { linkTo } from './objects.js';
 import { signatureOf } from './overview.js';
 import { ResponseCard } from './response.js';
-import { splitName } from './schema.js';
+import { callsOverHttp, splitName } from './schema.js';
 import { typeCards } from './type_cards.js';
 
 /** @import { Method } from './schema.js' */
 
+/** @param {Method} method One that a browser cannot call. */
+const obstacleTo = (method) => (method.client_streaming
+  ? 'A browser cannot stream requests. Add the items, then copy a command.'
+  : 'This method needs a callback, which only the Python and C++ clients can give.');
+
 /**
  * @param {Method} method
+ * @param {string} self The object to call it on, or nothing.
  * @param {AbortSignal} leaving
+ * @param {() => void} onGone The server no longer has the method.
  */
-export function methodView(method, leaving) {
-  const given = new Arguments(method, () => commands.update());
-  const commands = commandsCard(method, () => given.value());
+export function methodView(method, self, leaving, onGone) {
+  const given = new Arguments(method, self, () => commands.update());
+  const commands = commandsCard(method, () => given.value(), self);
   const response = new ResponseCard(method);
   /** @type {AbortController | undefined} */
   let running;
+  /** @type {Promise<unknown> | undefined} */
+  let outcome;
+
+  /** @param {boolean} busy */
+  function showButtons(busy) {
+    if (!busy && document.activeElement === stopButton) callButton.focus();
+    stopButton.hidden = !busy;
+    if (method.server_streaming) callButton.textContent = busy ? 'Restart' : 'Call';
+    else callButton.ariaDisabled = busy ? 'true' : null;
+  }
 
   async function call() {
-    if (running || method.client_streaming) return;
-    running = new AbortController();
-    callButton.ariaDisabled = 'true';
-    stopButton.hidden = false;
+    if (!callsOverHttp(method) || (running && !method.server_streaming)) return;
+    if (!given.reportValidity()) return;
+    stop();
+    const mine = (running = new AbortController());
+    await outcome;
+    if (running !== mine) return;
+    showButtons(true);
     given.mark('');
-    const error = await response.call(given.text(), running.signal);
-    if (document.activeElement === stopButton) callButton.focus();
+    const error = await (outcome = response.call(given.text(), mine.signal));
+    if (running !== mine) return;
     running = undefined;
-    callButton.ariaDisabled = null;
-    stopButton.hidden = true;
-    if (error?.status === 'INVALID_ARGUMENT') given.mark(error.message);
+    showButtons(false);
+    if (error?.status === 'UNIMPLEMENTED') onGone();
+    const marked = error?.status === 'INVALID_ARGUMENT' && given.mark(error.message);
+    if (!marked && (error || !method.server_streaming)) response.reveal();
   }
   const stop = () => running?.abort();
   const callButton = button('Call', 'primary', call);
@@ -51,18 +73,18 @@ export function methodView(method, leaving) {
   }, { signal: leaving });
 
   const [service, name] = splitName(method.name);
-  const footer = method.client_streaming
-    ? el('footer', 'muted', 'A browser cannot stream requests. Add the items, then copy a command.')
+  const footer = !callsOverHttp(method) ? el('footer', 'muted', obstacleTo(method))
     : el('footer', 'actions', callButton, stopButton,
       el('span', 'keys muted', el('kbd', {}, 'Ctrl'), ' ', el('kbd', {}, 'Enter')));
   return [
     el('header', 'title',
-      el('h1', {}, el('a', { href: `#${service}` }, breakable(`${service}.`)), el('wbr'), name),
+      el('h1', {}, el('a', { href: linkTo(service, self) }, breakable(`${service}.`)), el('wbr'),
+        name),
       signatureOf(method.signature),
       method.doc && el('p', 'doc', method.doc)),
     el('div', 'columns',
       card('Request', [given.tabs], given.element, footer),
-      !method.client_streaming && response.element),
+      callsOverHttp(method) && response.element),
     commands.element,
     ...typeCards(method),
   ];

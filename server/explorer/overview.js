@@ -2,6 +2,7 @@
 
 import { breakable, el } from './dom.js';
 import { SIGNATURE, highlight } from './highlight.js';
+import { linkTo, objectBar } from './objects.js';
 import { splitName } from './schema.js';
 import { counted } from './units.js';
 
@@ -38,12 +39,17 @@ export function overview(services) {
   ];
 }
 
-/** @param {Service} service */
-export function serviceView({ name, doc, methods }) {
+/**
+ * @param {Service} service
+ * @param {string} self One of its objects, or nothing.
+ */
+export function serviceView({ name, doc, methods, of_objects: ofObjects }, self) {
   return [
-    el('header', 'title', el('h1', {}, breakable(name)), doc && el('p', 'doc', doc)),
+    el('header', 'title', el('h1', {}, breakable(name)), doc && el('p', 'doc', doc),
+      ofObjects && (self ? objectBar(self) : el('p', 'muted', 'These methods are called on an ' +
+        'object. Call a method that returns one, and follow its link.'))),
     el('div', 'card method-list', methods.map((method) =>
-      el('a', { href: `#${method.name}` }, signatureOf(method.signature),
+      el('a', { href: linkTo(method.name, self) }, signatureOf(method.signature),
         method.doc && el('p', 'muted', method.doc)))),
   ];
 }

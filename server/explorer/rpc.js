@@ -1,27 +1,58 @@
 // Calls to the server that served this page, through POST /rpc/<name>.
 
-import { parsePlain } from './json.js';
-import { askForToken, currentToken } from './token.js';
+import { Members, parseJson, parsePlain } from './json.js';
+import { currentToken, noteAccepted, noteRefused } from './token.js';
+
+/** @import { Json } from './json.js' */
 
 export class CallError extends Error {
   /**
    * @param {string} status A gRPC code's name.
    * @param {string} message
+   * @param {{type: string, value: Json}[]} details
    */
-  constructor(status, message) {
+  constructor(status, message, details = []) {
     super(message);
     this.status = status;
+    this.details = details;
   }
 }
 
-const ERROR_OBJECT =
-  /^\{"error":\{"code":\d+,"status":"[A-Z_]+",(?:"not_started":true,)?"message":/;
+const ERROR_OBJECT = /^\{"error":\{"code":\d+,"status":"[A-Z_]+",/;
 
 /** @param {string} text */
 function errorFrom(text) {
-  /** @type {{error: {status: string, message: string}}} */
-  const { error } = JSON.parse(text);
-  return new CallError(error.status, error.message);
+  const error = /** @type {Members} */ (/** @type {Members} */ (parseJson(text)).get('error'));
+  const details = /** @type {Members[]} */ (error.get('details') ?? []).map((detail) => ({
+    type: `${detail.get('type')}`,
+    // The server could only pass it on, if it has no value.
+    value: detail.get('value') ?? new Members([['protobuf', detail.get('protobuf') ?? '']]),
+  }));
+  return new CallError(`${error.get('status')}`, `${error.get('message')}`, details);
+}
+
+/**
+ * @param {Response} response One that is not the server's.
+ * @param {string} text
+ */
+function proxyError({ status, statusText, headers }, text) {
+  const said = headers.get('content-type')?.startsWith('text/plain') && text.trim().slice(0, 200);
+  return new CallError(`HTTP ${status}`,
+    `a proxy answered ${`${status} ${statusText}`.trim()} in place of the server` +
+    (said ? `: ${said}` : ''));
+}
+
+/**
+ * Waits until the browser has a connection to spare. A request cannot show that it waits for one,
+ * as a stream's response begins only with its first item. So a small one goes ahead.
+ * @param {AbortSignal} signal
+ */
+export async function freeConnection(signal) {
+  const [page] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType('navigation'));
+  if (!page?.nextHopProtocol.startsWith('http/1')) return;
+  // The call itself will report any failure.
+  await fetch('explorer/icon.svg', { method: 'HEAD', cache: 'no-store', signal }).catch(() => {});
 }
 
 /**
@@ -37,16 +68,15 @@ export async function post(name, body, signal) {
     { method: 'POST', headers, body, signal }).catch((failure) => {
     throw signal?.aborted ? failure : new CallError('UNAVAILABLE', 'the server cannot be reached');
   });
-  if (response.ok) return response;
-  const text = await response.text();
-  // Anything else comes from a proxy.
-  if (!ERROR_OBJECT.test(text)) throw new CallError(`HTTP ${response.status}`, text.slice(0, 500));
-  const error = errorFrom(text);
-  // A method may throw UNAUTHENTICATED too, about credentials of its own.
-  if (response.status === 401 && JSON.parse(text).error.not_started) {
-    askForToken(currentToken() ? 'The server refused that token.' : '');
+  if (response.ok && response.headers.get('content-type')?.includes('json')) {
+    noteAccepted();
+    return response;
   }
-  throw error;
+  const text = await response.text();
+  if (!ERROR_OBJECT.test(text)) throw proxyError(response, text);
+  // A method may throw UNAUTHENTICATED too, about credentials of its own.
+  if (response.status === 401 && JSON.parse(text).error.not_started) noteRefused();
+  throw errorFrom(text);
 }
 
 /**
@@ -72,9 +102,10 @@ export async function readStream(response, onItems) {
     if (!chunk.includes('\n')) continue;
     const lines = rest.split('\n');
     rest = lines.pop() ?? '';
-    // An item may look like an error, which is one only if nothing follows it.
-    if (!rest && ERROR_OBJECT.test(lines[lines.length - 1])) rest = `${lines.pop()}\n`;
+    // Only the line that ends a failed stream ends in a space.
+    const failure = lines.at(-1)?.endsWith(' ') && lines.pop();
     onItems(lines);
+    if (failure) throw errorFrom(failure);
   }
-  if (rest) throw errorFrom(rest);
+  if (rest) throw new Error('its last item is incomplete');
 }

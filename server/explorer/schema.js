@@ -13,15 +13,17 @@ import { parseJson } from './json.js';
  * @property {boolean} client_streaming
  * @property {boolean} server_streaming
  * @property {boolean} has_outputs
+ * @property {boolean} takes_self
  * @property {TypeInfo[]} types
  * @property {number} request_type
  * @property {number} reply_type
  *
- * @typedef {{name: string, doc: string, methods: MethodInfo[], built_in: boolean}} Service
+ * @typedef {{name: string, doc: string, methods: MethodInfo[], built_in: boolean,
+ *   of_objects: boolean}} Service
  * @typedef {{name: string, value: number | string, doc: string}} Enumerator
  * @typedef {{name: string, doc: string, required: boolean, former_names: string[]}} FieldBasics
- * @typedef {{kind: string, name: string, doc: string, length: number, enumerators: Enumerator[]}}
- *   TypeBasics
+ * @typedef {{kind: string, name: string, doc: string, length: number, shape: number[],
+ *   enumerators: Enumerator[]}} TypeBasics
  * @typedef {FieldBasics & {type: number, default_json: string}} FieldInfo
  * @typedef {TypeBasics & {element: number, key: number, fields: FieldInfo[]}} TypeInfo
  */
@@ -30,7 +32,8 @@ import { parseJson } from './json.js';
  * The same, with types that point at each other.
  * @typedef {FieldBasics & {type: Type, initial: Json | undefined}} Field
  * @typedef {TypeBasics & {element: Type, key: Type, fields: Field[]}} Type
- * @typedef {Omit<MethodInfo, 'types'> & {types: Type[], request: Type, reply: Type}} Method
+ * @typedef {Omit<MethodInfo, 'types'> &
+ *   {types: Type[], request: Type, reply: Type, built_in: boolean}} Method
  *   Its request is a struct of the arguments or, if the client streams, a list of the items.
  */
 
@@ -42,10 +45,11 @@ export async function listServices() {
 
 /**
  * @param {string} name
+ * @param {Service[]} services
  * @param {AbortSignal} signal
  * @returns {Promise<Method>}
  */
-export async function resolveMethod(name, signal) {
+export async function resolveMethod(name, services, signal) {
   const { method } = /** @type {{method: MethodInfo}} */ (
     await ask('byname.v1.Dispatcher.Resolve', { name }, signal));
   const types = method.types.map(() => /** @type {Type} */ ({}));
@@ -61,7 +65,9 @@ export async function resolveMethod(name, signal) {
   const sent = types[method.request_type];
   const request = method.client_streaming
     ? { ...sent, kind: 'list', name: `list<${sent.name}>`, element: sent, length: 0 } : sent;
-  return { ...method, types, request, reply: types[method.reply_type] };
+  const service = services.find((one) => one.name === splitName(method.name)[0]);
+  const reply = types[method.reply_type];
+  return { ...method, types, request, reply, built_in: service?.built_in ?? false };
 }
 
 /**
@@ -87,17 +93,43 @@ export const isNumber = (type) => isInteger(type) || ['float', 'double'].include
  * @param {Type} map
  */
 export const hasTextKeys = (map) =>
-  isInteger(map.key) || isChar(map.key) || ['string', 'bool', 'enum'].includes(map.key.kind);
+  isInteger(map.key) || isChar(map.key) ||
+  ['string', 'bool', 'enum', 'object'].includes(map.key.kind);
 
 /**
  * Whether null is one of the type's values. If not, it stands for a field that is absent.
  * @param {Type} type
  */
 export const holdsNull = (type) =>
-  ['optional', 'void', 'map'].includes(type.kind) || (type.kind === 'list' && !type.length);
+  ['optional', 'void', 'map', 'json'].includes(type.kind) || (type.kind === 'list' && !type.length);
 
 /**
  * Whether an optional's value is written as [value], because that value may itself be null.
  * @param {Type} optional
  */
-export const wrapsValue = (optional) => ['optional', 'void'].includes(optional.element.kind);
+export const wrapsValue = (optional) =>
+  ['optional', 'void', 'json'].includes(optional.element.kind);
+
+/**
+ * Whether each element is a pair of a real and an imaginary part.
+ * @param {Type} array
+ */
+export const isComplex = (array) => array.element.kind === 'tuple';
+
+/** @param {Type} array */
+export const numberTypeOf = (array) =>
+  (isComplex(array) ? array.element.fields[0].type : array.element);
+
+/**
+ * Those that a caller must give.
+ * @param {Method} method
+ */
+export const neededCallbacks = (method) => (method.client_streaming ? []
+  : method.request.fields.filter(({ required, type }) => required && type.kind === 'callback'));
+
+/**
+ * Whether a browser, or any caller with only HTTP, can call it.
+ * @param {Method} method
+ */
+export const callsOverHttp = (method) =>
+  !method.client_streaming && neededCallbacks(method).length === 0;

@@ -2,8 +2,9 @@
 // it is, and the arrow keys move within it.
 
 import { button, el, fill } from './dom.js';
+import { linkTo } from './objects.js';
 import { splitName } from './schema.js';
-import { askForToken, currentToken } from './token.js';
+import { tokenButton } from './token.js';
 
 /** @import { Service } from './schema.js' */
 /** @typedef {{link: HTMLAnchorElement, name: string, text: string}} Entry In lower case. */
@@ -29,7 +30,7 @@ export class Sidebar {
         el('a', { className: 'brand', href: '#' }, el('img', { src: 'explorer/icon.svg', alt: '' }),
           'byname'),
         el('a', { className: 'tool', href: '#/live' }, 'Live'),
-        button('Token', currentToken() ? 'quiet held' : 'quiet', () => askForToken()),
+        tokenButton,
         this.#toggle),
       el('div', 'search', this.#search, el('kbd', { ariaHidden: 'true' }, '/')),
       this.#nav);
@@ -55,10 +56,10 @@ export class Sidebar {
           el('span', {}, splitName(method.name)[1]),
           (method.server_streaming || method.client_streaming) && el('small', {}, 'stream')),
         name: method.name.toLowerCase(),
-        text: `${method.name} ${method.signature} ${method.doc}`.toLowerCase(),
+        text: `${method.name} ${method.signature} ${method.doc} ${service.doc}`.toLowerCase(),
       }));
       const heading = el('a', { className: 'service', href: `#${service.name}`, tabIndex: -1 },
-        el('span', {}, service.name));
+        el('span', {}, service.name), service.of_objects && el('small', {}, 'objects'));
       const section = el('div', service.built_in ? 'group built-in' : 'group', heading,
         entries.map(({ link }) => link));
       return { section, entries };
@@ -67,10 +68,18 @@ export class Sidebar {
     this.#filter();
   }
 
-  /** @param {string} name What follows the # in the address. */
-  select(name) {
-    for (const link of this.element.querySelectorAll('a')) {
-      link.ariaCurrent = link.hash === `#${name}` ? 'page' : null;
+  /**
+   * @param {string} name The view that the address names.
+   * @param {string} self The object that it names, which the links to its class then keep.
+   */
+  select(name, self) {
+    const links = [...this.element.querySelectorAll('a')];
+    /** @param {HTMLAnchorElement} link */
+    const targetOf = (link) => link.hash.slice(1).split('?')[0];
+    const current = links.find((link) => name && targetOf(link) === name);
+    for (const link of links) {
+      link.ariaCurrent = link === current ? 'page' : null;
+      link.href = linkTo(targetOf(link), link.parentElement === current?.parentElement ? self : '');
     }
     this.#nav.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
     this.#placeTabStop();

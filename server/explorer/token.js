@@ -1,22 +1,36 @@
 // The bearer token. It is kept for this tab only, and sent only to this server.
 
 import { button, el } from './dom.js';
+import { forgetDrafts } from './drafts.js';
 
 const KEY = 'byname-token';
 
 export const currentToken = () => sessionStorage.getItem(KEY) ?? '';
+
+/** It has a tick once the server has taken the token. */
+export const tokenButton = button('Token', 'quiet', () => askForToken(''));
+
+export function noteAccepted() {
+  tokenButton.classList.toggle('held', currentToken() !== '');
+}
+
+export function noteRefused() {
+  tokenButton.classList.remove('held');
+  askForToken(currentToken() ? 'The server refused that token.' : '');
+}
 
 /**
  * Loads the page afresh, so that nothing shown to one caller is left for the next.
  * @param {string} token
  */
 function useToken(token) {
+  if (!token) forgetDrafts();
   sessionStorage.setItem(KEY, token);
   location.reload();
 }
 
 /** @param {string} problem */
-export function askForToken(problem = '') {
+function askForToken(problem) {
   if (document.querySelector('dialog')) return;
   const input = el('input', {
     type: 'password',

@@ -1,4 +1,4 @@
-// The structs and enumerations that a method uses.
+// The structs, enumerations and classes that a method uses.
 
 import { el } from './dom.js';
 import { writeJson } from './json.js';
@@ -35,7 +35,8 @@ function notableInitial({ type, initial = null }) {
 /** @param {Type} type */
 function typeCard(type) {
   return el('article', 'card type-card',
-    el('h3', {}, el('span', 'muted', `${type.kind} `), type.name),
+    el('h3', {}, el('span', 'muted', `${type.kind} `),
+      type.kind === 'object' ? el('a', { href: `#${type.name}` }, type.name) : type.name),
     type.doc && el('p', 'hint', type.doc),
     el('dl', {},
       type.fields.flatMap((field) =>
@@ -48,8 +49,11 @@ function typeCard(type) {
 
 /** @param {Method} method */
 export function typeCards(method) {
+  const callbacks = method.types.filter(({ kind }) => kind === 'callback');
+  const inSignature = [method.request, ...callbacks.map(({ key }) => key)];
   const named = method.types
-    .filter((type) => ['struct', 'enum', 'flags'].includes(type.kind) && type !== method.request)
+    .filter((type) => ['struct', 'enum', 'flags', 'object'].includes(type.kind))
+    .filter((type) => !inSignature.includes(type))
     .map((type) =>
       (method.has_outputs && type === method.reply ? { ...type, name: 'reply' } : type));
   if (named.length === 0) return [];

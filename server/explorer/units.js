@@ -10,8 +10,8 @@ export function duration(nanos) {
   return `${significant.format(nanos / 1000 ** step)} ${['ns', 'µs', 'ms', 's'][step]}`;
 }
 
-/** @param {number} number */
-export const amount = (number) => compact.format(number);
+/** @param {number} number NaN if it is not known. */
+export const amount = (number) => (Number.isNaN(number) ? '–' : compact.format(number));
 
 /**
  * Rounded down, so that 100% means all.

@@ -2,7 +2,7 @@
 // anything but numbers, booleans and strings goes as `byname::Json`.
 
 import { Digits, isVisible, quote, writeJson } from '../json.js';
-import { isInteger, isNumber } from '../schema.js';
+import { isInteger, isNumber, neededCallbacks } from '../schema.js';
 import { elementsOf, fieldsOf } from '../values.js';
 
 /** @import { Json } from '../json.js' */
@@ -38,6 +38,17 @@ function jsonLiteral(value) {
 }
 
 /**
+ * Null unless all of its types are plain.
+ * @param {Type} callback
+ */
+function lambda(callback) {
+  const [result, ...parameters] =
+    [callback.element, ...callback.key.fields.map(({ type }) => type)].map(plainType);
+  if (!result || parameters.includes(null)) return null;
+  return `[](${parameters.join(', ')}) ${result === 'void' ? '{}' : `{ return ${result}(); }`}`;
+}
+
+/**
  * @param {Method} method
  * @param {Json} request
  */
@@ -55,12 +66,17 @@ function writeStream(method, request) {
  * @param {Json} request
  */
 function call(method, request) {
-  const named = fieldsOf(method.request, request).map(([field, value]) => {
-    const text = literal(field.type, value);
-    return text && `byname::arg(${quote(field.name)}) = ${text}`;
-  });
+  const callbacks = neededCallbacks(method);
+  const named = [
+    ...fieldsOf(method.request, request).map(([field, value]) =>
+      [field.name, literal(field.type, value)]),
+    ...callbacks.map(({ name, type }) => [name, lambda(type)]),
+  ].map(([name, text]) => text && `byname::arg(${quote(`${name}`)}) = ${text}`);
   const plain = named.includes(null) ? null : plainType(method.reply);
   const typed = plain === 'void' && method.server_streaming ? null : plain;
+  if (!typed && callbacks.length > 0) {
+    throw new Error('JSON cannot carry a callback, so in C++ this call needs your own types.');
+  }
   const given = [quote(method.name), ...(typed ? named : [jsonLiteral(request)])];
   const listed = given.join(', ').length <= 50 ? given.join(', ')
     : `\n      ${given.join(',\n      ')}`;

@@ -1,9 +1,12 @@
 // Protobuf's own JSON, which grpcurl reads. It follows the schema that the server synthesizes, so
 // it shows the wrappers, tuples and map entries that byname's JSON hides.
 
-import { Digits, Members } from '../json.js';
-import { isChar, isInteger } from '../schema.js';
-import { codeOf, elementsOf, entriesOf, fieldsOf, heldBy, textOf } from '../values.js';
+import { Digits, Members, writeJson } from '../json.js';
+import { isChar, isComplex, isInteger, numberTypeOf } from '../schema.js';
+import { codeOf } from '../spellings.js';
+import {
+  elementsOf, entriesOf, fieldsOf, heldBy, lengthsOf, numbersOf, textOf,
+} from '../values.js';
 
 /** @import { Json } from '../json.js' */
 /** @import { Type } from '../schema.js' */
@@ -36,7 +39,7 @@ function asField(name, type, value) {
   const entries = entriesOf(type, value).map(([key, part]) =>
     [alone(type.key, key), alone(type.element, part)]);
   const isMap =
-    isInteger(type.key) || isChar(type.key) || ['bool', 'string'].includes(type.key.kind);
+    isInteger(type.key) || isChar(type.key) || ['bool', 'string', 'object'].includes(type.key.kind);
   return [[name, isMap
     ? new Members(entries.map(([key, part]) => [textOf(key), part]))
     : entries.map(([key, part]) => new Members([['key', key], ['value', part]]))]];
@@ -56,6 +59,8 @@ function alone(type, value) {
     case 'list':
     case 'map':
     case 'optional': return new Members(asField('value', type, value));
+    case 'json': return writeJson(value);
+    case 'array': return arrayMessage(type, value);
     case 'void': return new Members([]);
     case 'struct':
       return new Members(fieldsOf(type, value).flatMap(([field, part]) =>
@@ -73,6 +78,27 @@ function alone(type, value) {
     case 'uint64': return /^-?\d{16}/.test(textOf(value)) ? textOf(value) : value;
     default: return value;
   }
+}
+
+/**
+ * @param {Type} array
+ * @param {Json} value
+ */
+function arrayMessage(array, value) {
+  const number = numberTypeOf(array);
+  const numbers = numbersOf(value);
+  const shown = lengthsOf(value).slice(0, isComplex(array) && numbers.length > 0 ? -1 : undefined);
+  // JSON cannot show the lengths that follow a 0.
+  const shape = [...shown, ...array.shape.slice(shown.length).map((length) => Math.max(length, 0))];
+  const [, bits] = /^u?int(8|16)$/.exec(number.kind) ?? [];
+  /** @param {Json} part */
+  const littleEndian = (part) => [0, 8].filter((shift) => shift < Number(bits))
+    .map((shift) => String.fromCharCode((Number(textOf(part)) >> shift) & 0xff)).join('');
+  return new Members([
+    ['shape', shape.map((length) => new Digits(`${length}`))],
+    ['data', bits ? btoa(numbers.map(littleEndian).join(''))
+      : numbers.map((part) => alone(number, part))],
+  ]);
 }
 
 /**

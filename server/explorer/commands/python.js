@@ -1,8 +1,10 @@
 // A call as a program for the Python client.
 
-import { Digits, quote, writeJson } from '../json.js';
-import { hasTextKeys, isNumber, wrapsValue } from '../schema.js';
-import { decodeBase64, elementsOf, entriesOf, fieldsOf, heldBy, textOf } from '../values.js';
+import { Digits, Members, quote, writeJson } from '../json.js';
+import { hasTextKeys, isComplex, isNumber, neededCallbacks, wrapsValue } from '../schema.js';
+import { decodeBase64 } from '../spellings.js';
+import { elementsOf, entriesOf, fieldsOf, heldBy, lengthsOf, textOf } from '../values.js';
+import { bracketed } from './layout.js';
 
 /** @import { Json } from '../json.js' */
 /** @import { Type } from '../schema.js' */
@@ -18,21 +20,37 @@ const pythonName = (name) => (RESERVED.test(name) ? `${name}_` : name);
 
 /** @param {string} base64 */
 function bytesLiteral(base64) {
-  const bytes = decodeBase64(base64);
-  if (bytes === null) return quote(base64);
-  return `b"${bytes.replace(/[^ -~]|["\\]/g,
+  return `b"${decodeBase64(base64)?.replace(/[^ -~]|["\\]/g,
     (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`)}"`;
 }
 
 /**
- * On one line if they are short, else on a line each.
- * @param {string} brackets
- * @param {string[]} parts
+ * Free-form JSON.
+ * @param {Json} value
+ * @returns {string}
  */
-function bracketed([open, close], parts) {
-  const line = parts.join(', ');
-  if (line.length <= 60) return open + line + close;
-  return `${open}${`\n${parts.join(',\n')},`.replaceAll('\n', '\n    ')}\n${close}`;
+function plainValue(value) {
+  if (Array.isArray(value)) return bracketed('[]', value.map(plainValue));
+  if (value instanceof Members) {
+    return bracketed('{}',
+      value.entries.map(([key, part]) => `${quote(key)}: ${plainValue(part)}`));
+  }
+  if (typeof value === 'boolean') return value ? 'True' : 'False';
+  return value === null ? 'None' : writeJson(value);
+}
+
+/** @param {string} time A timestamp or a duration. */
+function inMicroseconds(time) {
+  if (/\.\d{6}\d*[1-9]/.test(time)) throw new Error(`Python's datetime cannot hold ${time}.`);
+  return time.replace(/(\.\d{6})0+/, '$1');
+}
+
+/** @param {string} duration */
+function timedelta(duration) {
+  const [, sign, seconds, fraction = ''] = /^(-?)(\d+)(?:\.(\d+))?s$/.exec(duration) ?? [];
+  const micros = Number(fraction.padEnd(6, '0'));
+  return `${sign}datetime.timedelta(seconds=${Number(seconds)}` +
+    `${micros ? `, microseconds=${micros}` : ''})`;
 }
 
 /**
@@ -50,7 +68,15 @@ function expression(type, value, modules) {
     return value.text === '-0' ? '-0.0' : value.text;
   }
   switch (type.kind) {
-    case 'bool': return value ? 'True' : 'False';
+    case 'bool':
+    case 'json': return plainValue(value);
+    case 'object':
+      throw new Error('The Python client takes only objects that its own calls returned.');
+    case 'array':
+      if (!Array.isArray(value)) return inner(type.element, value);
+      return isComplex(type) && `${lengthsOf(value)}` === '2'
+        ? `complex${inner(type.element, value)}`
+        : bracketed('[]', value.map((part) => inner(type, part)));
     case 'bytes': return bytesLiteral(textOf(value));
     case 'flags': return writeJson(value, ' ');
     case 'list': return bracketed('[]', elementsOf(value).map((part) => inner(type.element, part)));
@@ -77,10 +103,10 @@ function expression(type, value, modules) {
     }
     case 'timestamp':
       modules.add('datetime');
-      return `datetime.datetime.fromisoformat(${quote(textOf(value).toUpperCase())})`;
+      return `datetime.datetime.fromisoformat(${quote(inMicroseconds(textOf(value)))})`;
     case 'duration':
       modules.add('datetime');
-      return `datetime.timedelta(seconds=${Number(textOf(value).replace(/s$/, ''))})`;
+      return timedelta(inMicroseconds(textOf(value)));
     default: return quote(textOf(value));
   }
 }
@@ -91,12 +117,22 @@ function callable(name) {
   return `client.${name.split('.').map(pythonName).join('.')}`;
 }
 
+/** @param {Type} callback */
+function lambda({ key, element }) {
+  if (element.kind === 'void') return 'print';
+  const blanks = /** @type {Record<string, string>} */ ({ bool: 'False', string: '""' });
+  const head = `lambda ${key.fields.map(({ name }) => name).join(', ')}`.trim();
+  return `${head}: ${isNumber(element) ? '0' : blanks[element.kind] ?? '...'}`;
+}
+
 /** @type {Writer} */
 export function python(method, request, server) {
   const modules = new Set(server.needsToken ? ['byname', 'os'] : ['byname']);
   const given = method.client_streaming ? [expression(method.request, request, modules)]
     : fieldsOf(method.request, request).map(([field, value]) =>
       `${pythonName(field.name)}=${expression(field.type, value, modules)}`);
+  given.push(...neededCallbacks(method).map(({ name, type }) =>
+    `${pythonName(name)}=${lambda(type)}`));
   const call = callable(method.name) + bracketed('()', given);
   const options = (server.tls ? ', tls=True' : '') +
     (server.needsToken ? ', token=os.environ["BYNAME_TOKEN"]' : '');

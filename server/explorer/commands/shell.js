@@ -24,6 +24,12 @@ function command(...groups) {
   return lines.join(lines.join(' ').length <= 100 ? ' ' : ' \\\n  ');
 }
 
+/**
+ * A method that reads a stream has no argument to take its object in.
+ * @param {string} self
+ */
+const selfHeader = (self) => self !== '' && `-H ${word(`byname-self: ${self}`)}`;
+
 /** @type {Writer} */
 export function curl(method, request, server) {
   return command(
@@ -33,12 +39,12 @@ export function curl(method, request, server) {
 }
 
 /** @type {Writer} */
-export function grpcurl(method, request, server) {
+export function grpcurl(method, request, server, self) {
   const messages = method.client_streaming
     ? elementsOf(request).map((item) => protobufMessage(method.request.element, item))
     : [protobufMessage(method.request, request)];
   return command(
-    ['grpcurl', !server.tls && '-plaintext', server.needsToken && AUTHORIZATION],
+    ['grpcurl', !server.tls && '-plaintext', server.needsToken && AUTHORIZATION, selfHeader(self)],
     ['-d', word(messages.map((message) => writeJson(message)).join(' '))],
     [word(server.address), splitName(method.name).join('/')]);
 }
@@ -53,11 +59,11 @@ function fitsWord(type, value) {
   if (type.kind === 'optional') {
     return value !== null && !wrapsValue(type) && fitsWord(type.element, value);
   }
-  return type.kind !== 'bytes' && isVisible(textOf(value));
+  return !['bytes', 'json', 'array'].includes(type.kind) && isVisible(textOf(value));
 }
 
 /** @type {Writer} */
-export function bynameCall(method, request, server) {
+export function bynameCall(method, request, server, self) {
   const start = ['byname call', server.tls && '--tls', word(server.address), method.name];
   const given = method.client_streaming ? [] : fieldsOf(method.request, request);
   if (!method.client_streaming && given.every(([field, value]) => fitsWord(field.type, value))) {
@@ -66,5 +72,5 @@ export function bynameCall(method, request, server) {
   }
   const inputs = method.client_streaming ? elementsOf(request) : [request];
   return command([String.raw`printf '%s\n'`, ...inputs.map((input) => word(writeJson(input))), '|'],
-    [...start, '--data -']);
+    [...start, selfHeader(self), '--data -']);
 }

@@ -2,10 +2,13 @@
 // recursive type is as deep as the user makes it.
 
 import { button, el, fill } from '../dom.js';
-import { Members, quote } from '../json.js';
-import { hasTextKeys, isChar, wrapsValue } from '../schema.js';
+import { firstFault, firstRepeat } from '../faults.js';
+import { Members, quote, writeJson } from '../json.js';
+import { hasTextKeys, isChar, isNumber, wrapsValue } from '../schema.js';
 import { elementsOf, entriesOf, fieldsOf, heldBy, mapFrom, textOf } from '../values.js';
-import { SCALARS, announceChange, bulkControl, numberControl } from './scalars.js';
+import { arrayControl, bulkControl, jsonControl } from './json_text.js';
+import { REFERENCES } from './references.js';
+import { SCALARS, announceChange, numberControl } from './scalars.js';
 
 /** @import { Json } from '../json.js' */
 /** @import { Field, Type } from '../schema.js' */
@@ -14,9 +17,13 @@ import { SCALARS, announceChange, bulkControl, numberControl } from './scalars.j
 const MOST_ROWS = 100;
 
 /** @type {Maker} */
-export function makeControl(type, value) {
+export function makeControl(type, value, fallback) {
+  if (type.kind === 'struct') return structControl(type, value, fallback);
+  if (type.kind in CONTAINERS) {
+    return CONTAINERS[type.kind](type, value === undefined ? fallback : value);
+  }
   const kind = isChar(type) ? 'char' : type.kind;
-  return (CONTAINERS[kind] ?? SCALARS[kind] ?? numberControl)(type, value);
+  return (SCALARS[kind] ?? REFERENCES[kind] ?? numberControl)(type, value, fallback);
 }
 
 /** @param {HTMLElement} element */
@@ -42,7 +49,7 @@ function readPresent(control) {
  */
 function isWide(type) {
   if (type.kind === 'list' || type.kind === 'optional') return isWide(type.element);
-  return type.kind in CONTAINERS;
+  return type.kind === 'struct' || type.kind in CONTAINERS;
 }
 
 /**
@@ -56,11 +63,28 @@ function fieldRow(field, control) {
     el('div', 'entry', control.element, field.doc && el('p', 'hint', field.doc)));
 }
 
+/**
+ * Whether its control reads as left out while it is blank.
+ * @param {Type} type
+ */
+const mayBeBlank = (type) =>
+  isNumber(type) || isChar(type) || ['timestamp', 'duration'].includes(type.kind);
+
+/**
+ * The parts of a default that differ from the struct's own, and so must be sent.
+ * @param {Type} type
+ * @param {Json | undefined} fallback
+ */
+const departures = (type, fallback) => fieldsOf(type, fallback)
+  .filter(([{ initial = null }, part]) => writeJson(part) !== writeJson(initial));
+
 /** @type {Maker} */
-function structControl(type, value) {
-  const given = new Map(fieldsOf(type, value));
-  const controls = type.fields.map((field) =>
-    makeControl(field.type, given.has(field) ? given.get(field) : field.initial));
+function structControl(type, value, fallback) {
+  const given = new Map(value === undefined ? departures(type, fallback) : fieldsOf(type, value));
+  const controls = type.fields.map((field) => {
+    const wasLeftOut = value !== undefined && !given.has(field) && mayBeBlank(field.type);
+    return makeControl(field.type, wasLeftOut ? '' : given.get(field), field.initial);
+  });
   return {
     element: el('div', 'fields', controls.length === 0 && el('p', 'muted', 'Nothing to fill in.'),
       type.fields.map((field, i) => fieldRow(field, controls[i]))),
@@ -140,10 +164,10 @@ function rows(controls, makeRow, { most = Infinity, adding = 'Add' } = {}) {
 /** @type {Maker} */
 function listControl(type, value) {
   const given = elementsOf(value);
-  if (given.length > MOST_ROWS) return bulkControl(type, given);
+  if (given.length > MOST_ROWS) return bulkControl(given);
   const makeRow = () => makeControl(type.element);
   if (type.length > MOST_ROWS) {
-    return bulkControl(type, Array(type.length).fill(readPresent(makeRow())));
+    return bulkControl(Array(type.length).fill(readPresent(makeRow())));
   }
   const controls = Array.from({ length: type.length || given.length },
     (_, i) => makeControl(type.element, given[i]));
@@ -155,7 +179,7 @@ function listControl(type, value) {
 /** @type {Maker} */
 function mapControl(type, value) {
   const given = entriesOf(type, value);
-  if (given.length > MOST_ROWS) return bulkControl(type, mapFrom(type, given));
+  if (given.length > MOST_ROWS) return bulkControl(mapFrom(type, given));
   /** @param {Json[]} entry */
   function makeRow([key, held] = []) {
     const pair = [makeControl(type.key, key), makeControl(type.element, held)];
@@ -171,6 +195,13 @@ function mapControl(type, value) {
   return {
     ...list,
     read,
+    // The server gives a bad key the map's own path.
+    culprit() {
+      const controls = pairs.flatMap((pair) => pair.parts?.()[0][1] ?? []);
+      const keys = controls.map(readPresent);
+      const repeat = firstRepeat(keys);
+      return controls.find((_, i) => i === repeat || firstFault(type.key, keys[i]));
+    },
     parts: () => pairs.flatMap((pair, i) => {
       const [[, key], [, held]] = pair.parts?.() ?? [];
       return [[` key ${i}`, key], [`[${quote(textOf(readPresent(key)))}]`, held]];
@@ -194,10 +225,14 @@ function optionalControl(type, value = null) {
 function variantControl(type, value) {
   const [[first, given] = [type.fields[0]]] = fieldsOf(type, value);
   let control = makeControl(first.type, given);
+  // Each alternative keeps what was typed in it.
+  const controls = new Map([[first, control]]);
   const holder = el('div', {}, control.element);
   const choice = el('select', {
     oninput() {
-      control = makeControl(type.fields[choice.selectedIndex].type);
+      const field = type.fields[choice.selectedIndex];
+      control = controls.get(field) ?? makeControl(field.type);
+      controls.set(field, control);
       fill(holder, control.element);
     },
   }, type.fields.map((field) => el('option', { selected: field === first }, field.name)));
@@ -211,10 +246,11 @@ function variantControl(type, value) {
 
 /** @type {Record<string, Maker>} */
 const CONTAINERS = {
-  struct: structControl,
   tuple: tupleControl,
   list: listControl,
   map: mapControl,
   optional: optionalControl,
   variant: variantControl,
+  array: arrayControl,
+  json: jsonControl,
 };

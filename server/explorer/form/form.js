@@ -52,19 +52,30 @@ export class Form {
   }
 
   /**
-   * Marks the field that an error is about, if it names one.
+   * Marks the field that an error is about, and gives whether it names one.
    * @param {string} message
    */
   mark(message) {
     const text = message.replace(/^missing argument "(\w+)".*/, '$1: required');
-    const [control, rest] = follow(this.#root, `.${text}`);
-    if (control === this.#root) return;
+    const [named, rest] = follow(this.#root, `.${text}`);
+    if (named === this.#root) return false;
+    const control = (rest.startsWith(':') && named.culprit?.()) || named;
     this.#note.textContent = rest.startsWith(':') ? rest.slice(1).trim() : message;
     control.element.classList.add('invalid');
     control.element.append(this.#note);
-    focusWithin(control.element);
-    document.activeElement?.setAttribute('aria-invalid', 'true');
-    document.activeElement?.setAttribute('aria-describedby', this.#note.id);
+    // No one input of a list or a struct is at fault.
+    if (!control.parts) {
+      focusWithin(control.element);
+      document.activeElement?.setAttribute('aria-invalid', 'true');
+      document.activeElement?.setAttribute('aria-describedby', this.#note.id);
+    }
+    this.#note.scrollIntoView({ block: 'nearest' });
+    return true;
+  }
+
+  /** Points out an input whose text cannot be sent at all, and gives whether there is none. */
+  reportValidity() {
+    return [...this.element.querySelectorAll('textarea')].every((input) => input.reportValidity());
   }
 
   unmark() {

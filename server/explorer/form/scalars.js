@@ -1,8 +1,9 @@
 // A control for each type that has no parts.
 
 import { button, el } from '../dom.js';
-import { isVisible, parseJson, writeJson } from '../json.js';
-import { conformRequest, decodeBase64, elementsOf, numberFrom, textOf } from '../values.js';
+import { isVisible, writeJson } from '../json.js';
+import { decodeBase64, numberFrom } from '../spellings.js';
+import { elementsOf, textOf } from '../values.js';
 
 /** @import { Json } from '../json.js' */
 /** @import { Type } from '../schema.js' */
@@ -13,8 +14,10 @@ import { conformRequest, decodeBase64, elementsOf, numberFrom, textOf } from '..
  * @property {() => Json | undefined} read Undefined if it is blank.
  * @property {(path: string) => void} [label] Names its inputs for a screen reader.
  * @property {() => [string, Control][]} [parts] Each with its step of a path, such as "[3]".
+ * @property {() => Control | undefined} [culprit] The part that an error of the whole is about.
  *
- * @typedef {(type: Type, value?: Json) => Control} Maker The value has been conformed.
+ * @typedef {(type: Type, value?: Json, fallback?: Json) => Control} Maker The value has been
+ *   conformed. The fallback is the default, which the server uses if the control is left out.
  */
 
 /** @param {HTMLElement} element */
@@ -28,7 +31,7 @@ export function announceChange(element) {
  * @param {HTMLElement} [extra] Shown after the input.
  * @returns {Control}
  */
-function simple(input, read, extra) {
+export function simple(input, read, extra) {
   return {
     element: el('div', 'inline', input, extra ?? false),
     read,
@@ -36,26 +39,55 @@ function simple(input, read, extra) {
   };
 }
 
-const VERBATIM = { spellcheck: false, autocapitalize: 'off' };
+/**
+ * Selects the text that the page put in an input, until it is changed, so that typing replaces it.
+ * @template {HTMLInputElement | HTMLTextAreaElement} Input
+ * @param {Input} input
+ */
+function replacedByTyping(input) {
+  const prefilled = input.value;
+  const select = () => input.value === prefilled && !prefilled.includes('\n') && input.select();
+  input.addEventListener('focus', select);
+  // The click that gives the focus goes on to place the caret.
+  input.addEventListener('pointerdown', () => {
+    if (document.activeElement === input) return;
+    input.addEventListener('click', () => input.selectionStart === input.selectionEnd && select(),
+      { once: true });
+  });
+  return input;
+}
+
+export const VERBATIM = { spellcheck: false, autocapitalize: 'off' };
 
 /**
  * @param {string} value
  * @param {string} placeholder
  */
-const line = (value, placeholder = '') =>
-  el('input', { type: 'text', value, placeholder, autocomplete: 'off', ...VERBATIM });
+export const line = (value, placeholder) => replacedByTyping(
+  el('input', { type: 'text', value, placeholder, autocomplete: 'off', ...VERBATIM }));
 
 /** @param {string} value */
-const lines = (value) => el('textarea', { rows: 1, value, ...VERBATIM });
+const lines = (value) => replacedByTyping(el('textarea', { rows: 1, value, ...VERBATIM }));
+
+/**
+ * An input that is left out while it is blank. So its default need only be a placeholder.
+ * @param {Json | undefined} value
+ * @param {Json | undefined} fallback
+ * @param {string} start What it starts with if it has neither.
+ * @param {string} example
+ */
+const omissible = (value, fallback, start, example) => (fallback === undefined
+  ? line(textOf(value ?? start), example) : line(textOf(value ?? ''), textOf(fallback)));
 
 /** @type {Maker} */
-export function numberControl(type, value = '0') {
-  const input = line(textOf(value));
+export function numberControl(type, value, fallback) {
+  const input = omissible(value, fallback, '0', '');
   return simple(input, () => (input.value.trim() ? numberFrom(type, input.value) : undefined));
 }
 
 /** @type {Maker} */
-function stringControl(_, value = '') {
+function stringControl(_, given, fallback) {
+  const value = given ?? fallback ?? '';
   const input = lines(textOf(value));
   // A text area turns each carriage return into a line feed.
   const shown = input.value;
@@ -63,10 +95,10 @@ function stringControl(_, value = '') {
 }
 
 /** @type {Maker} */
-function charControl(_, value = '') {
-  const given = textOf(value);
-  const input = isVisible(given) && given !== '\n' ? line(given, 'one character')
-    : line('', writeJson(given));
+function charControl(_, value, fallback) {
+  const given = textOf(value ?? '');
+  const hint = fallback === undefined ? 'one character' : writeJson(fallback);
+  const input = isVisible(given) ? line(given, hint) : line('', writeJson(given));
   // One that cannot be typed, such as a line feed, stays until another is.
   const kept = input.value === given ? '' : given;
   return simple(input, () => input.value || kept || undefined);
@@ -87,7 +119,8 @@ function base64ToText(base64) {
 }
 
 /** @type {Maker} */
-function bytesControl(_, value = '') {
+function bytesControl(_, given, fallback) {
+  const value = given ?? fallback ?? '';
   const text = base64ToText(textOf(value));
   const input = lines(text ?? textOf(value));
   const form = el('select', { className: 'unit', ariaLabel: 'Written as' },
@@ -97,22 +130,23 @@ function bytesControl(_, value = '') {
 }
 
 /** @type {Maker} */
-function boolControl(_, value) {
-  const input = el('input', { type: 'checkbox', checked: value === true });
+function boolControl(_, value, fallback) {
+  const input = el('input', { type: 'checkbox', checked: (value ?? fallback) === true });
   return simple(input, () => input.checked);
 }
 
 /** @type {Maker} */
-function enumControl(type, value) {
+function enumControl(type, value, fallback) {
   const input = el('select', {}, type.enumerators.map(({ name, doc }) =>
-    el('option', { selected: name === value, title: doc }, name)));
+    el('option', { selected: name === (value ?? fallback), title: doc }, name)));
   return simple(input, () => input.value);
 }
 
 /** @type {Maker} */
-function flagsControl(type, value) {
+function flagsControl(type, value, fallback) {
+  const set = elementsOf(value ?? fallback);
   const boxes = type.enumerators.map(({ name }) =>
-    el('input', { type: 'checkbox', value: name, checked: elementsOf(value).includes(name) }));
+    el('input', { type: 'checkbox', value: name, checked: set.includes(name) }));
   const group = el('div', { className: 'flags', role: 'group' },
     boxes.map((box) => el('label', {}, box, box.value)));
   return simple(group, () => boxes.filter((box) => box.checked).map((box) => box.value));
@@ -121,8 +155,8 @@ function flagsControl(type, value) {
 const now = () => new Date().toISOString().replace(/\.\d+/, '');
 
 /** @type {Maker} */
-function timestampControl(_, value = now()) {
-  const input = line(textOf(value), '2030-01-02T03:04:05Z');
+function timestampControl(_, value, fallback) {
+  const input = omissible(value, fallback, now(), 'such as 2030-01-02T03:04:05Z');
   return simple(input, () => input.value.trim() || undefined, button('Now', 'quiet', () => {
     input.value = now();
     announceChange(input);
@@ -130,26 +164,9 @@ function timestampControl(_, value = now()) {
 }
 
 /** @type {Maker} */
-function durationControl(_, value = '0s') {
-  const input = line(textOf(value), '1.5s');
+function durationControl(_, value, fallback) {
+  const input = omissible(value, fallback, '0s', 'such as 1.5s');
   return simple(input, () => input.value.trim().replace(/\d$/, '$&s') || undefined);
-}
-
-/**
- * For a list or a map too long to have a row for each element.
- * @param {Type} type
- * @param {Json} value
- */
-export function bulkControl(type, value) {
-  const input = lines(writeJson(value, ' '));
-  return simple(input, () => {
-    try {
-      return conformRequest(type, parseJson(input.value));
-    } catch {
-      // As a string it is refused with this field's path.
-      return input.value;
-    }
-  });
 }
 
 /** @type {Record<string, Maker>} */

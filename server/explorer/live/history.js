@@ -3,7 +3,8 @@
 
 /**
  * @typedef {{buckets: number[], total_nanos: number}} Timings Bucket i is up to 2^i ns.
- * @typedef {{name: string, calls: number, errors: number, call_time: Timings}} MethodFigures
+ * @typedef {{name: string, calls: number, errors: number, cancelled: number, streams: boolean,
+ *   call_time: Timings}} MethodFigures Its errors include the calls that were cancelled.
  * @typedef {{dispatches: number, dispatch_time: Timings}} PathFigures
  *
  * @typedef {object} Reading
@@ -17,10 +18,13 @@
  * @typedef {object} Activity
  * @property {string} name
  * @property {number[]} rates Calls a second between each two readings, oldest first.
- * @property {number} rate This and the buckets cover the last few seconds.
+ * @property {number} rate This and the buckets cover the last few seconds. NaN until two
+ *   readings do.
  * @property {number[]} buckets
  * @property {number} calls
- * @property {number} errors
+ * @property {number} errors Other than cancellations.
+ * @property {number} cancelled
+ * @property {boolean} streams
  */
 
 export const SECONDS_KEPT = 60;
@@ -78,7 +82,8 @@ export class History {
     const last = readings[readings.length - 1];
     const recent =
       readings.find(({ seconds }) => Math.round(last.seconds - seconds) <= RECENT_SECONDS) ?? last;
-    return [...last.methods.values()].map(({ name, calls, errors, call_time }) => {
+    return [...last.methods.values()].map((figures) => {
+      const { name, calls, errors, cancelled, streams, call_time } = figures;
       /** @type {(from: typeof last, to: typeof last) => number} */
       const rate = (from, to) => {
         const made = (to.methods.get(name)?.calls ?? 0) - (from.methods.get(name)?.calls ?? 0);
@@ -88,10 +93,12 @@ export class History {
       return {
         name,
         rates: readings.slice(1).map((reading, i) => rate(readings[i], reading)),
-        rate: rate(recent, last),
+        rate: recent === last ? NaN : rate(recent, last),
         buckets: call_time.buckets.map((count, i) => Math.max(count - (before[i] ?? 0), 0)),
         calls,
-        errors,
+        errors: errors - cancelled,
+        cancelled,
+        streams,
       };
     }).sort((a, b) => b.rate - a.rate || b.calls - a.calls);
   }

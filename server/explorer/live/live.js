@@ -1,14 +1,16 @@
 // The live view: the hottest methods, and what dispatch costs.
 
-import { breakable, card, el, fill, messageOf } from '../dom.js';
+import { card, el, fill, messageOf } from '../dom.js';
 import { CallError, ask } from '../rpc.js';
-import { amount, duration, percent } from '../units.js';
-import { costChart, rateChart, sparkline } from './charts.js';
+import { amount, counted, duration, percent } from '../units.js';
+import { costChart, rateChart } from './charts.js';
 import { History, RECENT_SECONDS, mean, percentile, sum, sumColumns } from './history.js';
+import { ActivityTable } from './table.js';
 
 /** @import { Activity, Reading } from './history.js' */
 
-const MOST_ROWS = 12;
+/** A reading that takes longer is given up, and the figures are marked as stale. */
+const PATIENCE_SECONDS = 3;
 
 /**
  * @param {string} label
@@ -23,7 +25,8 @@ const tile = (label, figure, note) => el('div', 'card tile',
  * @param {Activity[]} activities
  */
 function tilesOf({ cached, lookup, pool_leases: pooled, heap_leases: allocated }, activities) {
-  const buckets = sumColumns(activities.map((one) => one.buckets));
+  // A stream's time is its whole life, which is no latency.
+  const buckets = sumColumns(activities.filter((one) => !one.streams).map((one) => one.buckets));
   return [
     tile('Calls a second', amount(sum(activities.map((one) => one.rate))),
       `${amount(sum(activities.map((one) => one.calls)))} in all`),
@@ -43,31 +46,39 @@ function legendOf({ cached, lookup }) {
   ];
 }
 
-/**
- * @param {Activity} activity
- * @param {number[]} ages
- */
-function rowOf({ name, rate, rates, buckets, calls, errors }, ages) {
-  // The row named "other" sums many methods. A method's name always has a dot.
-  const title = name.includes('.') ? el('a', { href: `#${name}` }, breakable(name)) : name;
-  return el('tr', {},
-    el('th', { scope: 'row' }, title),
-    el('td', 'extra', sparkline(ages, rates)),
-    el('td', {}, amount(rate)),
-    el('td', {}, duration(percentile(buckets, 0.5))),
-    el('td', {}, duration(percentile(buckets, 0.99))),
-    el('td', 'extra', amount(calls)),
-    el('td', errors ? 'extra errors' : 'extra muted', amount(errors)));
+/** @param {Reading} reading */
+function costExplained({ cached, lookup }) {
+  const [lookups, samples] = [lookup, cached].map((path) => sum(path.dispatch_time.buckets));
+  return 'The time to find a method and make room for its arguments. A lookup resolves a name, ' +
+    'about once for each thread; a cached call uses the handle that a lookup kept. ' +
+    `This is from ${counted(lookups, 'lookup')} and ${counted(samples, 'cached call')}, ` +
+    'as one in 64 of those is timed.';
 }
+
+/** @param {unknown} error */
+const causeOf = (error) => (error instanceof DOMException && error.name === 'TimeoutError'
+  ? `the server did not answer within ${PATIENCE_SECONDS} seconds` : messageOf(error));
 
 /** @param {AbortSignal} leaving */
 export function liveView(leaving) {
   const history = new History();
-  const problem = el('p', { className: 'problem', role: 'alert' });
+  const problem = el('p', { className: 'problem banner', role: 'alert' });
   const tiles = el('div', 'tiles');
   const [traffic, cost, legend] = [el('div'), el('div'), el('div', 'legend')];
-  const rows = el('tbody');
+  const costNote = el('p', 'hint chart-note');
+  const calls = new ActivityTable('Hottest methods',
+    { rate: 'Calls/s', p50: 'p50', p99: 'p99', count: 'Calls' });
+  const streams = new ActivityTable('Streams',
+    { rate: 'Ended/s', p50: 'p50 life', p99: 'p99 life', count: 'Ended' });
+  streams.element.hidden = true;
   const none = el('p', 'placeholder');
+  calls.element.append(none);
+  const figures = el('div', 'live', tiles,
+    el('div', 'columns',
+      card('Calls a second', [], el('div', 'chart', traffic)),
+      card('Dispatch cost', [legend], el('div', 'chart', cost), costNote)),
+    calls.element, streams.element);
+  let readAt = '';
 
   /** @param {Reading} reading */
   function draw(reading) {
@@ -82,21 +93,27 @@ export function liveView(leaving) {
       lookup: reading.lookup.dispatch_time.buckets,
     }));
     fill(legend, legendOf(reading));
-    const focused = [...rows.querySelectorAll('a')].find((link) => link === document.activeElement);
-    fill(rows, activities.slice(0, MOST_ROWS).map((one) => rowOf(one, ages)));
-    [...rows.querySelectorAll('a')].find((link) => link.hash === focused?.hash)
-      ?.focus({ preventScroll: true });
+    costNote.textContent = costExplained(reading);
+    calls.show(activities.filter((one) => !one.streams), ages);
+    streams.show(activities.filter((one) => one.streams), ages);
+    calls.element.hidden = activities.length > 0 && activities.every((one) => one.streams);
+    streams.element.hidden = !activities.some((one) => one.streams);
     none.textContent = activities.length ? '' : 'No method has been called yet.';
+    readAt = new Date().toLocaleTimeString();
+    problem.textContent = '';
+    figures.classList.remove('stale');
   }
 
   async function poll() {
     try {
       if (!document.hidden) {
-        draw(/** @type {Reading} */ (await ask('byname.v1.Stats.Read', {}, leaving)));
+        const signal = AbortSignal.any([leaving, AbortSignal.timeout(PATIENCE_SECONDS * 1000)]);
+        draw(/** @type {Reading} */ (await ask('byname.v1.Stats.Read', {}, signal)));
       }
-      problem.textContent = '';
     } catch (error) {
-      problem.textContent = `These figures are stale: ${messageOf(error)}.`;
+      const state = readAt ? `These figures are stale, from ${readAt}` : 'There are no figures';
+      problem.textContent = `${state}: ${causeOf(error)}.`;
+      figures.classList.add('stale');
       // Asking again would reopen the token's dialog every second.
       if (error instanceof CallError && error.status === 'UNAUTHENTICATED') return;
     }
@@ -104,19 +121,10 @@ export function liveView(leaving) {
   }
   poll();
 
-  /** @type {(text: string, className?: string) => HTMLElement} */
-  const column = (text, className = '') => el('th', { scope: 'col', className }, text);
   return [
     el('header', 'title', el('h1', {}, 'Live'),
       el('p', 'muted', `Rates and latencies cover the last ${RECENT_SECONDS} seconds, ` +
         'and the other figures the time since the server started.'), problem),
-    tiles,
-    el('div', 'columns',
-      card('Calls a second', [], el('div', 'chart', traffic)),
-      card('Dispatch cost', [legend], el('div', 'chart', cost))),
-    card('Hottest methods', [],
-      el('table', {}, el('thead', {}, el('tr', {},
-        column('Method'), column('Trend', 'extra'), column('Calls/s'), column('p50'),
-        column('p99'), column('Calls', 'extra'), column('Errors', 'extra'))), rows), none),
+    figures,
   ];
 }

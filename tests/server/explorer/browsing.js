@@ -1,18 +1,6 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { test } from 'node:test';
-import { field, open, press, response, startServer } from './harness.js';
-
-const ADMIN = 'admin-0123456789abcdef';
-const GUEST = 'guest-0123456789abcdef';
-
-async function startGuardedServer() {
-  const folder = mkdtempSync(`${tmpdir()}/explorer-`);
-  writeFileSync(`${folder}/tokens`, `root ${ADMIN} admin\nguest ${GUEST}\n`, { mode: 0o600 });
-  return startServer('--tokens', `${folder}/tokens`)
-    .finally(() => rmSync(folder, { recursive: true }));
-}
+import { field, open, press, response, startServer, waitUntil } from './harness.js';
 
 const shownMethods = (page) => page.locator('nav a:not(.service):visible').allTextContents();
 
@@ -39,52 +27,39 @@ test('a link to a mistyped method says what was meant', async () => {
 });
 
 test('a narrow screen needs no sideways scrolling, and has the list behind a button', async () => {
-  const page = await open(await startServer(), '', 360);
+  const page = await open(await startServer(), '', 320);
   await press('Methods');
   await page.getByRole('navigation').getByRole('link', { name: 'keep' }).click();
   await field('value.scalars.i8').waitFor();
   assert.equal(await page.getByRole('navigation').isVisible(), false);
-  assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 360);
+  assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 320);
+  const overflowing = await page.locator('.top > *, .tabs label').evaluateAll((all) => all
+    .filter((one) => one.offsetHeight > 36 || one.scrollWidth > one.clientWidth).length);
+  assert.equal(overflowing, 0);
 });
 
-test('the live view ranks methods by their rate, and plots both costs of dispatch', async () => {
+test('search finds the words of a service\'s doc', async () => {
+  const page = await open(await startServer());
+  await page.getByRole('searchbox').fill('address book');
+  await waitUntil(async () => (await shownMethods(page)).length === 4);
+  assert.deepEqual(await page.locator('nav .service:visible').allTextContents(), ['odd.Names']);
+});
+
+test('the page follows a registry that changes under it', async () => {
   const server = await startServer();
-  for (let i = 0; i < 20; i++) await server.call('lab.Lab.take');
-  const page = await open(server, '/live');
-  await page.getByRole('rowheader', { name: 'lab.Lab.take' }).waitFor();
-  for (let i = 0; i < 3; i++) await server.call('lab.Lab.shout', `{"fail":${i === 0}}`);
-  const hottest = page.locator('tbody tr:first-child', { hasText: /shout.*31$/ });
-  await hottest.waitFor();
-  const [, rate, median] = await hottest.locator('td').allTextContents();
-  assert.ok(Number(rate) > 0);
-  assert.match(median, /^[\d.]+ [nµm]s$/);
-  assert.ok(await page.locator('rect.cached').count() > 0);
-  assert.ok(await page.locator('rect.lookup').count() > 0);
-});
-
-test('it asks for a token, and shows each caller only what that caller may use', async () => {
-  const server = await startGuardedServer();
-  assert.equal(await server.call('lab.Lab.secret', '{}', ADMIN), '42');
-  const page = await open(server, '/live');
-  const useToken = async (token) => {
-    await field('Bearer token').fill(token);
-    await Promise.all([page.waitForEvent('load'), page.keyboard.press('Enter')]);
-  };
-  await useToken('wrong-0123456789abcdef');
-  await page.getByText('The server refused that token.').waitFor();
-
-  await useToken(` Bearer ${GUEST} `);
-  await page.getByText('No method has been called yet.').waitFor();
-  assert.ok((await shownMethods(page)).includes('order'));
-  assert.doesNotMatch(await page.content(), /secret/);
-
-  await page.getByRole('button', { name: 'Token' }).click();
-  await useToken(ADMIN);
-  await page.getByRole('link', { name: 'lab.Lab.secret' }).click();
+  const page = await open(server, 'lab.Lab.take');
+  await page.getByText('Nothing to fill in.').waitFor();
+  await server.call('odd.Names.publish', '[true]');
+  await page.goto(`${server.url}#odd.name.Later`);
+  await page.getByRole('main').getByRole('link', { name: 'length' }).click();
+  assert.ok((await shownMethods(page)).includes('length'));
   await press('Call');
-  assert.equal(await response('OK'), '42');
-  assert.match(await page.content(), /Bearer \$BYNAME_TOKEN/);
-  assert.ok(!(await page.content()).includes(ADMIN));
+  assert.equal(await response('OK'), '3');
+
+  await server.call('odd.Names.publish', '[false]');
+  await press('Call');
+  await response('UNIMPLEMENTED');
+  await waitUntil(async () => !(await shownMethods(page)).includes('length'));
 });
 
 test('the page may load and call nothing but its own server', async () => {

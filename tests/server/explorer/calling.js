@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { choose, field, open, press, response, startServer, waitUntil } from './harness.js';
+import {
+  choose, copyFrom, field, isInView, open, press, response, startProgram, startServer, waitUntil,
+} from './harness.js';
 import { EVERYTHING, MARKUP } from './samples.js';
 
 const server = await startServer();
@@ -78,6 +80,73 @@ test('a stream appears as it arrives, and Stop ends it on the server', async () 
   await press('Stop');
   await response('Stopped');
   await waitUntil(async () => await server.call('lab.Lab.streams') === '0');
+});
+
+test('Enter restarts a stream with the arguments as they now are', async () => {
+  const page = await open(server, 'lab.Lab.count');
+  await field('to').fill('100000');
+  await field('pause_ms').fill('20');
+  await press('Call');
+  await page.locator('.item').nth(2).waitFor();
+  await field('to').fill('2');
+  await page.keyboard.press('Enter');
+  assert.equal(await response('OK'), '12');
+  await waitUntil(async () => await server.call('lab.Lab.streams') === '0');
+});
+
+test('a stream for which the browser has no connection says that it waits, and why', async () => {
+  const page = await open(server, 'lab.Lab.count');
+  await field('to').fill('2');
+  await page.evaluate(async () => {
+    const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
+    globalThis.others = await Promise.all(Array.from({ length: 6 }, () =>
+      fetch('rpc/lab.Lab.count', { ...request, body: '[100000,50]' })));
+  });
+  await press('Call');
+  await response('Waiting');
+  await page.getByText(/has not been sent.*at most six/).waitFor();
+  await page.evaluate('others[0].body.cancel()');
+  assert.equal(await response('OK'), '12');
+  await page.goto('about:blank');
+});
+
+test('an item that looks like an error is an item', async () => {
+  await open(server, 'odd.Names.faults');
+  await press('Call');
+  assert.match(await response('OK'), /only an item/);
+});
+
+test('the outcome of a call from a tall form comes into view', async () => {
+  for (const width of [1000, 360]) {
+    const page = await open(server, 'lab.Lab.keep', width);
+    await field('value.scalars.i8').press('Enter');
+    await response('OK');
+    assert.ok(await isInView(page.locator('.badge')) && await isInView(page.locator('.output')));
+  }
+});
+
+test('all of a long error can be scrolled to and copied', async () => {
+  const text = Array.from({ length: 80 }, (_, i) => `line ${i}`).join('\n');
+  const page = await open(server, 'lab.Lab.shout', 1300);
+  await field('text').fill(text);
+  await field('fail').check();
+  await press('Call');
+  await response('NOT_FOUND');
+  assert.ok(await page.locator('.failure').evaluate((box) => {
+    box.scrollTop = box.scrollHeight;
+    return box.scrollTop > 0 && box.offsetHeight < box.closest('.card').offsetHeight;
+  }));
+  assert.equal((await copyFrom('Response')).trim(), text);
+});
+
+test('an error shows its details', async () => {
+  const page = await open(await startProgram('hooks_server'), 'hooks.Db.fail');
+  await field('code').fill('19');
+  await press('Call');
+  await response('ABORTED');
+  assert.equal((await page.locator('.failure').textContent()).replace(/\s+/g, ' '),
+    'constraint failed sql.SqlInfo { "code": 19, "table": "users" } ' +
+    'sql.Hint { "text": "try again" }');
 });
 
 test('a long stream keeps its last items, and then shows its error', async () => {

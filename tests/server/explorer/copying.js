@@ -1,44 +1,13 @@
 // Each copied command is run, and the server then says what reached it.
 
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { BUILD, choose, field, open, startServer } from './harness.js';
+import { choose, field, openWithJson, startServer } from './harness.js';
+import { RUNNERS, compileCopied, copy } from './runners.js';
 import { AWKWARD, EVERYTHING } from './samples.js';
 
 const server = await startServer();
-const near = (path) => fileURLToPath(new URL(path, import.meta.url));
-const { BYNAME_PYTHON, BYNAME_CXX, PATH } = process.env;
-const env = {
-  ...process.env,
-  PATH: `${BUILD}/bin:${PATH}`,
-  PYTHONPATH: `${near('../../../clients/python')}:${near('../../support')}`,
-  no_proxy: '127.0.0.1',
-};
-const run = (program, flags, input) =>
-  execFileSync(program, flags, { input, env, encoding: 'utf8', stdio: 'pipe' });
-const shell = (text) => run('sh', ['-c', text]);
-
-const RUNNERS = {
-  curl: shell,
-  grpcurl: (text) => shell(`grpcurl() { "$BYNAME_PYTHON" -B grpcurl_stand_in.py "$@"; }\n${text}`),
-  byname: shell,
-  Python: (text) => run(BYNAME_PYTHON, ['-B', '-'], text),
-};
-
-async function openWith(method, json) {
-  const page = await open(server, method);
-  await choose('JSON');
-  await field('Arguments as JSON').fill(json);
-  return page;
-}
-
-async function copy(page, language) {
-  await choose(language);
-  await page.getByRole('region', { name: 'Copy as' }).getByRole('button').click();
-  return page.evaluate('navigator.clipboard.readText()');
-}
+const openWith = (method, json) => openWithJson(server, method, json);
 
 const CASES = [
   { name: 'every type', method: 'keep', json: `{"value":${EVERYTHING}}`, kept: [EVERYTHING] },
@@ -66,39 +35,56 @@ async function assertKept(parts, command) {
 
 for (const { name, method, json, kept } of CASES) {
   test(`copied commands carry ${name}`, async () => {
-    const page = await openWith(`lab.Lab.${method}`, json);
+    await openWith(`lab.Lab.${method}`, json);
     for (const [language, runner] of Object.entries(RUNNERS)) {
-      if (language === 'curl' && method === 'gather') continue;
-      const command = await copy(page, language);
-      runner(command);
+      if (['curl', 'TypeScript'].includes(language) && method === 'gather') continue;
+      const command = await copy(language);
+      await runner(command);
       await assertKept(kept, command);
     }
   });
 }
 
 test('copied commands print a stream', async () => {
-  const page = await openWith('lab.Lab.count', '{"to":3}');
+  await openWith('lab.Lab.count', '{"to":3}');
   for (const [language, runner] of Object.entries(RUNNERS)) {
-    assert.deepEqual(runner(await copy(page, language)).match(/\d/g), ['1', '2', '3'], language);
+    const printed = await runner(await copy(language));
+    assert.deepEqual(printed.match(/\d/g), ['1', '2', '3'], language);
   }
 });
 
 test('copied C++ compiles, and carries the same values', async () => {
-  // One program of them all, as each compilation takes seconds.
-  const cases = [...CASES, { method: 'count', json: '{"to":3}' }];
   const programs = [];
-  for (const [i, { method, json }] of cases.entries()) {
-    const text = await copy(await openWith(`lab.Lab.${method}`, json), 'C++');
-    programs.push(text.replace('int main()', `void case${i}()`));
+  for (const { method, json } of [...CASES, { method: 'count', json: '{"to":3}' }]) {
+    await openWith(`lab.Lab.${method}`, json);
+    programs.push(await copy('C++'));
   }
-  const calls = cases.map((_, i) => `if (argv[1] == std::string("${i}")) case${i}();`);
-  const program = `${BUILD}/tests/bin/explorer_copied`;
-  const flags = `@${BUILD}/tests/server/explorer/client.flags`;
-  run(BYNAME_CXX, ['-x', 'c++', '-', '-x', 'none', flags, '-o', program],
-    `${programs.join('\n')}\nint main(int, char** argv) { ${calls.join(' ')} }\n`);
+  const runs = compileCopied(programs);
   for (const [i, { kept }] of CASES.entries()) {
-    run(program, [`${i}`]);
+    runs[i]();
     await assertKept(kept, programs[i]);
   }
-  assert.equal(run(program, [`${CASES.length}`]), '1\n2\n3\n');
+  assert.equal(runs.at(-1)(), '1\n2\n3\n');
+});
+
+test('arguments that the server would refuse are not copied as others', async () => {
+  const page = await openWith('lab.Lab.keep', '');
+  await choose('Python');
+  for (const [value, said] of [
+    ['{"scalars":{"i32":"007"}}', 'value.scalars.i32: expected int32, got "007"'],
+    ['{"scalars":{"f64":"+1"}}', 'value.scalars.f64: expected double, got "+1"'],
+    ['{"scalars":{"f64":1e999}}', 'expected double'],
+    ['{"by_number":{"01":[]}}', 'value.by_number: expected int64, got "01"'],
+    ['{"by_color":{"red":1,"RED":2}}', 'value.by_color: the key "red" is given twice'],
+    ['{"wait":"1.5"}', 'expected duration'],
+    ['{"when":"2030-01-02T03:04:05"}', 'expected timestamp'],
+    ['{"blob":"not base64!"}', 'expected bytes'],
+    ['{"marks":["12"]}', 'expected char'],
+    ['null', 'value: required'],
+  ]) {
+    assert.match(await server.call('lab.Lab.keep', `[${value}]`), /INVALID_ARGUMENT/);
+    await field('Arguments as JSON').fill(`[${value}]`);
+    assert.ok((await page.locator('.commands pre').textContent()).includes(said), value);
+    assert.ok(await page.locator('.commands button').isDisabled());
+  }
 });

@@ -4,3 +4,6 @@ import './browsing.js';
 import './calling.js';
 import './copying.js';
 import './exact_json.js';
+import './guarding.js';
+import './typing.js';
+import './watching.js';

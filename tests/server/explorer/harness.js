@@ -17,9 +17,10 @@ const browser = await chromium.launch({
   args: ['--disable-gpu', '--disable-quic'],
 });
 // Every test shares one page, as a new one takes a second.
-const page = await browser.newPage(
+const context = await browser.newContext(
   { permissions: ['clipboard-read', 'clipboard-write'], ignoreHTTPSErrors: true });
-page.setDefaultTimeout(20_000);
+context.setDefaultTimeout(20_000);
+const page = await context.newPage();
 const processes = [];
 const folders = [];
 const faults = [];
@@ -79,6 +80,7 @@ export async function blankPage() {
 /** Loads the page afresh. */
 export async function open(server, link = '', width = 1100) {
   await blankPage();
+  await page.mouse.move(0, 0);
   await page.setViewportSize({ width, height: 700 });
   await page.goto(`${server.url}#${link}`);
   return page;
@@ -87,6 +89,29 @@ export async function open(server, link = '', width = 1100) {
 export const field = (path) => page.getByLabel(path, { exact: true });
 export const press = (name) => page.getByRole('button', { name, exact: true }).click();
 export const choose = (name) => page.getByRole('radio', { name, exact: true }).check();
+
+export async function openWithJson(server, link, json) {
+  await open(server, link);
+  await choose('JSON');
+  await field('Arguments as JSON').fill(json);
+  return page;
+}
+
+/** Presses a card's Copy button, and gives what it copied. */
+export async function copyFrom(card) {
+  await page.getByRole('region', { name: card }).getByRole('button', { name: /^Cop/ }).click();
+  return page.evaluate('navigator.clipboard.readText()');
+}
+
+export async function useToken(token) {
+  await field('Bearer token').fill(token);
+  await Promise.all([page.waitForEvent('load'), page.keyboard.press('Enter')]);
+}
+
+export const isInView = (locator) => locator.evaluate((element) => {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return element.contains(element.ownerDocument.elementFromPoint(x + width / 2, y + height / 2));
+});
 
 /** Waits for the response to have this status, and gives its text. */
 export async function response(status) {

@@ -1,0 +1,65 @@
+// Runs what the page's "Copy as" wrote, as a user would, and gives what it printed.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import ts from 'typescript';
+import { BUILD, choose, copyFrom, scratchFolder } from './harness.js';
+
+const near = (path) => fileURLToPath(new URL(path, import.meta.url));
+const { BYNAME_PYTHON, BYNAME_CXX, PATH } = process.env;
+const env = {
+  ...process.env,
+  PATH: `${BUILD}/bin:${PATH}`,
+  PYTHONPATH: `${near('../../../clients/python')}:${near('../../support')}`,
+  no_proxy: '127.0.0.1',
+};
+const run = (program, flags, input, more = {}) =>
+  execFileSync(program, flags, { input, env: { ...env, ...more }, encoding: 'utf8', stdio: 'pipe' });
+const shell = (text, more) => run('sh', ['-c', text], '', more);
+
+export async function copy(language) {
+  await choose(language);
+  return copyFrom('Copy as');
+}
+
+const OPTIONS = { strict: true, target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ES2022, types: [] };
+/** The compiler's own libraries, which take a second to read. */
+const libraries = new Map();
+
+/** Its first line is the command that writes the client. The program must be well typed. */
+function typescript(text, more) {
+  const folder = scratchFolder();
+  shell(`cd ${folder} && ${text.match(/^\/\/ (.*)/)[1]}`, more);
+  writeFileSync(`${folder}/package.json`, '{"type":"module"}');
+  writeFileSync(`${folder}/main.ts`, `declare const process: any;\n${text}`);
+  const host = ts.createCompilerHost(OPTIONS);
+  host.getSourceFile = (name, version) => libraries.get(name) ??
+    libraries.set(name, ts.createSourceFile(name, readFileSync(name, 'utf8'), version)).get(name);
+  const program = ts.createProgram([`${folder}/main.ts`], OPTIONS, host);
+  const mistakes = program.getSemanticDiagnostics(program.getSourceFile(`${folder}/main.ts`));
+  assert.equal(ts.formatDiagnostics(mistakes, host), '', text);
+  program.emit();
+  return run(process.execPath, [`${folder}/main.js`], '', more);
+}
+
+/** Each takes the text, and any further environment variables. */
+export const RUNNERS = {
+  curl: shell,
+  grpcurl: (text) => shell(`grpcurl() { "$BYNAME_PYTHON" -B grpcurl_stand_in.py "$@"; }\n${text}`),
+  byname: shell,
+  Python: (text, more) => run(BYNAME_PYTHON, ['-B', '-'], text, more),
+  TypeScript: typescript,
+};
+
+/** Gives a function that runs each. They become one program, as each compilation takes seconds. */
+export function compileCopied(programs) {
+  const functions = programs.map((text, i) => text.replace('int main()', `void case${i}()`));
+  const calls = programs.map((_, i) => `if (argv[1] == std::string("${i}")) case${i}();`);
+  const program = `${scratchFolder()}/copied`;
+  const flags = `@${BUILD}/tests/server/explorer/client.flags`;
+  run(BYNAME_CXX, ['-x', 'c++', '-', '-x', 'none', flags, '-o', program],
+    `${functions.join('\n')}\nint main(int, char** argv) { ${calls.join(' ')} }\n`);
+  return programs.map((_, i) => (more) => run(program, [`${i}`], '', more));
+}
