@@ -76,7 +76,6 @@ Service::Kept Service::keep() const {
   using Holder = std::pair<std::shared_ptr<const void>, std::shared_ptr<void>>;
   return {{std::make_shared<Holder>(callables_, instance_.object), instance_.object.get()},
           claimed_at_,
-          std::max<std::size_t>(instance_.size, 1),
           owned_turn_};
 }
 
@@ -127,7 +126,6 @@ void Service::build() {
   {
     const std::lock_guard lock(mutex_);
     instance_.object = std::move(built.object);
-    instance_.size = built.size;
   }
   publish_targets();
 }

@@ -2,6 +2,7 @@ set(grpc_proto /usr/share/grpc-proto)
 set(interop_protos grpc/testing/empty.proto grpc/testing/messages.proto grpc/testing/test.proto)
 
 byname_test_server(fixture_server servers/fixture_server.cpp)
+byname_test_server(objects_server servers/objects_server.cpp)
 byname_test_server(operations_server servers/operations_server.cpp servers/process_service.cpp)
 
 byname_test_server(hooks_server servers/hooks_server.cpp)

@@ -1,5 +1,6 @@
 #include <byname/call/call.hpp>
 #include <byname/call/channel.hpp>
+#include <byname/call/objects/call_objects.hpp>
 #include <byname/schema/error_details.hpp>
 
 #include "access_log.hpp"
@@ -11,6 +12,24 @@ namespace byname::detail {
 namespace {
 
 const Metadata no_metadata;
+constinit thread_local const Call* running_call = nullptr;
+
+/// Marks this thread as within a call's method, for a scope.
+class RunningCall {
+ public:
+  explicit RunningCall(const Call& call) : outer_(std::exchange(running_call, &call)) {}
+  RunningCall(const RunningCall&) = delete;
+  RunningCall& operator=(const RunningCall&) = delete;
+  ~RunningCall() { running_call = outer_; }
+
+ private:
+  const Call* outer_;
+};
+
+bool needs_objects(const Route& route, const PipeTerms* pipe) {
+  return route.involves_objects ||
+         (pipe != nullptr && (pipe->within != nullptr || !pipe->result_reference.empty()));
+}
 
 Status wrong_message_count(const Binding& binding) {
   return {Code::unimplemented, binding.name + " takes exactly one request message"};
@@ -61,7 +80,8 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserve
       share_(*origin_->peer->share),
       opened_at_(lane.now()),
       permit_(*this, lane, *origin_),
-      payload_(lane, *route_, spec.format, share_, *this),
+      objects_(needs_objects(*route_, spec.pipe) ? new CallObjects(*this, spec.pipe) : nullptr),
+      payload_(lane, *route_, spec.format, share_, *this, objects_.get()),
       placement_(*this, lane, *route_),
       context_(*this, spec, route_->takes_context) {
   permit_.watch_expiry();
@@ -74,6 +94,11 @@ Call::Call(Lane& lane, std::shared_ptr<Route> route, CallSpec& spec, CallObserve
 }
 
 Call::~Call() {
+  if (objects_) [[unlikely]] {
+    // Before the server can see that no call is left, and end.
+    payload_.drop_values();
+    objects_.reset();
+  }
   if (!route_->built_in) --share_.open_calls;
   // So that a program which has stopped its server sees what the methods wrote.
   lane_.stats().calls_in_flight.add(-1, std::memory_order_release);
@@ -113,6 +138,9 @@ void Call::end_input() {
 
 void Call::accept(Message message) {
   if (Status s = payload_.accept(message); !s.ok()) return fail(std::move(s));
+  if (objects_) [[unlikely]] {
+    if (Status s = objects_->settle_turn(); !s.ok()) return fail(std::move(s));
+  }
   if (!route_->interceptors.empty() && payload_.is_decoded()) [[unlikely]] {
     if (Status s = intercept(); !s.ok()) return fail(std::move(s));
   }
@@ -163,10 +191,15 @@ Status Call::check_before_start(Clock::time_point now) {
   return intercept();
 }
 
+const Call* Call::running() { return running_call; }
+
 bool Call::invoke() {
   const bool has_deadline = context_.deadline().has_value();
   const auto now = has_deadline || placement_.timed() ? Clock::now() : Clock::time_point();
   if (has_deadline || !payload_.is_decoded()) invocation_.status = check_before_start(now);
+  if (objects_ && invocation_.status.ok()) [[unlikely]] {
+    invocation_.status = objects_->find_room();
+  }
   if (!invocation_.status.ok() || (state_.fetch_or(started) & cancelled) != 0) {
     payload_.drop_values();
     return true;
@@ -178,7 +211,8 @@ bool Call::invoke() {
   invocation_.context = &context_;
   std::exception_ptr thrown;
   try {
-    invocation_.object = binding_.object();
+    const RunningCall running(*this);
+    invocation_.object = signature().takes_self ? objects_->receiver() : binding_.object();
     const auto scopes = context_.thread_scopes ? context_.thread_scopes->enter_all() : nullptr;
     if (coroutine_) {
       coroutine_->strand().thread_scopes = context_.thread_scopes;
@@ -233,7 +267,8 @@ void Call::read_news() {
 }
 
 void Call::pass_on_messages() {
-  auto [messages, coming_bytes] = channel_->take_output();
+  auto [messages, coming_bytes, made] = channel_->take_output();
+  if (!made.empty()) deliver_objects(made, !reported_);
   try {
     while (!reported_ && !messages.empty())
       observer_->on_messages(context_.headers, messages.pop());
@@ -293,13 +328,23 @@ void Call::report(Outcome outcome) {
     log->write(binding_.name, *origin_, permit_.caller(), outcome.status.code(), took);
   }
   if (observer_ == nullptr) return;
+  const bool succeeded = outcome.status.ok();
   try {
     observer_->on_finish(outcome);
   } catch (const std::bad_alloc&) {
     outcome.reply = {};
     outcome.status = out_of_memory();
+    outcome.undelivered = true;
     observer_->on_finish(outcome);
   }
+  // After a failure the method may still be running, and what it makes goes with the call.
+  if (objects_ && succeeded) deliver_objects(objects_->take_made(), !outcome.undelivered);
+}
+
+void Call::deliver_objects(std::span<const ReferenceId> made, bool delivered) {
+  if (made.empty()) return;
+  if (!delivered) return lane_.pipeline().objects().release_undelivered(made);
+  if (objects_->is_leased()) lane_.watch_leases();
 }
 
 }  // namespace byname::detail

@@ -1,5 +1,6 @@
 #include <byname/call/call.hpp>
 #include <byname/call/channel.hpp>
+#include <byname/call/objects/call_objects.hpp>
 
 namespace byname::detail {
 
@@ -8,6 +9,8 @@ Channel::Channel(Call& call)
 
 void Channel::put(const void* item) {
   if (closed_) return;
+  CallObjects* const objects = call_.objects();
+  if (objects != nullptr) objects->find_room().check();
   call_.payload().encode(item, encoded_).check();
   unsent_bytes_ += encoded_.size();
   // Small items are counted a few at a time, since the lane may be slow to take them.
@@ -20,6 +23,8 @@ void Channel::put(const void* item) {
     const std::lock_guard lock(mutex_);
     is_first = output_.messages.empty();
     output_.coming_bytes += coming;
+    if (objects != nullptr)
+      std::ranges::copy(objects->take_made(), std::back_inserter(output_.made));
     output_.messages.push(encoded_);
   }
   if (is_first) call_.notify_lane();

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <byname/call/lane.hpp>
+#include <byname/call/objects/object_table.hpp>
 #include <byname/call/placement.hpp>
 
 #include "router.hpp"
@@ -33,6 +34,14 @@ void Lane::admit(Guest& guest) {
   guests_.push_back(guest);
   if (draining_) guest.on_drain();
   if (closing_) guest.on_close();
+}
+
+void Lane::watch_leases() {
+  if (!lease_timer_.is_linked()) loop_.set_timer(lease_timer_, now() + options().object_lease);
+}
+
+void Lane::LeaseTimer::expire() {
+  if (const auto next = lane.pipeline_.objects().expire()) lane.loop_.set_timer(*this, *next);
 }
 
 void Lane::drain() {

@@ -5,8 +5,6 @@
 namespace byname::detail {
 namespace {
 
-/// A decoded value may take this many times the message limit.
-constexpr std::size_t value_growth_limit = 16;
 /// About what a call occupies with no values.
 constexpr std::size_t call_overhead = 1024;
 
@@ -18,12 +16,14 @@ Status in_result(const Status& fault) {
 
 }  // namespace
 
-Payload::Payload(const Lane& lane, Route& route, Format format, Share& share, Intake::Owner& owner)
+Payload::Payload(const Lane& lane, Route& route, Format format, Share& share, Intake::Owner& owner,
+                 CallerLink* link)
     : lane_(lane),
       route_(route),
       binding_(*route.binding),
       codecs_(route.codecs(format)),
       share_(share),
+      link_(link),
       intake_(owner, share,
               route.built_in ? nullptr : &share.budget->of_object(binding_.object_index)),
       frame_(std::in_place, binding_.layout) {}
@@ -45,7 +45,8 @@ Status Payload::accept(Message message) {
     return out_of_memory();
   }
   std::size_t value_bytes = 0;
-  if (!has_room) {
+  // Only its objects can tell which turns a call needs.
+  if (!has_room && !route_.involves_objects) {
     undecoded_ = message;
   } else if (Status s = decode_arguments(message, value_bytes); !s.ok()) {
     return s;
@@ -95,6 +96,7 @@ Status Payload::decode(Message& message, void* value, std::size_t& value_bytes) 
       message = {request_.view()};
       if (Status s = lane_.check_message_size(request_.size()); !s.ok()) return s;
     }
+    const CallerLink::Scope scope(link_);
     Status status = codecs_.request->decode(message.bytes, value, decoding);
     value_bytes = decoding.value_bytes;
     return status;
@@ -133,6 +135,7 @@ Status Payload::make_reply(const Invocation& invocation) {
 
 Status Payload::encode(const void* value, Buffer& message) {
   replied_ = true;
+  const CallerLink::Scope scope(link_);
   Status status = encode_message(*codecs_.reply, value, compress_replies, message);
   if (status.ok()) route_.reply_size.note(message.size());
   const bool is_bare =

@@ -1,4 +1,5 @@
 #include <byname/call/method_series.hpp>
+#include <byname/call/objects/object_table.hpp>
 #include <byname/call/pipeline.hpp>
 #include <byname/call/strand.hpp>
 #include <byname/dispatch/registry.hpp>
@@ -49,12 +50,13 @@ Pipeline::Pipeline(std::shared_ptr<Catalog> catalog, Options options,
       workers_(std::make_shared<Workers>(options_.worker_threads, options_.max_worker_threads,
                                          &Inbox::wake_waiting_loops)),
       own_workers_(std::make_shared<Workers>(1, options_.max_worker_threads)),
+      objects_(std::make_shared<ObjectTable>(options_, workers_)),
       built_ins_(std::make_unique<Registry>()),
       watchers_(std::make_shared<Watchers>()),
       catalog_subscription_(catalog_->on_change([watchers = watchers_] { watchers->raise_all(); })),
       method_series_(std::make_unique<MethodSeries>(*catalog_)) {}
 
-Pipeline::~Pipeline() = default;
+Pipeline::~Pipeline() { objects_->close(Clock::time_point::max()); }
 
 const Catalog& Pipeline::built_in_catalog() const { return *catalog_of(*built_ins_); }
 

@@ -2,6 +2,7 @@
 
 #include <byname/call/call.hpp>
 #include <byname/call/channel.hpp>
+#include <byname/call/objects/call_objects.hpp>
 #include <byname/call/placement.hpp>
 
 #include "coroutine.hpp"
@@ -29,8 +30,8 @@ const std::shared_ptr<Workers>& Placement::pool() const {
 }
 
 Strand Placement::make_strand() const {
-  return {method_.concurrent ? std::make_shared<TurnQueue>()
-                             : route_.binding->service.turn().shared_from_this(),
+  TurnQueue* needed = needed_turn();
+  return {needed != nullptr ? needed->shared_from_this() : std::make_shared<TurnQueue>(),
           pool(),
           method_.nonblocking ? lane_.loop().inbox() : nullptr,
           &lane_.loop().context(),
@@ -41,6 +42,13 @@ Strand Placement::make_strand() const {
 
 TurnQueue* Placement::turn() const {
   if (const Coroutine* coroutine = call_.coroutine()) return coroutine->strand().turn.get();
+  return needed_turn();
+}
+
+TurnQueue* Placement::needed_turn() const {
+  if (route_.involves_objects) [[unlikely]] {
+    return call_.objects()->turn();
+  }
   return method_.concurrent ? nullptr : &route_.binding->service.turn();
 }
 
@@ -52,7 +60,7 @@ Replier::Need Placement::need() const {
 bool Placement::abandoned() const { return call_.is_abandoned(); }
 
 std::size_t Placement::calls_waiting() const {
-  if (!method_.concurrent) return route_.binding->service.turn().depth();
+  if (const TurnQueue* needed = needed_turn()) return needed->depth();
   return workers->backlog() + (route_.gate != nullptr ? route_.gate->depth() : 0);
 }
 
@@ -66,7 +74,7 @@ bool Placement::would_finish_late(Clock::time_point now, Clock::time_point deadl
 bool Placement::keeps_others_waiting() const {
   const bool pool_is_spent = workers->thread_count() >= lane_.options().max_worker_threads;
   if (pool_is_spent && workers->backlog() > 0) return true;
-  return route_.gate != nullptr ? route_.gate->depth() > 0 : calls_waiting() > 0;
+  return gate() != nullptr ? gate()->depth() > 0 : calls_waiting() > 0;
 }
 
 void Placement::begin() {
@@ -74,7 +82,7 @@ void Placement::begin() {
   away_ = true;
   TaskList& ready = lane_.run_queue().ready;
   // A call that takes a turn may not overtake those before it.
-  if (method_.nonblocking && (method_.concurrent || ready.empty()) && try_borrow_turn()) {
+  if (method_.nonblocking && (needed_turn() == nullptr || ready.empty()) && try_borrow_turn()) {
     run_here(false);
   } else {
     ready.push_back(*this);
@@ -82,8 +90,15 @@ void Placement::begin() {
 }
 
 bool Placement::place() {
+  if (call_.objects() != nullptr && call_.objects()->within()) [[unlikely]] {
+    nested_ = true;
+    ++lane_.run_queue().away;
+    pass_to_waiter();
+    return true;
+  }
   const bool lent = !method_.nonblocking && call_.channel() == nullptr &&
-                    route_.speed.quick(lane_.now()) && lane_.loop().can_lend();
+                    !route_.binding->objects.takes_callbacks && route_.speed.quick(lane_.now()) &&
+                    lane_.loop().can_lend();
   if ((lent || method_.nonblocking) && try_borrow_turn()) return run_here(lent);
   send_to_workers();
   return true;
@@ -97,8 +112,9 @@ bool Placement::try_borrow_turn() const {
 }
 
 bool Placement::find_reply_room(Reservation& room) {
-  const void* order =
-      method_.concurrent ? static_cast<const void*>(&route_) : &route_.binding->service.turn();
+  const void* order = &route_;
+  if (!method_.concurrent)
+    order = route_.involves_objects ? call_.objects()->order() : needed_turn();
   return call_.share().lines.admit(*this, need(), order, room);
 }
 
@@ -149,7 +165,7 @@ void Placement::send_to_workers() {
   RunQueue& run_queue = lane_.run_queue();
   TaskList* const batch = route_.built_in ? nullptr : &run_queue.for_workers;
   const std::size_t queued =
-      calls_waiting() + (method_.concurrent && batch != nullptr ? batch->size() : 0);
+      calls_waiting() + (needed_turn() == nullptr && batch != nullptr ? batch->size() : 0);
   if (abandoned()) return dispose();
   // The last places are kept for connections that have few calls open.
   const std::size_t to_leave = std::min(queued, call_.share().open_calls) / 8;
@@ -174,8 +190,27 @@ void Placement::dispose() {
   workers->submit(*this);
 }
 
+Gate* Placement::gate() const {
+  // One that waited there would lose its turn, or keep a callback's thread from it.
+  return route_.gate != nullptr && needed_turn() == nullptr && !nested_ ? route_.gate : nullptr;
+}
+
+void Placement::pass_to_waiter() {
+  if (call_.objects()->offer_to_waiter(*this)) return;
+  nested_ = false;
+  TurnQueue* queue = turn();
+  queue != nullptr ? queue->enqueue(*this) : workers->submit(*this);
+}
+
 void Placement::run() {
   Reservation room;
+  if (nested_) [[unlikely]] {
+    // It waits for no room, since the method that it would wait behind is waiting for it.
+    const auto run_now = [&] { run_with(room); };
+    if (turn() == nullptr) return run_now();
+    if (!turn()->try_run_here(run_now)) pass_to_waiter();
+    return;
+  }
   if (find_reply_room(room)) run_with(room);
 }
 
@@ -185,7 +220,7 @@ void Placement::step_aside() {
 }
 
 void Placement::run_with(Reservation& room) {
-  Gate* gate = route_.gate;
+  Gate* const gate = this->gate();
   if (gate != nullptr && !gate->enter(*this)) return;
   if (slow_) Inbox::wake_waiting_loops();
   keep_room_if_gathering(room);

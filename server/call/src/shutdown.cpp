@@ -1,3 +1,4 @@
+#include <byname/call/objects/object_table.hpp>
 #include <byname/call/shutdown.hpp>
 #include <byname/execution/turn_queue.hpp>
 #include <byname/memory/thread_state.hpp>
@@ -31,7 +32,9 @@ bool Shutdown::run(std::function<void(Clock::time_point end)> drain) {
   });
   if (thread_state().serves_io || pipeline_.workers()->has_task_here()) return false;
   std::shared_future(drained_).wait();
-  return calls_in_flight() == 0;
+  return calls_in_flight() == 0 &&
+         pipeline_.objects().close(
+             Clock::now() + std::max<Clock::duration>(pipeline_.options().grace, unwinding_time));
 }
 
 bool Shutdown::quiet_by(Clock::time_point end, const std::function<bool()>& busy) const {

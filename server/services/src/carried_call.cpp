@@ -16,14 +16,15 @@ std::shared_ptr<Origin> origin_of(Call& carrier, const v1::CallRequest& request)
 }
 
 Result<Call*> open_carried(Call& carrier, const v1::CallRequest& request, Format format,
-                           Clock::duration waited, CallObserver& observer) {
+                           Clock::duration waited, PipeTerms* pipe, CallObserver& observer) {
   Lane& lane = carrier.lane();
   CallSpec spec{request.name,
                 request.id,
                 format,
-                Carries::no_streams,
+                pipe != nullptr && request.streams ? Carries::all_streams : Carries::no_streams,
                 origin_of(carrier, request),
-                carrier.context().deadline()};
+                carrier.context().deadline(),
+                pipe};
   if (spec.origin->metadata.byte_size() > lane.options().max_header_bytes) {
     lane.stats().refused(Refusal::header_bytes);
     return Status(Code::resource_exhausted, "the call's metadata is over --max-header-bytes");
@@ -38,28 +39,32 @@ Result<Call*> open_carried(Call& carrier, const v1::CallRequest& request, Format
   }
   Result<Call*> call = Call::open(lane, std::move(spec), observer);
   // Each would start the next on the same stack.
-  if (call.ok() && (*call)->signature().method == "Call" &&
+  if (call.ok() && (*call)->route().binding->method.coroutine &&
       (*call)->signature().service == carrier.signature().service) {
     (*call)->abandon();
-    return Status(Code::invalid_argument, "the Dispatcher does not carry calls to its own Call");
+    return Status(Code::invalid_argument,
+                  "the Dispatcher does not carry calls to its own Call or Pipe");
   }
   return call;
 }
 
 }  // namespace
 
-void CarriedCall::start(Call& carrier, const v1::CallRequest& request, Clock::duration waited) {
+void CarriedCall::start(Call& carrier, const v1::CallRequest& request, Clock::duration waited,
+                        PipeTerms* pipe) {
   tag_ = request.tag;
   format_ = request.json ? Format::json : Format::protobuf;
-  const Result<Call*> call = open_carried(carrier, request, format_, waited, *this);
+  const Result<Call*> call = open_carried(carrier, request, format_, waited, pipe, *this);
   if (!call.ok()) return refuse(tag_, call.status());
   call_ = *call;
+  if (call_->signature().client_streams) return call_->begin();
   call_->run(request.json.value_or(request.protobuf));
 }
 
 void CarriedCall::refuse(std::uint64_t tag, Status reason) {
   tag_ = tag;
   status_ = std::move(reason);
+  if (Status s = check_reply_size(reply_bytes()); !s.ok()) refuse_reply(std::move(s));
   on_answer();
 }
 
@@ -77,9 +82,19 @@ void CarriedCall::on_finish(Outcome& outcome) {
   status_ = std::move(outcome.status);
   reply_ = std::move(outcome.reply);
   for (const Metadata* added : {&outcome.headers, &outcome.trailers}) {
+    if (added == &outcome.headers && has_sent_headers_) continue;
     for (const auto [key, value] : *added) metadata_.add(key, value);
   }
+  if (Status s = check_reply_size(reply_bytes()); !s.ok()) {
+    refuse_reply(std::move(s));
+    outcome.undelivered = true;
+  }
   on_answer();
+}
+
+std::string_view CarriedCall::result() const {
+  // A stream of replies ends with none.
+  return reply_.view().substr(std::min(reply_.size(), message_prefix_size));
 }
 
 std::size_t CarriedCall::reply_bytes() const {
@@ -88,7 +103,7 @@ std::size_t CarriedCall::reply_bytes() const {
   constexpr std::size_t failure_overhead = 6;
   constexpr std::size_t entry_overhead = 9;
   constexpr std::size_t detail_overhead = 16;
-  std::size_t bytes = reply_overhead + (status_.ok() ? reply_.size() - message_prefix_size
+  std::size_t bytes = reply_overhead + (status_.ok() ? result().size()
                                                      : failure_overhead + status_.message().size());
   for (const auto [key, value] : metadata_) bytes += entry_overhead + key.size() + value.size();
   for (const ErrorDetail& each : status_.details()) {
@@ -116,10 +131,10 @@ void CarriedCall::fill(v1::CallReply& reply) const {
       reply.details.push_back({each.name, each.protobuf, std::nullopt});
       if (format_ == Format::json && !each.json.empty()) reply.details.back().json = each.json;
     }
-  } else if (format_ == Format::json) {
-    reply.json = reply_.view().substr(message_prefix_size);
+  } else if (format_ == Format::json && !reply_.empty()) {
+    reply.json = result();
   } else {
-    reply.protobuf = reply_.view().substr(message_prefix_size);
+    reply.protobuf = result();
   }
 }
 

@@ -15,12 +15,15 @@ class CarriedCall : private CallObserver {
   CarriedCall& operator=(const CarriedCall&) = delete;
 
   /// `on_answer` is called once, perhaps before this returns. A timeout counts from `waited` ago.
-  void start(Call& carrier, const v1::CallRequest& request, Clock::duration waited = {});
+  void start(Call& carrier, const v1::CallRequest& request, Clock::duration waited = {},
+             PipeTerms* pipe = nullptr);
   /// Answers a call in place of starting it.
   void refuse(std::uint64_t tag, Status reason);
   void cancel();
 
   std::uint64_t tag() const { return tag_; }
+  /// Null once it is answered.
+  Call* call() const { return call_; }
   bool answered() const { return call_ == nullptr; }
   /// Once answered. The reply's views point into this.
   const Status& status() const { return status_; }
@@ -34,9 +37,15 @@ class CarriedCall : private CallObserver {
   /// Abandons the call if it is still in flight.
   ~CarriedCall();
   virtual void on_answer() = 0;
+  /// Its failure takes the place of the reply.
+  virtual Status check_reply_size(std::size_t /*bytes*/) const { return {}; }
+
+  /// With a stream's first item, so that the reply leaves them out.
+  bool has_sent_headers_ = false;
 
  private:
   void on_finish(Outcome& outcome) override;
+  std::string_view result() const;
 
   Call* call_ = nullptr;
   std::uint64_t tag_ = 0;

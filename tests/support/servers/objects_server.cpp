@@ -1,13 +1,12 @@
 // Objects and callbacks in each of their forms, for the tests of the server and of every client.
 
 #include <atomic>
+#include <boost/asio/post.hpp>
 #include <boost/describe.hpp>
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
-#include <boost/asio/post.hpp>
 #include <condition_variable>
 #include <thread>
-
 
 namespace objects {
 

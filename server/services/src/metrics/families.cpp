@@ -1,5 +1,6 @@
 #include "metrics/families.hpp"
 
+#include <byname/call/objects/object_table.hpp>
 #include <byname/execution/log.hpp>
 #include <cmath>
 
@@ -122,6 +123,15 @@ void add_load(Families& out, const Snapshot& now, const Pipeline& pipeline) {
   out.gauge("byname_ready", "1, or 0 once the server drains.").add(pipeline.ready());
 }
 
+void add_objects(Families& out, const ObjectCounts& now) {
+  out.gauge("byname_objects", "Objects that were sent as references and are still held, by class.");
+  for (const auto& [name, alive] : now.alive) out.add(alive, {{"class", name}});
+  out.counter("byname_object_releases_total", "References that have ended, by cause.");
+  for (std::size_t i = 0; i < release_cause_names.size(); ++i) {
+    out.add(now.releases[i], {{"cause", std::string(release_cause_names[i])}});
+  }
+}
+
 void add_process(Families& out) {
   const ProcessFigures process = ProcessFigures::read();
   out.counter("process_cpu_seconds_total", "User and system CPU time.").add(process.cpu_seconds);
@@ -144,6 +154,7 @@ std::vector<prometheus::MetricFamily> server_families(const Snapshot& now,
   Families out;
   add_methods(out, now.methods);
   add_load(out, now, pipeline);
+  add_objects(out, pipeline.objects().counts());
   return std::move(out.all);
 }
 

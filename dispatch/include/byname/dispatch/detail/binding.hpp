@@ -103,7 +103,6 @@ class Service : public std::enable_shared_from_this<Service> {
   struct Kept {
     std::shared_ptr<void> object;
     const void* address = nullptr;
-    std::size_t size = 0;
     std::shared_ptr<TurnQueue> turn;
   };
   Kept keep() const;

@@ -2,12 +2,14 @@
 
 #include <byname/call/call_context.hpp>
 #include <byname/call/interception.hpp>
+#include <byname/call/objects/reference_id.hpp>
 #include <byname/call/payload.hpp>
 #include <byname/call/permit.hpp>
 #include <byname/call/placement.hpp>
 
 namespace byname::detail {
 
+class CallObjects;
 class Channel;
 class Coroutine;
 
@@ -21,6 +23,8 @@ struct Outcome {
   Buffer reply;
   const Metadata& headers;
   const Metadata& trailers;
+  /// Set it if the reply will never reach the caller, so that the objects in it are released.
+  bool undelivered = false;
 };
 
 /// The transport's side of a call. It is called on the lane, perhaps from within a function of the
@@ -83,6 +87,9 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   Clock::time_point opened_at() const { return opened_at_; }
   const Permit& permit() const { return permit_; }
   Payload& payload() { return payload_; }
+  Format format() const { return payload_.format(); }
+  /// Null unless it involves objects or callbacks, or a callback is making it.
+  CallObjects* objects() const { return objects_.get(); }
   const Placement& placement() const { return placement_; }
   const CallContext& context() const { return context_; }
   /// Null unless it streams or is a coroutine.
@@ -91,6 +98,7 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
 
   /// Whether it was ended before its method ran. Any thread may ask.
   bool is_abandoned() const { return (state_ & (started | cancelled)) == cancelled; }
+  bool is_cancelled() const { return (state_ & cancelled) != 0; }
   /// For a method that only carries another call, which never started.
   void mark_not_started() { state_ &= ~started; }
   /// On the lane: tells the transport to read again, if the channel's pause is over.
@@ -100,6 +108,8 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
 
   // On the method's thread.
 
+  /// The innermost call whose method this thread is in; null in a coroutine's later steps.
+  static const Call* running();
   /// Returns false if a coroutine has taken over, and will return the call to the lane itself.
   bool invoke();
   /// Settles the status and encodes the reply, while the method still has the turn.
@@ -135,6 +145,7 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   void read_news();
   void pass_on_messages();
   void report(Outcome outcome);
+  void deliver_objects(std::span<const ReferenceId> made, bool delivered);
   void expire() override;
   void on_room() override { observer_->on_input_wanted(); }
   void on_jam() override { fail(lane_.refuse_for_memory()); }
@@ -153,6 +164,8 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   News news_{*this};
 
   Permit permit_;
+  /// It outlasts the frame, whose pointers must not be the last to an object.
+  std::unique_ptr<CallObjects> objects_;
   Payload payload_;
   Placement placement_;
   CallContext context_;

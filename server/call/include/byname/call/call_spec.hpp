@@ -6,6 +6,8 @@
 
 namespace byname::detail {
 
+struct PipeTerms;
+
 /// The streams that a transport can carry.
 enum class Carries : std::uint8_t { no_streams, reply_streams, all_streams };
 
@@ -18,6 +20,8 @@ struct CallSpec {
   Carries carries = Carries::all_streams;
   std::shared_ptr<Origin> origin;
   std::optional<Clock::time_point> deadline;
+  /// Set by a paced pipe. The call may take what is in it.
+  PipeTerms* pipe = nullptr;
 };
 
 }  // namespace byname::detail

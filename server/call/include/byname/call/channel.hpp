@@ -1,6 +1,7 @@
 #pragma once
 
 #include <byname/call/budget/share.hpp>
+#include <byname/call/objects/reference_id.hpp>
 #include <byname/call/strand.hpp>
 #include <byname/http/messages.hpp>
 #include <byname/memory/buffer_queue.hpp>
@@ -62,6 +63,8 @@ class Channel final : public BlockingStream, public Pooled {
     BufferQueue messages;
     /// How much of them has been counted with `Share::add_coming`.
     std::int64_t coming_bytes = 0;
+    /// The references in them.
+    std::vector<ReferenceId> made;
   };
   Pending take_output();
   /// Bytes of output that have left the server.

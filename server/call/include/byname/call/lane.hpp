@@ -75,6 +75,8 @@ class Lane final : private Loop::Tenant, private Timer {
 
   void admit(Guest& guest);
   void watch(Revocable& work) { revocable_.push_back(work); }
+  /// Call it after giving out a leased object. This lane then expires any that run out.
+  void watch_leases();
   void count_call_opened() { ++calls_opened_; }
 
   // From any thread.
@@ -93,6 +95,12 @@ class Lane final : private Loop::Tenant, private Timer {
   template <class T>
   using List = boost::intrusive::list<T, boost::intrusive::constant_time_size<false>>;
 
+  struct LeaseTimer final : Timer {
+    explicit LeaseTimer(Lane& of) : lane(of) {}
+    void expire() override;
+    Lane& lane;
+  };
+
   bool run_ready() override;
   Rest settle() override;
   bool idle() const override { return guests_.empty() && stats_.calls_in_flight.get() == 0; }
@@ -106,6 +114,7 @@ class Lane final : private Loop::Tenant, private Timer {
   Loop loop_;
   Ledger ledger_;
   RunQueue run_queue_;
+  LeaseTimer lease_timer_{*this};
   KnownCallers known_callers_;
   List<Revocable> revocable_;
   List<Guest> guests_;

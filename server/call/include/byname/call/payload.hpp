@@ -7,15 +7,20 @@
 
 namespace byname::detail {
 
+/// A decoded value may take this many times the message limit.
+inline constexpr std::size_t value_growth_limit = 16;
+
 /// A call's memory: its request, its frame and its reply, and what each counts for in the budget.
 /// It is the lane's until the call is away, and again once it has returned.
 class Payload {
  public:
-  Payload(const Lane& lane, Route& route, Format format, Share& share, Intake::Owner& owner);
+  Payload(const Lane& lane, Route& route, Format format, Share& share, Intake::Owner& owner,
+          CallerLink* link);
   ~Payload();
 
   // On the lane.
 
+  Format format() const { return codecs_.format; }
   Intake& intake() { return intake_; }
   /// The one request message, with its prefix, for a transport that waits to see the end of input.
   Buffer& request() { return request_; }
@@ -59,6 +64,7 @@ class Payload {
   const Binding& binding_;
   const Route::Codecs& codecs_;
   Share& share_;
+  CallerLink* const link_;
   bool replied_ = false;
   Intake intake_;
   std::optional<Message> undecoded_;

@@ -16,6 +16,7 @@ namespace byname::detail {
 class AccessLog;
 class Gate;
 class MethodSeries;
+class ObjectTable;
 class Signal;
 
 /// What all of a server's lanes share, whatever transport feeds them. Thread-safe. It must outlive
@@ -38,6 +39,7 @@ class Pipeline {
   /// For built-in services and chores, which must not wait while every other worker is blocked.
   const std::shared_ptr<Workers>& own_workers() const { return own_workers_; }
   const std::shared_ptr<Budget>& budget() const { return budget_; }
+  ObjectTable& objects() const { return *objects_; }
   /// Null unless calls are logged.
   const AccessLog* access_log() const { return access_log_.get(); }
   /// Of the object that has this `Service::index`.
@@ -74,6 +76,7 @@ class Pipeline {
   std::shared_ptr<Workers> workers_;
   std::shared_ptr<Workers> own_workers_;
   std::shared_ptr<Budget> budget_ = std::make_shared<Budget>(options_);
+  std::shared_ptr<ObjectTable> objects_;
   std::unique_ptr<Registry> built_ins_;
   std::atomic<bool> ready_ = true;
   std::shared_ptr<Watchers> watchers_;

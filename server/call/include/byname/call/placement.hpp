@@ -51,6 +51,9 @@ class Placement final : public Replier {
   bool waits_for_reply_room() const { return !route_.built_in || !method_.nonblocking; }
   /// Null for a concurrent method that is no coroutine.
   TurnQueue* turn() const override;
+  /// Of its object and its arguments, as one.
+  TurnQueue* needed_turn() const;
+  Gate* gate() const;
   Need need() const override;
   bool abandoned() const override;
   std::size_t calls_waiting() const;
@@ -62,6 +65,8 @@ class Placement final : public Replier {
   bool run_here(bool on_lent_thread);
   bool invoke_and_give_turn_back();
   void send_to_workers();
+  /// For a call that a callback makes: to a thread that waits for that, or else to the workers.
+  void pass_to_waiter();
   void run() override;
   void step_aside() override;
   void run_with(Reservation& room) override;
@@ -73,6 +78,7 @@ class Placement final : public Replier {
   const Method& method_;
   bool away_ = false;
   bool gathers_ = false;
+  bool nested_ = false;
   const bool timed_;
   /// As the lane knew them when the call opened.
   const bool slow_;

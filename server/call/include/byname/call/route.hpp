@@ -26,6 +26,7 @@ class Route {
         stats(std::move(counters)),
         needs_no_identity(open_to_all),
         borrows_request(binding->signature.request.borrows()),
+        involves_objects(binding->objects.any()),
         takes_context(binding->method.find(Use::context) != nullptr),
         has_destructors(std::ranges::any_of(binding->layout.managed, runs_own_destructor,
                                             &Layout::Slot::type)) {}
@@ -45,6 +46,7 @@ class Route {
   const std::shared_ptr<MethodStats> stats;
   const bool needs_no_identity;
   const bool borrows_request;
+  const bool involves_objects;
   const bool takes_context;
   /// Whether destroying its frame may run the program's code.
   const bool has_destructors;

@@ -1,24 +1,32 @@
-#include "pipe_backlog.hpp"
+#include "pipe/backlog.hpp"
 
 #include <algorithm>
 
 namespace byname::detail {
 
+std::size_t copy_views(v1::CallRequest& call, Scratch& text) {
+  std::size_t bytes = 0;
+  const auto keep = [&](std::string_view& view) {
+    view = text.keep(view);
+    bytes += view.size();
+  };
+  keep(call.name);
+  keep(call.protobuf);
+  keep(call.result_reference);
+  if (call.json) keep(*call.json);
+  for (v1::MetadataEntry& entry : call.metadata) {
+    keep(entry.key);
+    keep(entry.value);
+  }
+  return bytes;
+}
+
 void PipeBacklog::add(std::span<const v1::CallRequest> calls, std::size_t batch_bytes,
                       Clock::time_point now) {
   std::list<Batch> added(1);
   Batch& batch = added.front();
-  const auto keep = [&batch](std::string_view& text) { text = batch.text.keep(text); };
   batch.calls.assign(calls.begin(), calls.end());
-  for (v1::CallRequest& call : batch.calls) {
-    keep(call.name);
-    keep(call.protobuf);
-    if (call.json) keep(*call.json);
-    for (v1::MetadataEntry& entry : call.metadata) {
-      keep(entry.key);
-      keep(entry.value);
-    }
-  }
+  for (v1::CallRequest& call : batch.calls) copy_views(call, batch.text);
   batch.encoded_bytes = batch_bytes;
   batch.held_bytes = batch_bytes + calls.size_bytes();
   batch.came_at = now;

@@ -9,6 +9,9 @@
 
 namespace byname::detail {
 
+/// Points the views in `call` at copies in `text`, and returns their size.
+std::size_t copy_views(v1::CallRequest& call, Scratch& text);
+
 /// The calls that a pipe has read and has no room to start, in order.
 class PipeBacklog {
  public:

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace byname::detail {
+
+class CallbackWait;
+class LentCallback;
+struct PipeObjects;
+
+/// What a paced pipe adds to one of its calls.
+struct PipeTerms {
+  const std::shared_ptr<PipeObjects>* objects = nullptr;
+  std::string_view result_reference;
+  std::vector<std::shared_ptr<const LentCallback>> callbacks;
+  /// Set if a callback is making the call.
+  std::shared_ptr<CallbackWait> within;
+};
+
+}  // namespace byname::detail

@@ -1,0 +1,121 @@
+#include "objects/object_change.hpp"
+
+#include <byname/dispatch/detail/object_turns.hpp>
+#include <byname/execution/turn_queue.hpp>
+
+namespace byname::detail {
+
+ObjectTable::Change::~Change() {
+  boost::container::small_vector<Disposal*, 2> disposals;
+  for (HeldObject* held : unheld_) {
+    if (disposals.empty() || &disposals.back()->turn() != held->turn) {
+      disposals.push_back(new Disposal(table_, *held->turn));
+    }
+    disposals.back()->add(*held);
+  }
+  lock_.unlock();
+  for (Disposal* disposal : disposals) disposal->turn().shared_from_this()->enqueue(*disposal);
+}
+
+void ObjectTable::Change::release(HeldObject& root, ReleaseCause cause) {
+  HeldObject* const maker = root.ObjectHook<ByMaker>::is_linked() ? root.maker : nullptr;
+  // With no recursion, as a line of descent can be as long as a caller likes.
+  for (HeldObject* held = &root; held != nullptr;) {
+    if (!held->children.empty()) {
+      held = &held->children.back();
+    } else if (held == &root) {
+      unlist(*std::exchange(held, nullptr), cause);
+    } else {
+      unlist(*std::exchange(held, held->maker), ReleaseCause::with_maker);
+    }
+  }
+  // Its uses were the maker's too.
+  if (maker != nullptr && cause != ReleaseCause::expired) table_.touch(*maker, Clock::now());
+}
+
+void ObjectTable::Change::unlist(HeldObject& held, ReleaseCause cause) {
+  held.ObjectHook<ByHolder>::unlink();
+  held.ObjectHook<ByMaker>::unlink();
+  table_.references_.erase(&held);
+  table_.refund(*std::exchange(held.account, nullptr));
+  ++table_.releases_[static_cast<std::size_t>(cause)];
+  drop(held);
+}
+
+void ObjectTable::Change::drop(KeptArguments* arguments) {
+  if (arguments == nullptr || --arguments->holds > 0) return;
+  for (HeldObject* held : arguments->objects) drop(*held);
+  delete arguments;
+}
+
+void ObjectTable::Change::bury(HeldObject& held, Objects& next) {
+  const auto first_new = static_cast<std::ptrdiff_t>(unheld_.size());
+  drop(held.arguments);
+  if (held.maker != nullptr) drop(*held.maker);
+  const auto goes_next = [&](HeldObject* freed) {
+    if (freed->turn == held.turn) next.push_back(freed);
+    return freed->turn == held.turn;
+  };
+  unheld_.erase(std::remove_if(unheld_.begin() + first_new, unheld_.end(), goes_next),
+                unheld_.end());
+  if (held.grant != nullptr) {
+    --held.grant->alive;
+    delete &held;
+    return;
+  }
+  const std::unique_ptr<NamedMaker> named(static_cast<NamedMaker*>(&held));
+  const auto entry = table_.named_makers_.find(named->service.get());
+  if (entry != table_.named_makers_.end() && entry->second == named.get()) {
+    table_.named_makers_.erase(entry);
+  }
+}
+
+ObjectTable::Disposal::Disposal(ObjectTable& table, TurnQueue& turn)
+    : table_(table.shared_from_this()), entry_(table.disposals_.insert(turn.shared_from_this())) {
+  workers = table.workers_.get();
+}
+
+void ObjectTable::Disposal::run() {
+  const std::unique_ptr<Disposal> self(this);
+  while (!objects_.empty()) {
+    const Change::Objects dying = std::exchange(objects_, {});
+    for (HeldObject* held : dying) {
+      // First, or the next object at that address would be given this turn.
+      forget_turn(held->object.get());
+      held->object.reset();
+    }
+    Change change(*table_);
+    for (HeldObject* held : dying) change.bury(*held, objects_);
+  }
+  decltype(disposals_)::node_type dropped_after_unlocking;
+  const std::lock_guard lock(table_->mutex_);
+  dropped_after_unlocking = table_->disposals_.extract(entry_);
+  table_->disposed_.notify_all();
+}
+
+bool ObjectTable::close(Clock::time_point end) {
+  {
+    Change change(*this);
+    closed_ = true;
+    for (HeldObject* held : std::vector<HeldObject*>(references_.begin(), references_.end())) {
+      if (held->account != nullptr) change.release(*held, ReleaseCause::disconnected);
+    }
+  }
+  std::unique_lock lock(mutex_);
+  while (!disposed_.wait_for(lock, std::chrono::milliseconds(1),
+                             [this] { return disposals_.empty(); })) {
+    if (Clock::now() >= end) return false;
+    const std::vector turns(disposals_.begin(), disposals_.end());
+    lock.unlock();
+    // Nobody else will: a program's own loop may have ended, and this thread may have the turn.
+    for (const auto& turn : turns) {
+      if (!turn->executor() && !turn->held_here()) continue;
+      turn->run_here(
+          [](const Task& task) { return dynamic_cast<const Disposal*>(&task) != nullptr; });
+    }
+    lock.lock();
+  }
+  return true;
+}
+
+}  // namespace byname::detail
