@@ -1,12 +1,15 @@
 // Objects and callbacks in each of their forms, for the tests of the server and of every client.
 
+#include "services.hpp"
+
 #include <atomic>
-#include <boost/asio/post.hpp>
 #include <boost/describe.hpp>
 #include <byname/async.hpp>
 #include <byname/byname.hpp>
 #include <condition_variable>
 #include <thread>
+// After async.hpp, which has the include that Asio lacks.
+#include <boost/asio/post.hpp>
 
 namespace objects {
 
@@ -340,19 +343,15 @@ byname::Functions probes(byname::Registry& registry) {
           concurrent);
 }
 
-}  // namespace objects
-
-int main(int argc, char** argv) {
-  int status = 0;
-  {
-    byname::Registry registry;
-    registry.expose("test.Maker", objects::makers());
-    registry.expose("test.Callbacks", objects::callers_back());
-    registry.expose("test.Probe", objects::probes(registry));
-    const auto pinned = byname::Functions().def("make", [] { return objects::Counter(); });
-    registry.expose("test.Pinned", pinned, byname::Turn::pinned());
-    registry.expose("test.OtherPinned", pinned, byname::Turn::pinned());
-    status = byname::serve(registry, argc, argv);
-  }
-  return objects::alive == 0 && objects::overlaps == 0 ? status : 3;
+void expose_services(byname::Registry& registry) {
+  registry.expose("test.Maker", makers());
+  registry.expose("test.Callbacks", callers_back());
+  registry.expose("test.Probe", probes(registry));
+  const auto pinned = byname::Functions().def("make", [] { return Counter(); });
+  registry.expose("test.Pinned", pinned, byname::Turn::pinned());
+  registry.expose("test.OtherPinned", pinned, byname::Turn::pinned());
 }
+
+bool all_is_well() { return alive == 0 && overlaps == 0; }
+
+}  // namespace objects
