@@ -63,7 +63,7 @@ class Method:
         self.rpc = getattr(channel, shape)(
             self.path, self.Request.SerializeToString, self.Reply.FromString)
 
-    def __call__(self, timeout=TIMEOUT, **fields):
+    def __call__(self, /, timeout=TIMEOUT, **fields):
         return self.rpc(self.Request(**fields), timeout=timeout)
 
     def start(self, timeout=TIMEOUT, **fields):

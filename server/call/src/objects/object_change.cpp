@@ -37,6 +37,7 @@ void ObjectTable::Change::unlist(HeldObject& held, ReleaseCause cause) {
   held.ObjectHook<ByHolder>::unlink();
   held.ObjectHook<ByMaker>::unlink();
   table_.references_.erase(&held);
+  if (held.leased) --table_.leased_count_;
   table_.refund(*std::exchange(held.account, nullptr));
   ++table_.releases_[static_cast<std::size_t>(cause)];
   drop(held);

@@ -197,6 +197,7 @@ void ObjectTable::add(ReferenceId id, SentObject& sent, const Lineage& lineage) 
   held.maker = maker;
   if (maker != nullptr) ++maker->holds;
   held.leased = lineage.pipe == nullptr;
+  if (held.leased) ++leased_count_;
 
   const bool is_child = maker != nullptr && of_reference;
   if (is_child && maker->account == nullptr) return change.release(held, ReleaseCause::with_maker);
@@ -269,7 +270,8 @@ std::optional<Clock::time_point> ObjectTable::expire() {
       held = has_run_out ? maker : nullptr;
     }
   }
-  return std::nullopt;
+  // Any that are left may be renewed at any time, by the release of a child.
+  return leased_count_ > 0 ? std::optional(now + lease_) : std::nullopt;
 }
 
 ObjectCounts ObjectTable::counts() const {

@@ -81,8 +81,8 @@ class Pipe : private Task, private Waiter, private Timer {
     }
     void on_answer() override { pipe.answer(*this); }
     void on_messages(const Metadata& headers, Buffer messages) override {
-      pipe.send_items(tag(), std::exchange(has_sent_headers_, true) ? Metadata() : headers,
-                      messages);
+      const Metadata none;
+      pipe.send_items(tag(), std::exchange(has_sent_headers_, true) ? none : headers, messages);
     }
     void on_input_wanted() override { pipe.settle_stream(tag()); }
     Pipe& pipe;

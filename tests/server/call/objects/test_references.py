@@ -91,10 +91,10 @@ def test_a_borrowed_object_is_part_of_its_giver_and_stays_const(server, refused)
 
 
 @pytest.mark.parametrize("given, cause", [
-    ("0" * 32, "no such object"), ("x", "no such object"), ("", "null reference"),
-    (None, "expected .*test.Counter.*got null")])
+    ("0" * 32, "other: no such object"), ("x", "other: no such object"),
+    ("", "other: expected a test.Counter, got a null"), (None, 'missing argument "other"')])
 def test_a_bad_reference_is_refused_with_its_path(server, refused, given, cause):
-    with refused(f"other: .*{cause}"):
+    with refused(cause):
         server.call("Counter.absorb", server.call("Maker.make"), given)
 
 

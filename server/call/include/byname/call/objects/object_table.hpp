@@ -100,6 +100,7 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
   boost::unordered_flat_set<HeldObject*, ById, ById> references_;
   /// Least lately used first. One that has run out, and lives on for its children, is left out.
   ObjectList<ByHolder> leased_;
+  std::size_t leased_count_ = 0;
   std::map<const Service*, NamedMaker*> named_makers_;
   std::set<ObjectAccount, InOrder> accounts_;
   std::set<ObjectGrant, InOrder> grants_;
