@@ -15,7 +15,9 @@ class ObjectServer(FixtureServer):
     def call(self, name, *arguments, token=None):
         """By the method's own path, so any object is leased."""
         service, _, method = ("test." + name if name.count(".") == 1 else name).rpartition(".")
-        metadata = [("byname-format", "json")] + [("authorization", f"Bearer {token}")] * bool(token)
+        metadata = [("byname-format", "json")]
+        if token:
+            metadata.append(("authorization", f"Bearer {token}"))
         return json.loads(self.send_bytes(f"/{service}/{method}", json.dumps(arguments).encode(),
                                           metadata=metadata))
 

@@ -89,7 +89,9 @@ def test_a_lease_does_not_run_out_under_a_call(start):
     with server.pipe() as pipe:
         counter = server.call("Maker.make_independent")
         tag = pipe.start("Counter.wait", counter)
-        if wait_until(lambda: server.call("Probe.waiting") or server.releases("expired") and "late") == 1:
+        wait_until(lambda: server.call("Probe.waiting") or server.releases("expired"))
+        # On a busy machine the lease may have run out before the call came.
+        if server.call("Probe.waiting"):
             time.sleep(1.3)
             assert server.releases("expired") == 0
             server.call("Probe.open")

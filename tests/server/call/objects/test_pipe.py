@@ -23,7 +23,8 @@ def test_a_chain_waits_for_its_links_and_keeps_its_order(server, pipe):
 
 def test_calls_after_a_failed_or_cancelled_link_never_start(server, pipe, refused):
     counter = pipe.call("Maker.make_independent")
-    for link, cancels in (pipe.request("Counter.fail", counter), False), (pipe.request("Maker.make_after_wait"), True):
+    for link, cancels in [(pipe.request("Counter.fail", counter), False),
+                          (pipe.request("Maker.make_after_wait"), True)]:
         link.result_reference = new_reference()
         use = pipe.request("Counter.add", link.result_reference, after=[link.tag])
         pipe.send(link, use, cancel=[link.tag] * cancels)

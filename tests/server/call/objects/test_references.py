@@ -30,7 +30,8 @@ def test_plain_http_and_json_rpc_pass_self():
     with ServerProcess("objects_server") as server:
         def post(path, body):
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            return json.load(opener.open(f"http://{server.address}{path}", json.dumps(body).encode()))
+            url = f"http://{server.address}{path}"
+            return json.load(opener.open(url, json.dumps(body).encode()))
 
         def rpc(method, params=()):
             return post("/rpc", {"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
@@ -44,7 +45,8 @@ def test_plain_http_and_json_rpc_pass_self():
 
 
 def test_a_class_is_listed_as_a_service_of_objects(server):
-    [service] = server.dispatcher.List(ListRequest(prefix="test.Counter.", with_types=True)).services
+    request = ListRequest(prefix="test.Counter.", with_types=True)
+    [service] = server.dispatcher.List(request).services
     methods = {method.name: method for method in service.methods}
     assert service.of_objects and service.doc == "A number that lives in the server."
     absorb = methods["test.Counter.absorb"]
@@ -61,7 +63,8 @@ def test_objects_travel_in_containers_structs_and_pointers(server):
     assert [server.call("Counter.add", each) for each in many] == [1, 1, 1]
     assert server.call("Counter.value", server.call("Maker.make_unique")) == 0
     assert server.call("Maker.make_unique", True) is None
-    assert [server.call("Maker.value_or", *given) for given in ([], [None], [many[0]])] == [-1, -1, 1]
+    for given, value in ([], -1), ([None], -1), ([many[0]], 1):
+        assert server.call("Maker.value_or", *given) == value
 
 
 def test_each_sending_is_a_reference_of_its_own(server):
@@ -76,7 +79,8 @@ def test_each_sending_is_a_reference_of_its_own(server):
 
 def test_a_derived_object_serves_as_its_base(server, refused):
     tally = server.call("Maker.tally")
-    assert [server.call(name, tally) for name in ("Tally.tick", "Tally.add", "Counter.add")] == [1, 2, 3]
+    for total, name in enumerate(["Tally.tick", "Tally.add", "Counter.add"], 1):
+        assert server.call(name, tally) == total
     with refused("self: expected a test.Tally, got a test.Counter"):
         server.call("Tally.tick", server.call("Maker.make"))
 
