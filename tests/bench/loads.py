@@ -42,11 +42,11 @@ def over_shared_memory(server):
     return server.address.replace("unix:", "shm:", 1)
 
 
-def blocking_calls(server, tool, way, *more, address=None, core=LOAD_CORE):
-    """A measurement for `medians_in_turn`: a second of calls by a tool that times them."""
+def blocking_calls(server, tool, way, *more, address=None, seconds=1, core=LOAD_CORE):
+    """A measurement for `medians_in_turn`: calls by a tool that times them."""
     def measure():
         before = server.cpu_seconds()
-        output = run_load(program(tool), way, 1, address or server.address, *more, core=core)
+        output = run_load(program(tool), way, seconds, address or server.address, *more, core=core)
         made, median, p99, client_cpu = map(float, output.split())
         server_cpu = (server.cpu_seconds() - before) / made * 1e6
         return made, median, p99, client_cpu + server_cpu, server_cpu

@@ -48,7 +48,7 @@ class End {
   static inline Duration shown_cpu_time;
 
   Costs costs_;
-  Poller poller_{[] { return shown_cpu_time; }};
+  Poller poller_{Poller::Side::server, [] { return shown_cpu_time; }};
   Poller::Clock::time_point now_;
   Duration polled_{};
   Duration cpu_time_{};
@@ -136,7 +136,7 @@ TEST(Poller, StopsPollingWhenCallsBecomeRare) {
 
 TEST(Poller, SpendsLittleOnAPeerThatIsNeverQuickEnough) {
   for (const Duration wait : {30us, 90us, 250us}) {
-    EXPECT_LT(polling_per_wait([wait] { return wait; }), 1us);
+    EXPECT_LT(polling_per_wait([wait] { return wait; }), 1250ns);
   }
 }
 

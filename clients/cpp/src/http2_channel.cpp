@@ -277,7 +277,7 @@ class Http2EventQueue final : public EventQueue {
   Switchboard& board_;
   Signal signal_;
   Http2EventStream::List streams_;
-  Poller poller_;
+  Poller poller_{Poller::Side::caller};
   bool woken_ = false;
 };
 

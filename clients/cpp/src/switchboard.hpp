@@ -79,7 +79,7 @@ class Switchboard {
   Deadline read_at_;
   /// One thread at a time may.
   bool polling_ = false;
-  Poller callers_poller_;
+  Poller callers_poller_{Poller::Side::caller};
 
   /// The thread that sleeps on the sockets, and what it would wake for.
   std::atomic<Signal*> leader_ = nullptr;

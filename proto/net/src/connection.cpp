@@ -55,7 +55,7 @@ bool Connection::look() {
       receive({space.data(), *size});
       owner_.on_read(*size);
     }
-    loop_.watch(*this);
+    loop_.watch(*this, socket_.bytes_read() - read_before);
   } catch (const std::bad_alloc&) {
     close();
   }

@@ -22,6 +22,10 @@ constexpr int most_left_behind = 4;
 /// A visitor that has run so many rounds for others leaves the rest to the loop's own thread.
 constexpr int rounds_per_visit = 16;
 constexpr int most_watched = 8;
+/// A stream's message takes a few rounds to answer. So many may follow with no new input.
+constexpr int most_hurried_rounds = 3;
+/// A read of more than this that begins no work is taken for part of a large message.
+constexpr std::size_t largest_brief_input = 1024;
 /// While it looks at watched sources, a loop asks the reactor about all others this often.
 constexpr std::chrono::microseconds between_reactor_polls(8);
 
@@ -95,7 +99,8 @@ void Loop::run() {
   pthread_setname_np(pthread_self(), "byname-io");
   thread_state().serves_io = true;
   Pacer pacer(&thread_cpu_time);
-  Poller poller;
+  Poller poller(Poller::Side::server);
+  int hurried = 0;
   for (bool caught_up = true;;) {
     std::unique_lock alone = keep_visitors_out();
     const Rest rest = run_round();
@@ -106,6 +111,8 @@ void Loop::run() {
       relief_->dismiss();
       return std::promise(std::move(reactor_->ended)).set_value();
     }
+    if (rest == Rest::none && !watched_.empty() && ++hurried <= most_hurried_rounds) continue;
+    hurried = 0;
     if (!caught_up) stop_watching();
     caught_up = (caught_up && wait(rest, pacer, poller)) || poll();
   }
@@ -138,40 +145,39 @@ bool Loop::poll() {
 bool Loop::wait(Rest rest, Pacer& pacer, Poller& poller) {
   const Clock::duration pause =
       habits_.paces ? pacer.after_round(now_, tenant_.work_count()) : Clock::duration();
-  const bool pauses = rest != Rest::none && pause > Clock::duration();
-  if (!pauses && rest == Rest::sleep && habits_.polls && has_begun_work()) {
-    return poll_before_sleeping(poller);
+  if (rest == Rest::none || pause > Clock::duration()) {
+    stop_watching();
+    if (rest != Rest::none) std::this_thread::sleep_for(pause);
+    return false;
   }
-  stop_watching();
-  if (pauses) {
-    std::this_thread::sleep_for(pause);
-  } else if (rest == Rest::nap) {
-    context().run_one_for(nap_length);
-  } else if (rest == Rest::sleep) {
-    context().run_one();
-  }
+  if (habits_.polls && is_in_conversation()) return poll_before_sleeping(rest, poller);
+  sleep(rest);
   return false;
 }
 
-bool Loop::poll_before_sleeping(Poller& poller) {
+void Loop::sleep(Rest rest) {
+  stop_watching();
+  rest == Rest::nap ? context().run_one_for(nap_length) : context().run_one();
+}
+
+bool Loop::poll_before_sleeping(Rest rest, Poller& poller) {
   bool has_input = false;
   Clock::time_point reactor_due;
   const auto ready = [&](Clock::time_point now) {
     if (watched_.empty() || now >= reactor_due) {
       reactor_due = now + between_reactor_polls;
-      return context().poll_one() > 0;
+      if (context().poll_one() > 0) return true;
+      if (watched_.empty()) return false;
     }
     watched_.splice(watched_.end(), watched_, watched_.begin());
     return has_input = watched_.back().look();
   };
-  poller.wait(ready, [this] {
-    stop_watching();
-    context().run_one();
-  });
+  poller.wait(ready, [this, rest] { sleep(rest); });
   return has_input;
 }
 
-void Loop::watch(Watch& source) {
+void Loop::watch(Watch& source, std::size_t bytes_read) {
+  had_brief_input_ = bytes_read <= largest_brief_input;
   source.unlink();
   int kept = 1;
   watched_.remove_and_dispose_if(
@@ -183,9 +189,10 @@ void Loop::watch(Watch& source) {
 void Loop::stop_watching() { watched_.clear_and_dispose(std::mem_fn(&Watch::await_input)); }
 
 /// Polling for the rest of a large message would only have it read in smaller pieces.
-bool Loop::has_begun_work() {
+bool Loop::is_in_conversation() {
   const std::uint64_t count = tenant_.work_count();
-  return std::exchange(work_at_last_sleep_, count) != count;
+  const bool has_begun_work = std::exchange(work_at_last_sleep_, count) != count;
+  return std::exchange(had_brief_input_, false) || has_begun_work;
 }
 
 void Loop::set_timer(Timer& timer, Clock::time_point due) {
@@ -231,7 +238,7 @@ bool Loop::can_lend() {
 }
 
 bool Loop::lend(FunctionRef<void()> work) {
-  const std::uint64_t ticket = relief_->enter_work();
+  const std::uint64_t ticket = relief_->enter_work(now_);
   work();
   if (relief_->leave_work(ticket)) return true;
   --left_behind_;

@@ -1,28 +1,33 @@
+#include <sys/timerfd.h>
+
 #include <byname/net/relief.hpp>
-#include <thread>
+#include <system_error>
 
 namespace byname::detail {
 
+Relief::Relief() : alarm_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)) {
+  if (!alarm_) throw std::system_error(errno, std::generic_category(), "timerfd_create");
+}
+
+void Relief::set_alarm(Clock::duration delay) {
+  alarm_time_ = Clock::now() + delay;
+  // No delay at all would turn it off.
+  const itimerspec once{{}, {0, std::chrono::nanoseconds(delay).count() + 1}};
+  timerfd_settime(alarm_.get(), 0, &once, nullptr);
+}
+
 bool Relief::stand_by() {
-  // After this many checks with no call, it sleeps until there is one.
-  constexpr int quiet_checks = 20;
-  std::uint64_t last = state_;
-  for (int quiet = 0; last != dismissed;) {
-    std::this_thread::sleep_for(check_interval);
-    std::uint64_t now = state_;
-    if (now != last) {
-      quiet = 0;
-    } else if ((now & in_work) != 0) {
-      if (state_.compare_exchange_strong(now, now & ~in_work)) return true;
-    } else if (++quiet >= quiet_checks &&
-               state_.compare_exchange_strong(now, now | standby_asleep)) {
-      state_.wait(now | standby_asleep);
-      now = state_;
-      quiet = 0;
+  for (;;) {
+    std::uint64_t rings = 0;
+    if (::read(alarm_.get(), &rings, sizeof rings) < 0) continue;
+    std::uint64_t state = state_;
+    while (state != dismissed && !alarm_is_ahead()) {
+      if (!state_.compare_exchange_strong(state, (state & ~in_work) | alarm_spent)) continue;
+      if ((state & in_work) != 0) return true;
+      break;
     }
-    last = now;
+    if (state == dismissed) return false;
   }
-  return false;
 }
 
 }  // namespace byname::detail

@@ -7,8 +7,10 @@ namespace {
 
 /// Reading the CPU clock is a system call, so few rounds are timed.
 constexpr int sleeps_per_sample = 8;
-constexpr std::size_t fewest_samples = 3;
-constexpr int work_timed_after_sleeping = 64;
+constexpr std::size_t fewest_samples = 5;
+/// After so many, the work may be of another kind than in the rounds that slept.
+constexpr std::uint64_t comparable_polls = 64;
+constexpr std::uint64_t later_polls_per_sample = 32;
 /// In longer rounds the work varies by more than a sleep costs.
 constexpr std::chrono::microseconds longest_telling_round(150);
 
@@ -24,11 +26,7 @@ std::optional<SleepMeter::Clock::duration> SleepMeter::Samples<kept>::median() c
 }
 
 void SleepMeter::after_wait(Wait wait, Clock::time_point began, Clock::time_point ended) {
-  if (last_wait_ == Wait::polled && work_left_to_time_ > 0 && began >= last_wait_ended_) {
-    --work_left_to_time_;
-    work_.add(began - last_wait_ended_);
-    estimate();
-  }
+  if (last_wait_ == Wait::polled && began >= last_wait_ended_) time_work(began - last_wait_ended_);
   last_wait_ = wait;
   last_wait_ended_ = ended;
   if (wait == Wait::slept) return time_sleeping_round();
@@ -43,18 +41,23 @@ void SleepMeter::time_sleeping_round() {
   } else if (sleeps_in_a_row_ == 0 && timed_thread_ == std::this_thread::get_id()) {
     sleeping_rounds_.add(cpu_time_() - cpu_at_start_);
     work_.clear();
-    work_left_to_time_ = work_timed_after_sleeping;
+    polls_since_sample_ = 0;
   }
 }
 
-void SleepMeter::estimate() {
+void SleepMeter::time_work(Clock::duration length) {
+  const bool is_comparable = ++polls_since_sample_ <= comparable_polls;
+  if (!is_comparable && polls_since_sample_ % later_polls_per_sample != 0) return;
+  work_.add(length);
   const std::optional<Clock::duration> work = work_.median();
   const std::optional<Clock::duration> round = work ? sleeping_rounds_.median() : std::nullopt;
   if (!round || *round > longest_telling_round) return;
-  // The work may still include waking a peer, which will poll too if this end goes on. Without a
-  // margin for that, neither would be the first.
+  // Where the two are about even, the quicker answer decides.
   const Clock::duration margin = *round / 8;
-  cost_ = std::clamp<Clock::duration>(*round + margin - *work, least_cost, most_cost);
+  const auto cost = std::clamp<Clock::duration>(*round + margin - *work, least_cost, most_cost);
+  if (is_comparable) measured_cost_ = cost;
+  // If the work has grown since, it may be by waking a peer that has stopped polling.
+  cost_ = std::clamp(cost, measured_cost_ / 2, measured_cost_);
 }
 
 std::chrono::nanoseconds thread_cpu_time() {

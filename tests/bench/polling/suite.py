@@ -6,24 +6,26 @@ from harness import SERVER_CORE, medians_in_turn, program, report, run_load
 from loads import SERVER_CPU, blocking_calls, grpcpp, h2load_grpc, work_server
 
 ADD = ("/bench.Work/add", "add.byname")
+SECONDS = 0.3
 
 
 def at_rate(rate):
     def load(server):
-        return int(run_load(program("client_load"), "paced", 1, server.address, rate))
+        return int(run_load(program("client_load"), "paced", SECONDS, server.address, rate))
     return lambda server: server.cost(lambda: load(server), rounds=1)[0]
 
 
 def from_grpcpp(server):
-    return server.cost(lambda: grpcpp(server, *ADD, 1, 1, 1)[0], rounds=1)[0]
+    return server.cost(lambda: grpcpp(server, *ADD, 1, 1, SECONDS)[0], rounds=1)[0]
 
 
 def from_h2load(server):
-    return server.cost(h2load_grpc(server, *ADD, 1, 1, 1), rounds=1)[0]
+    return server.cost(h2load_grpc(server, *ADD, 1, 1, SECONDS), rounds=1)[0]
 
 
 def on_one_core(server):
-    return blocking_calls(server, "client_load", "name", 1, core=SERVER_CORE)()[SERVER_CPU]
+    measure = blocking_calls(server, "client_load", "name", 1, seconds=SECONDS, core=SERVER_CORE)
+    return measure()[SERVER_CPU]
 
 
 def idle(server):
@@ -41,6 +43,6 @@ with work_server() as polling, work_server("--no-polling") as sleeping:
                        ("one call at a time from h2load", from_h2load),
                        ("both ends on one core", on_one_core)]:
         (ours,), (without,) = medians_in_turn(lambda: [cost(polling)], lambda: [cost(sleeping)],
-                                              rounds=3)
+                                              rounds=9)
         report(f"server CPU a call, {work}", ours, without, "µs", at_most=1.15)
     idle(polling)

@@ -92,7 +92,7 @@ class Loop {
   bool has_deferred() const { return !deferred_.empty(); }
 
   /// For a source that has just had input, and is the likeliest to have the next.
-  void watch(Watch& source);
+  void watch(Watch& source, std::size_t bytes_read);
 
   boost::asio::io_context& context();
   /// Where every connection reads to, so that an idle one holds no buffer.
@@ -115,9 +115,10 @@ class Loop {
   bool poll();
   /// True if it ended with input from a watched source, while the reactor had nothing.
   bool wait(Rest rest, Pacer& pacer, Poller& poller);
-  bool poll_before_sleeping(Poller& poller);
+  bool poll_before_sleeping(Rest rest, Poller& poller);
+  void sleep(Rest rest);
   void stop_watching();
-  bool has_begun_work();
+  bool is_in_conversation();
   void run_timers();
   void wake_for_next_timer();
 
@@ -136,6 +137,7 @@ class Loop {
   TaskList after_round_;
   const std::shared_ptr<Relief> relief_ = std::make_shared<Relief>();
   std::uint64_t work_at_last_sleep_ = 0;
+  bool had_brief_input_ = false;
   bool has_standby_ = false;
   /// Threads that it has left behind in work that blocked.
   std::atomic<int> left_behind_ = 0;

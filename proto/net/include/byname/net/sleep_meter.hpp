@@ -48,10 +48,11 @@ class SleepMeter {
   };
 
   void time_sleeping_round();
-  void estimate();
+  void time_work(Clock::duration length);
 
   CpuClock cpu_time_;
   Clock::duration cost_ = first_guess;
+  Clock::duration measured_cost_ = first_guess;
   Wait last_wait_ = Wait::polled_and_slept;
   Clock::time_point last_wait_ended_;
 
@@ -62,8 +63,7 @@ class SleepMeter {
   std::thread::id timed_thread_;
 
   Samples<5> work_;
-  /// Later work may be of another kind than that in `sleeping_rounds_`.
-  int work_left_to_time_ = 0;
+  std::uint64_t polls_since_sample_ = 0;
 };
 
 }  // namespace byname::detail
