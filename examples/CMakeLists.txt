@@ -18,5 +18,11 @@ if(BYNAME_LEVELDB)
   target_link_libraries(byname-leveldb PRIVATE byname::server "${BYNAME_LEVELDB}")
 endif()
 
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  add_executable(byname-solver solver.cpp)
+  target_link_libraries(byname-solver PRIVATE byname::server Eigen3::Eigen)
+endif()
+
 add_subdirectory(hooks)
 add_subdirectory(plugins)

@@ -27,10 +27,15 @@ Status check_value(const Binding& binding, std::string_view name, Type expected,
 }
 
 /// Points `slot` at the value that the method should get: the caller's own, or one in the frame.
-Status bind_argument(const Binding& binding, const Parameter& parameter, Value value, void*& slot) {
+Status bind_argument(const Binding& binding, const Parameter& parameter, Value value,
+                     const Frame& frame, void*& slot) {
   const Field& field = parameter.field;
   if (!value.valid()) {
     if (field.default_value) copy_value(field.type, slot, field.default_value.get());
+    if (field.omission_bit != 0 && parameter.use != Use::out) {
+      *static_cast<std::uint64_t*>(frame.argument(binding.method.parameters.size() - 1)) |=
+          field.omission_bit;
+    }
     if (!field.required || parameter.use == Use::out) return {};
     return {Code::invalid_argument,
             fmt::format("{}: missing argument \"{}\"", binding.name, field.name)};
@@ -55,7 +60,8 @@ Status bind_and_invoke(const Binding& binding, std::span<const Value> arguments,
     slots[position] = frame.argument(position);
     if (!travels(parameter.use)) continue;
     const Value value = next < arguments.size() ? arguments[next++] : Value();
-    if (Status s = bind_argument(binding, parameter, value, slots[position]); !s.ok()) return s;
+    if (Status s = bind_argument(binding, parameter, value, frame, slots[position]); !s.ok())
+      return s;
   }
 
   LocalContext context(binding);

@@ -85,10 +85,15 @@ void ServedMethod::make_signature() {
     const Use use = method.parameters[position].use;
     Field field = method.parameters[position].field;
     field.offset = layout.offsets[position];
+    if (field.omission_bit != 0) {
+      field.omissions_offset =
+          layout.offsets[method.find(Use::omissions) - method.parameters.data()];
+    }
     if (use == Use::in || use == Use::inout) inputs.push_back(field);
     if (use == Use::out || use == Use::inout) {
       field.required = false;
       field.default_value = nullptr;
+      field.omission_bit = 0;
       outputs.push_back(field);
     } else if (use == Use::source) {
       signature.client_streams = true;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <byname/reflection/builders.hpp>
 #include <byname/reflection/method.hpp>
 #include <byname/reflection/names.hpp>
@@ -58,11 +59,18 @@ Member& StructBuilder::add(std::string name, Type type, std::size_t offset, bool
   return *members_.emplace_back(std::make_unique<Member>(std::move(name), type, offset, read_only));
 }
 
+void StructBuilder::add_subtype(const Subtype& subtype) {
+  if (std::ranges::count(data_.subtypes, subtype.type, &Subtype::type) == 0) {
+    data_.subtypes.push_back(subtype);
+  }
+}
+
 void StructBuilder::finish() {
   for (const auto& member : members_) {
     Field& field = data_.fields.emplace_back(member->options.make_field(member->type_));
     field.offset = member->offset_;
     field.read_only = member->read_only_;
+    field.is_member = true;
     field.tags = member->tags_;
     if (const std::string mistake = member->options.mistake_in(field); !mistake.empty()) {
       data_.mistake = "member " + mistake;

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <byname/reflection/array_access.hpp>
+#include <byname/reflection/json_access.hpp>
 #include <byname/reflection/scalars.hpp>
 #include <byname/reflection/value.hpp>
 #include <cmath>
@@ -74,6 +76,47 @@ int compare_lists(Type type, const void* left, const void* right) {
   return order(access.size(left), access.size(right));
 }
 
+int compare_arrays(Type type, const void* left, const void* right) {
+  detail::ArrayRows a(type, left);
+  detail::ArrayRows b(type, right);
+  if (!std::ranges::equal(a.shape(), b.shape())) {
+    return std::ranges::lexicographical_compare(a.shape(), b.shape()) ? -1 : 1;
+  }
+  const char* const first_a = a.data();
+  const char* const first_b = b.data();
+  for (std::size_t at = 0; at < a.size_in_bytes(); at += type.element().size()) {
+    const int result = compare_values(type.element(), first_a + at, first_b + at);
+    if (result != 0) return result;
+  }
+  return 0;
+}
+
+/// An object's members in key order, or an array's elements in their own.
+auto json_parts(const JsonAccess& access, const void* value) {
+  std::vector<std::pair<std::string_view, const void*>> parts;
+  access.for_each(value, [&](std::string_view key, const void* part) {
+    parts.emplace_back(key, part);
+    return true;
+  });
+  std::ranges::stable_sort(parts, {}, [](const auto& part) { return part.first; });
+  return parts;
+}
+
+int compare_json(const JsonAccess& access, const void* left, const void* right) {
+  const JsonAccess::Node node = access.get(left);
+  const int outlines = order(node, access.get(right));
+  if (outlines != 0 || !std::holds_alternative<JsonAccess::Compound>(node)) return outlines;
+  if (node == JsonAccess::Node(JsonAccess::Compound::binary)) return order(left, right);
+  const auto a = json_parts(access, left);
+  const auto b = json_parts(access, right);
+  for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    const int keys = order(a[i].first, b[i].first);
+    const int result = keys != 0 ? keys : compare_json(access, a[i].second, b[i].second);
+    if (result != 0) return result;
+  }
+  return order(a.size(), b.size());
+}
+
 int compare_fields(Type type, const void* left, const void* right) {
   for (const Field& field : type.fields()) {
     const int result = compare_values(field.type, field.in(left), field.in(right));
@@ -102,6 +145,8 @@ int compare_values(Type type, const void* left, const void* right) {
     case Kind::duration: return compare_values(type.element(), left, right);
     case Kind::list: return compare_lists(type, left, right);
     case Kind::map: return compare_containers(type, left, right);
+    case Kind::array: return compare_arrays(type, left, right);
+    case Kind::json: return compare_json(type.access<JsonAccess>(), left, right);
     case Kind::optional: {
       const void* a = type.access<OptionalAccess>().peek(left);
       const void* b = type.access<OptionalAccess>().peek(right);

@@ -1,3 +1,5 @@
+#include <byname/reflection/array_access.hpp>
+#include <byname/reflection/json_access.hpp>
 #include <byname/reflection/value.hpp>
 #include <cstring>
 
@@ -35,6 +37,26 @@ void copy_map(Type type, void* to, const void* from) {
   });
 }
 
+void copy_array(Type type, void* to, const void* from) {
+  detail::ArrayRows rows(type, from);
+  detail::assign_rows(type, to, rows.shape(), rows.data());
+}
+
+void copy_json(const JsonAccess& access, void* to, const void* from) {
+  const JsonAccess::Node node = access.get(from);
+  const auto* compound = std::get_if<JsonAccess::Compound>(&node);
+  if (compound != nullptr && *compound == JsonAccess::Compound::binary) {
+    throw Error(Code::invalid_argument, "JSON has no binary values");
+  }
+  access.set(to, node);
+  if (compound == nullptr) return;
+  const bool is_array = *compound == JsonAccess::Compound::array;
+  access.for_each(from, [&](std::string_view key, const void* part) {
+    copy_json(access, is_array ? access.append(to) : access.insert(to, key), part);
+    return true;
+  });
+}
+
 }  // namespace
 
 void copy_value(Type type, void* to, const void* from) {
@@ -50,6 +72,8 @@ void copy_value(Type type, void* to, const void* from) {
       break;
     case Kind::list: copy_list(type, to, from); break;
     case Kind::map: copy_map(type, to, from); break;
+    case Kind::array: copy_array(type, to, from); break;
+    case Kind::json: copy_json(type.access<JsonAccess>(), to, from); break;
     case Kind::optional:
       if (const void* held = type.access<OptionalAccess>().get(from)) {
         copy_value(type.element(), type.access<OptionalAccess>().emplace(to), held);

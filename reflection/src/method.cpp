@@ -125,11 +125,34 @@ void finish_method(Method& method) {
     // Neither has a zero that could stand for its absence.
     const TypeData& wire = field.type.wire().data();
     if (wire.object_class != nullptr || wire.callback != nullptr) field.implicit_presence = false;
-    field.required = !field.default_value && !field.implicit_presence && !may_be_absent(field.type);
+    field.required = !field.default_value && field.omission_bit == 0 && !field.implicit_presence &&
+                     !may_be_absent(field.type);
   }
 }
 
 void apply_extra(Method& method, std::string_view doc) { method.doc = doc; }
+
+void apply_extra(Method& method, CompilersDefaults defaults) {
+  if (method.parameters.size() == max_parameters) {
+    method.mistake = "with default arguments, a method has at most 63 parameters";
+    return;
+  }
+  for (std::size_t position = defaults.first; position < method.parameters.size(); ++position) {
+    Field& field = method.parameters[position].field;
+    field.omission_bit = std::uint64_t{1} << position;
+    field.implicit_presence = false;
+  }
+  add_parameter(method, Use::omissions, false, type_of<void>());
+  method.thunk = defaults.thunk;
+}
+
+std::size_t count_given(std::size_t count, std::uint64_t omitted, std::uint64_t fillable) {
+  const std::uint64_t all = (std::uint64_t{1} << count) - 1;
+  const std::size_t given = std::bit_width(all & ~omitted);
+  const auto gap = static_cast<std::size_t>(std::countr_zero(omitted & ~fillable));
+  if (gap >= given) return given;
+  throw RefusedArgument{gap, "it can be left out only together with the arguments after it"};
+}
 
 void apply_extra(Method& method, const Role& role) { method.roles.push_back(role.name); }
 

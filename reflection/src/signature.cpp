@@ -45,6 +45,7 @@ class CanonicalWriter {
       case Kind::structure:
       case Kind::tuple:
       case Kind::variant: write_fields(type); break;
+      case Kind::array:
       case Kind::list:
       case Kind::map:
       case Kind::optional: write_contents(type); break;
@@ -82,6 +83,7 @@ class CanonicalWriter {
       text += ',';
     }
     write(type.element());
+    for (const std::int64_t length : type.data().shape) text += ',' + std::to_string(length);
     if (type.length() > 0) text += ',' + std::to_string(type.length());
     text += ')';
   }

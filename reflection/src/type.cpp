@@ -42,10 +42,11 @@ bool detail::any_within(Type root, FunctionRef<bool(Type)> matches) {
 }
 
 std::string_view kind_name(Kind kind) {
-  static constexpr std::array<std::string_view, 24> names{
-      "void",   "bool",   "int8",  "int16",    "int32",   "int64",     "uint8",    "uint16",
-      "uint32", "uint64", "float", "double",   "string",  "bytes",     "enum",     "struct",
-      "tuple",  "list",   "map",   "optional", "variant", "timestamp", "duration", "converted"};
+  static constexpr std::array<std::string_view, 26> names{
+      "void",      "bool",     "int8",      "int16", "int32",  "int64",    "uint8",
+      "uint16",    "uint32",   "uint64",    "float", "double", "string",   "bytes",
+      "enum",      "struct",   "tuple",     "list",  "map",    "optional", "variant",
+      "timestamp", "duration", "converted", "array", "json"};
   return names[static_cast<std::size_t>(kind)];
 }
 

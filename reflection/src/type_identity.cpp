@@ -12,7 +12,7 @@ namespace {
 
 auto facts_of(const TypeData& type) {
   return std::tie(type.mangled_name, type.name, type.wire_name, type.doc, type.kind, type.size,
-                  type.alignment, type.length, type.trivial, type.is_flags);
+                  type.alignment, type.length, type.shape, type.trivial, type.is_flags);
 }
 
 auto facts_of(const Field& field) {

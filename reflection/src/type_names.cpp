@@ -59,9 +59,12 @@ void name_type(TypeData& data) {
     return;
   }
   if (data.key) parts.push_back(name_of(data.key));
-  if (data.kind == Kind::list || data.kind == Kind::map || data.kind == Kind::optional) {
+  if (data.kind == Kind::list || data.kind == Kind::map || data.kind == Kind::optional ||
+      data.kind == Kind::array) {
     parts.push_back(name_of(data.element));
   }
+  for (const std::int64_t length : data.shape)
+    parts.push_back(length < 0 ? "?" : std::to_string(length));
   if (data.length > 0) parts.push_back(std::to_string(data.length));
   for (const Field& part : data.fields) parts.push_back(name_of(part.wire_type));
   if (!data.fields.empty()) name_parts(data);

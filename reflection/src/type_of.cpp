@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <byname/reflection/type_of.hpp>
 #include <mutex>
 
@@ -21,6 +22,24 @@ void fill_or_note_mistake(TypeData& data, void (*fill)(TypeData&)) {
   } catch (...) {
     data.mistake = "its description threw something that is no std::exception";
   }
+}
+
+/// Whether constructing a value leaves any of it undefined.
+bool starts_undefined(Type type) {
+  const auto is_undefined = [](const Field& part) { return starts_undefined(part.type); };
+  switch (type.kind()) {
+    case Kind::structure:
+    case Kind::tuple: return std::ranges::any_of(type.fields(), is_undefined);
+    case Kind::variant: return !type.data().is_pointer && is_undefined(type.fields().front());
+    case Kind::list: return type.length() > 0 && starts_undefined(type.element());
+    default: return type.data().starts_undefined;
+  }
+}
+
+/// Were such a member left out, a method would get whatever was in memory.
+void require_undefined_members(TypeData& data) {
+  if (data.kind != Kind::structure) return;
+  for (Field& member : data.fields) member.required = starts_undefined(member.type);
 }
 
 }  // namespace
@@ -47,6 +66,7 @@ const TypeData* build_type(TypeSlot& slot, const std::type_info& type, void (*fi
       undescribed().pop_back();
       fill_or_note_mistake(*data, describe);
     }
+    for (const TypeSlot* built : unpublished) require_undefined_members(*built->building);
     for (const TypeSlot* built : unpublished) name_type(*built->building);
     for (const TypeSlot* built : unpublished) settle_identity(*built->building);
     for (TypeSlot* built : unpublished) built->ready.store(built->building);

@@ -148,4 +148,25 @@ TEST(Class, MistakesThatOnlyRunningShowsAreKeptForExpose) {
   EXPECT_EQ(mistake(arg("")), "a parameter has an empty name");
 }
 
+struct Overloaded {
+  int pick(int /*number*/) const noexcept { return 1; }
+  int pick(const std::string& /*text*/) & { return 2; }
+  int pick() const { return 3; }
+  int pick() { return 4; }
+  static int pick(double /*real*/) { return 5; }
+};
+
+TEST(Overload, PicksByParametersAndThenPrefersTheMethodThatIsNotConst) {
+  Overloaded object;
+  EXPECT_EQ((object.*byname::overload<const std::string&>(&Overloaded::pick))(""), 2);
+  EXPECT_EQ((object.*byname::overload<>(&Overloaded::pick))(), 4);
+  EXPECT_EQ(byname::overload<double>(&Overloaded::pick)(0), 5);
+
+  int argument = 0;
+  int result = 0;
+  const auto methods = Class<Overloaded>().def("pick", byname::overload<int>(&Overloaded::pick));
+  run(methods.methods()[0], &object, &result, {&argument});
+  EXPECT_EQ(result, 1);
+}
+
 }  // namespace samples

@@ -45,6 +45,7 @@ class OneWay {
     if (is_described && !seen_.emplace(old_index, new_index).second) return;
     if (was.kind == "struct") return compare_fields(was, now, path + '.');
     if (was.kind == "tuple" || was.kind == "variant") return compare_parts(was, now, path);
+    if (was.kind == "array") return compare_arrays(was, now, path);
     if (was.length != now.length && (to_server_ ? now : was).length != 0) {
       return type_changed(path, was, now);
     }
@@ -107,6 +108,14 @@ class OneWay {
     const bool became_optional =
         to_server_ && type.kind == "optional" && !is_container(was_.types[was.type]);
     compare(was.type, became_optional ? type.element : now.type, path);
+  }
+
+  /// Elements travel at their own width, so not even a wider integer fits.
+  void compare_arrays(const TypeInfo& was, const TypeInfo& now, const std::string& path) {
+    if (was_.types[was.element].name != now_.types[now.element].name ||
+        !v1::allows_every_shape((to_server_ ? now : was).shape, (to_server_ ? was : now).shape)) {
+      type_changed(path, was, now);
+    }
   }
 
   /// Parts are numbered by position. A variant that is sent may gain alternatives at its end.

@@ -71,6 +71,19 @@ std::string whole_json(const v1::TypeInfo& type, std::string_view word) {
   return values[0];
 }
 
+/// For a value that may be of several types: JSON if it is that, and otherwise text.
+std::string untyped_json(const v1::TypeInfo& type, std::string_view word) {
+  if (word.starts_with('{') || word.starts_with('[')) return whole_json(type, word);
+  if (word == "true" || word == "false") return std::string(word);
+  try {
+    if (word.starts_with('"')) return to_json(from_json<std::string>(word));
+    from_json<double>(word);
+    return std::string(word);
+  } catch (const std::invalid_argument&) {
+    return to_json(word);
+  }
+}
+
 std::string array_json(std::string_view word, FunctionRef<std::string(std::string_view)> element) {
   std::vector<std::string> elements;
   for (std::size_t start = 0; !word.empty() && start <= word.size();) {
@@ -146,7 +159,9 @@ std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::
   if (kind == "bytes") return to_json(std::as_bytes(std::span(word)));
   if (kind == "optional") {
     const bool none = word == "null" && !is_verbatim(method.types[info.element]);
-    return none ? "null" : word_to_json(method, info.element, word);
+    if (none) return "null";
+    const std::string held = word_to_json(method, info.element, word);
+    return method.types[info.element].kind == "json" ? '[' + held + ']' : held;
   }
   word = without_spaces(word);
   // An enumerator, or a list's one element, may itself be the word.
@@ -161,7 +176,8 @@ std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::
   if (kind == "flags" && !word.starts_with('[')) {
     return array_json(word, [](std::string_view name) { return enumerator_json(name); });
   }
-  if (kind == "list" && !word.starts_with('[') && !word.starts_with('{')) {
+  if (kind == "json" || kind == "variant") return untyped_json(info, word);
+  if ((kind == "list" || kind == "array") && !word.starts_with('[') && !word.starts_with('{')) {
     return array_json(
         word, [&](std::string_view part) { return word_to_json(method, info.element, part); });
   }

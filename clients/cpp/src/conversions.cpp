@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <byname/codec/loose_names.hpp>
+#include <byname/reflection/array_access.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/scalars.hpp>
 #include <cmath>
@@ -90,6 +91,26 @@ class EnumeratorConversion final : public ConvertAccess {
   v1::TypeInfo enumeration_;
 };
 
+class ListAsArray final : public ArrayAccess {
+ public:
+  explicit ListAsArray(Type list) : list_(list.access<ListAccess>()) {}
+
+  Lengths shape(const void* list, LengthRoom& room) const override {
+    room[0] = list_.size(list);
+    return {room.data(), 1};
+  }
+  const void* elements(const void* list) const override {
+    return list_.size(list) > 0 ? list_.at(list, 0) : nullptr;
+  }
+  void* reshape(void* list, Lengths shape) const override {
+    list_.resize(list, shape[0]);
+    return const_cast<void*>(elements(list));
+  }
+
+ private:
+  const ListAccess& list_;
+};
+
 class AlwaysPresent final : public OptionalAccess {
  public:
   const void* get(const void* value) const override { return value; }
@@ -105,6 +126,10 @@ std::unique_ptr<const Access> number_conversion(Kind local, Kind remote) {
 
 std::unique_ptr<const Access> enumerator_conversion(Type text, v1::TypeInfo enumeration) {
   return std::make_unique<EnumeratorConversion>(text, std::move(enumeration));
+}
+
+std::unique_ptr<const Access> list_as_array(Type list) {
+  return std::make_unique<ListAsArray>(list);
 }
 
 std::unique_ptr<const Access> always_present() { return std::make_unique<AlwaysPresent>(); }

@@ -15,5 +15,7 @@ std::unique_ptr<const Access> enumerator_conversion(Type text, v1::TypeInfo enum
 
 /// Shows a plain value as an optional that holds it.
 std::unique_ptr<const Access> always_present();
+/// Lets a contiguous list travel as an array with one axis.
+std::unique_ptr<const Access> list_as_array(Type list);
 
 }  // namespace byname::detail::remote

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/codec.hpp>
+#include <byname/reflection/array_access.hpp>
 #include <byname/reflection/names.hpp>
 
 namespace byname::v1 {
@@ -9,7 +10,8 @@ namespace {
 std::vector<std::uint32_t> parts_of(const TypeInfo& type) {
   std::vector<std::uint32_t> parts;
   if (type.kind == "map") parts.push_back(type.key);
-  if (type.kind == "map" || type.kind == "list" || type.kind == "optional") {
+  if (type.kind == "map" || type.kind == "list" || type.kind == "optional" ||
+      type.kind == "array") {
     parts.push_back(type.element);
   }
   for (const FieldInfo& field : type.fields) parts.push_back(field.type);
@@ -43,6 +45,12 @@ bool holds_all(Kind wide, Kind narrow) {
   if (is_signed(wide) == is_signed(narrow)) return wide >= narrow;
   return is_signed(wide) &&
          number_type(kind_name(wide)).size() > number_type(kind_name(narrow)).size();
+}
+
+bool allows_every_shape(std::span<const std::int64_t> wide, std::span<const std::int64_t> narrow) {
+  return wide.empty() || std::ranges::equal(wide, narrow, [](std::int64_t a, std::int64_t b) {
+           return a == any_length || a == b;
+         });
 }
 
 const FieldInfo* find_field(const TypeInfo& type, std::string_view name) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <byname/client/detail/remote_types.hpp>
+#include <byname/reflection/array_access.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
 #include <byname/reflection/value.hpp>
@@ -22,6 +23,16 @@ bool same_outline(Type local, const v1::TypeInfo& remote) {
     return local.fields().size() == remote.fields.size();
   }
   return local.length() == 0 || remote.length == 0 || local.length() == remote.length;
+}
+
+bool is_array_element(Type local, std::span<const v1::TypeInfo> types, std::uint32_t index) {
+  const v1::TypeInfo& remote = types[index];
+  if (!same_outline(local, remote)) return false;
+  if (local.kind() != Kind::tuple)
+    return local.kind() >= Kind::boolean && local.kind() <= Kind::float64;
+  const bool is_complex =
+      local == type_of<std::complex<float>>() || local == type_of<std::complex<double>>();
+  return is_complex && is_array_element(local.fields()[0].type, types, remote.fields[0].type);
 }
 
 /// Either side may have values that the other lacks, but no number may mean two things.
@@ -72,7 +83,10 @@ Type TypeAdapter::adapt(Type local, std::uint32_t index, const std::string& path
     return wrap(local, Kind::converted, type_of<std::int32_t>(),
                 enumerator_conversion(local, remote));
   }
-  if (kind != Kind::converted && !same_outline(local, remote)) {
+  if (remote.kind == "array") {
+    if (const Type adapted = adapt_array(local, remote)) return adapted;
+  }
+  if (kind == Kind::array || (kind != Kind::converted && !same_outline(local, remote))) {
     throw std::invalid_argument(
         fmt::format("{}: the server has {}, not {}", path, remote.name, local.name()));
   }
@@ -102,6 +116,21 @@ void TypeAdapter::adapt_contents(TypeData& data, const v1::TypeInfo& remote,
             adapt(data.fields[i].type, remote.fields[i].type, fmt::format("{}[{}]", path, i));
       }
   }
+}
+
+Type TypeAdapter::adapt_array(Type local, const v1::TypeInfo& remote) {
+  const bool is_row = local.kind() == Kind::list &&
+                      local.access<ListAccess>().style() != ListAccess::Style::container;
+  // The elements travel as they lie in memory, so they must be of one type.
+  if ((!is_row && local.kind() != Kind::array) ||
+      !is_array_element(local.element(), remote_, remote.element)) {
+    return {};
+  }
+  if (!is_row) return local;
+  const Type row = wrap(local, Kind::array, local.element(), list_as_array(local));
+  types_.back().shape = {local.length() > 0 ? static_cast<std::int64_t>(local.length())
+                                            : any_length};
+  return row;
 }
 
 Type TypeAdapter::adapt_number(Type local, Type remote) {

@@ -27,6 +27,8 @@ class TypeAdapter {
   Type message(std::vector<Field> fields);
 
  private:
+  /// No type if `local` is neither such an array nor a contiguous list of its elements.
+  Type adapt_array(Type local, const v1::TypeInfo& remote);
   Type adapt_number(Type local, Type remote);
   void adapt_members(TypeData& data, const v1::TypeInfo& remote, const std::string& path);
   void adapt_contents(TypeData& data, const v1::TypeInfo& remote, const std::string& path);

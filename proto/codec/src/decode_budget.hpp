@@ -30,6 +30,10 @@ class DecodeBudget {
                       "container");
   }
 
+  /// For an array, before anything is allocated. Even one with no elements must not have axes that
+  /// a full one could not, since code that sums along them would allocate that much.
+  bool admit_shape(Type type, std::span<const std::size_t> shape);
+
   Decoding& decoding_;
   ValuePath path_{Code::invalid_argument};
 

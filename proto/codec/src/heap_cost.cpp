@@ -26,7 +26,8 @@ std::size_t heap_of(Type type, const void* value) {
     case Kind::list: return heap_of_list(type, value);
     case Kind::variant: {
       const auto& access = type.access<VariantAccess>();
-      return heap_of(type.fields()[access.index(value)].type, access.get(value));
+      const void* held = access.get(value);
+      return held != nullptr ? heap_of(type.fields()[access.index(value)].type, held) : 0;
     }
     case Kind::structure:
     case Kind::tuple: break;
@@ -60,6 +61,10 @@ std::size_t heap_per_element(Type list) {
 std::size_t initial_heap(Type type) {
   if (type.data().trivial || type.kind() == Kind::converted) return 0;
   return heap_of(type, Box(type).address());
+}
+
+std::size_t heap_per_alternative(Type variant, const Field& alternative) {
+  return variant.data().is_pointer ? footprint(alternative.type) : initial_heap(alternative.type);
 }
 
 std::size_t heap_per_part(Type container) {

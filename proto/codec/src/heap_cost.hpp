@@ -15,4 +15,7 @@ std::size_t initial_heap(Type type);
 /// 0 for other kinds.
 std::size_t heap_per_part(Type container);
 
+/// What a variant takes when it is given this alternative's initial value.
+std::size_t heap_per_alternative(Type variant, const Field& alternative);
+
 }  // namespace byname::detail

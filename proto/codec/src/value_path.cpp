@@ -41,10 +41,14 @@ bool ValuePath::in_index(std::size_t index) {
 bool ValuePath::in_key(Type type, const void* key, std::size_t index) {
   const Kind kind = type.kind();
   if (is_unsigned(kind)) return in_index(static_cast<std::size_t>(load_integer(kind, key)));
-  if (kind != Kind::string && !is_signed(kind)) return in_index(index);
-  fault_->steps.push_back(kind == Kind::string
-                              ? fmt::format("[{}]", quoted(type.access<TextAccess>().view(key)))
-                              : fmt::format("[{}]", load_integer(kind, key)));
+  if (kind == Kind::string) return in_text_key(type.access<TextAccess>().view(key));
+  if (!is_signed(kind)) return in_index(index);
+  fault_->steps.push_back(fmt::format("[{}]", load_integer(kind, key)));
+  return false;
+}
+
+bool ValuePath::in_text_key(std::string_view key) {
+  fault_->steps.push_back(fmt::format("[{}]", quoted(key)));
   return false;
 }
 

@@ -25,6 +25,10 @@ class ValuePath {
   [[gnu::cold]] bool in_index(std::size_t index);
   /// Shows a string or integer key, and for any other the entry's `index`.
   [[gnu::cold]] bool in_key(Type type, const void* key, std::size_t index);
+  [[gnu::cold]] bool in_text_key(std::string_view key);
+
+  /// Takes over the failure of another codec, or returns true.
+  bool adopt(const Status& status) { return status.ok() || fail(status.code(), status.message()); }
 
   /// Run a converted type's hooks. `std::invalid_argument` and `Error` become the failure.
   bool to_wire(Type converted, const void* value, void* wire);

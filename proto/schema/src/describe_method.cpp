@@ -33,6 +33,7 @@ class TypeTable {
     info.name = type.name();
     info.doc = type.data().doc;
     info.length = type.length();
+    info.shape = type.data().shape;
     if (type.data().object_class != nullptr) info.kind = "object";
     if (const CallbackType* callback = type.data().callback) {
       info.kind = "callback";
@@ -40,7 +41,7 @@ class TypeTable {
       info.element = add(callback->result);
     }
     if (kind == Kind::map) info.key = add(type.key());
-    if (kind == Kind::map || kind == Kind::list || kind == Kind::optional) {
+    if (kind == Kind::map || kind == Kind::list || kind == Kind::optional || kind == Kind::array) {
       info.element = add(type.element());
     }
     for (const Enumerator& value : type.enumerators()) {
@@ -48,7 +49,7 @@ class TypeTable {
     }
     const detail::InitialValues initial_values(type);
     for (const Field& field : type.fields()) {
-      const void* initial = initial_values.of(field);
+      const void* initial = initial_values.shown(field);
       info.fields.push_back({field.name, field.number, add(field.wire_type), field.doc,
                              field.required, detail::default_json(field.wire_type, initial),
                              field.former_names});
@@ -61,13 +62,17 @@ class TypeTable {
 };
 
 /// A list of fields for arguments and outputs, and otherwise the type's name.
-std::string readable(const MethodInfo& method, std::uint32_t index, bool streams, bool as_fields) {
+std::string readable(const MethodInfo& method, Type source, std::uint32_t index, bool streams,
+                     bool as_fields) {
   const TypeInfo& type = method.types[index];
   if (!as_fields) return (streams ? "stream " : "") + type.name;
   std::vector<std::string> fields;
   for (const FieldInfo& field : type.fields) {
+    const bool is_unread =
+        field.default_json.empty() && source.fields()[fields.size()].omission_bit != 0;
+    const std::string shown = is_unread ? "..." : field.default_json;
     fields.push_back(fmt::format("{}: {}{}{}", field.name, method.types[field.type].name,
-                                 field.default_json.empty() ? "" : " = ", field.default_json));
+                                 shown.empty() ? "" : " = ", shown));
   }
   return fmt::to_string(fmt::join(fields, ", "));
 }
@@ -87,12 +92,12 @@ MethodInfo describe_method(const Signature& signature) {
   TypeTable table(method.types);
   method.request_type = table.add(signature.request);
   method.reply_type = table.add(signature.reply);
-  const std::string reply =
-      readable(method, method.reply_type, signature.server_streams, signature.has_outputs);
-  method.signature = fmt::format(
-      "{}({}) -> {}", signature.method,
-      readable(method, method.request_type, signature.client_streams, !signature.client_streams),
-      signature.has_outputs ? "(" + reply + ")" : reply);
+  const std::string reply = readable(method, signature.reply, method.reply_type,
+                                     signature.server_streams, signature.has_outputs);
+  method.signature = fmt::format("{}({}) -> {}", signature.method,
+                                 readable(method, signature.request, method.request_type,
+                                          signature.client_streams, !signature.client_streams),
+                                 signature.has_outputs ? "(" + reply + ")" : reply);
   return method;
 }
 

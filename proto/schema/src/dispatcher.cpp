@@ -28,6 +28,7 @@ void pin_fields(Struct<v1::TypeInfo>& message) {
   message.field("length", &v1::TypeInfo::length).number(6);
   message.field("fields", &v1::TypeInfo::fields).number(7);
   message.field("enumerators", &v1::TypeInfo::enumerators).number(8);
+  message.field("shape", &v1::TypeInfo::shape).number(9);
 }
 
 void pin_fields(Struct<v1::MethodInfo>& message) {
@@ -160,6 +161,7 @@ void pin_fields(Struct<v1::PipeReply>& message) {
   message.field("callbacks", &v1::PipeReply::callbacks).number(6);
   message.field("streams", &v1::PipeReply::streams).number(7);
   message.field("dropped_callbacks", &v1::PipeReply::dropped_callbacks).number(8);
+  message.field("max_request_bytes", &v1::PipeReply::max_request_bytes).number(9);
 }
 
 }  // namespace

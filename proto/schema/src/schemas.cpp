@@ -40,6 +40,7 @@ std::string component_name(Type type) {
 /// Each way that a type can hold itself passes through one of these.
 bool is_component(Type type) {
   if (type.kind() == Kind::converted) return type.data().ownership == Ownership::none;
+  if (type.kind() == Kind::array) return type.data().shape.empty();
   return type.kind() == Kind::enumeration ||
          (type.kind() == Kind::structure && !type.data().is_overlay);
 }
@@ -99,6 +100,8 @@ ObjectText Schemas::of(Type type) {
       const ObjectText list = array_schema(of(type.element()));
       return type.length() > 0 ? with_length(list, type.length()) : list;
     }
+    case Kind::array: return array(type);
+    case Kind::json: return {};
     case Kind::map: return map(type);
     case Kind::optional:
       return any_of(wraps_value(type) ? tuple({type.element()}) : of(type.element()),
@@ -128,6 +131,7 @@ ObjectText Schemas::reference(Type type) {
       name = fmt::format("{}_{}", component_name(type), n);
     }
     ObjectText schema = type.kind() == Kind::converted   ? wrapped(of(type.element()))
+                        : type.kind() == Kind::array     ? array(type)
                         : type.kind() == Kind::structure ? structure(type)
                                                          : enumeration_schema(type);
     definitions_.add(name, schema.add_string("title", type.name()).text());
@@ -138,10 +142,24 @@ ObjectText Schemas::reference(Type type) {
 ObjectText Schemas::structure(Type type) {
   const detail::InitialValues initial(type);
   ObjectText properties;
+  std::vector<std::string> required;
   for (const Field& field : type.fields()) {
-    properties.add(field.name, of(field, initial.of(field)).text());
+    properties.add(field.name, of(field, initial.shown(field)).text());
+    if (field.required) required.push_back(string_text(field.name));
   }
-  return closed_object(properties).add_string("description", type.data().doc);
+  return closed_object(properties)
+      .add("required", required.empty() ? "" : array_text(required))
+      .add_string("description", type.data().doc);
+}
+
+ObjectText Schemas::array(Type type) {
+  ObjectText schema = of(type.element());
+  const std::vector<std::int64_t>& shape = type.data().shape;
+  if (shape.empty()) return any_of(schema, array_schema(of(type)));
+  for (auto length = shape.rbegin(); length != shape.rend(); ++length) {
+    schema = *length < 0 ? array_schema(schema) : with_length(array_schema(schema), *length);
+  }
+  return schema;
 }
 
 ObjectText Schemas::map(Type type) {

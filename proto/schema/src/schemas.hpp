@@ -8,8 +8,8 @@
 
 namespace byname::json {
 
-/// JSON Schemas (draft 7) for types. Structs, enumerations and converted types are defined once,
-/// under distinct names, and referred to as OpenRPC's components.
+/// JSON Schemas (draft 7) for types. Structs, enumerations, converted types and arrays of any rank
+/// are defined once, under distinct names, and referred to as OpenRPC's components.
 class Schemas {
  public:
   virtual ~Schemas() = default;
@@ -27,6 +27,7 @@ class Schemas {
 
  private:
   ObjectText structure(Type type);
+  ObjectText array(Type type);
   ObjectText map(Type type);
   ObjectText variant(Type type);
 

@@ -34,8 +34,7 @@ template <class T> void use_everywhere() {
 
 TYPES_BY_ADVICE = {
     "this type is not supported; specialise byname::Convert": [
-        "Eigen::VectorXd", "Eigen::Matrix3d", "Eigen::ArrayXXf", "Eigen::Vector2cd", "Eigen::half",
-        "nlohmann::json", "nlohmann::ordered_json", "nlohmann::json::json_pointer",
+        "Eigen::half", "nlohmann::json::json_pointer",
         "boost::multiprecision::cpp_int", "boost::multiprecision::uint256_t",
         "boost::rational<int>",
         "boost::any", "boost::array<int, 3>", "boost::container::string", "boost::dynamic_bitset<>",
@@ -53,7 +52,9 @@ TYPES_BY_ADVICE = {
         "boost::container::static_vector<int, 4>", "google::protobuf::Map<int, int>",
         "nlohmann::ordered_map<std::string, int>", "fmt::memory_buffer",
     ],
-    "this is an expression or a view": [
+    "include <byname/nlohmann.hpp>": ["nlohmann::json", "nlohmann::ordered_json"],
+    "include <byname/eigen.hpp>": [
+        "Eigen::VectorXd", "Eigen::Matrix3d", "Eigen::ArrayXXf", "Eigen::Vector2cd",
         "decltype(Eigen::VectorXd() + Eigen::VectorXd())",
         "decltype(Eigen::Matrix3d().transpose())",
         "Eigen::Map<Eigen::VectorXd>", "Eigen::Ref<Eigen::MatrixXd>",

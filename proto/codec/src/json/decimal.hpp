@@ -27,6 +27,11 @@ class Decimal {
   std::int64_t exponent_ = 0;
 };
 
+/// Whether a number has no point and no exponent.
+inline bool is_written_as_integer(std::string_view number) {
+  return number.find_first_of(".eE") == std::string_view::npos;
+}
+
 /// Removes the digits that `text` starts with, and returns them.
 std::string_view take_digits(std::string_view& text);
 /// Removes the first character if it is one of `any`, and says whether it did.

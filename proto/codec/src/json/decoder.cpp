@@ -10,6 +10,7 @@
 #include <byname/reflection/scalars.hpp>
 
 #include "absent_fields.hpp"
+#include "json/bare_variants.hpp"
 #include "json/expectations.hpp"
 #include "json/given_fields.hpp"
 #include "json/reader.hpp"
@@ -25,11 +26,16 @@ void* past(void* address, std::size_t bytes) { return static_cast<std::byte*>(ad
 /// Those for containers stay out of line, so that `read` costs a scalar no stack frame.
 class JsonDecoder : Reader {
  public:
-  JsonDecoder(const Footprints& footprints, std::string_view input, Decoding& decoding)
-      : Reader(input, decoding), footprints_(footprints) {}
+  JsonDecoder(const Footprints& footprints, std::string_view input, Decoding& decoding,
+              Trials& trials, bool is_on_trial)
+      : Reader(input, decoding),
+        footprints_(footprints),
+        trials_(trials),
+        is_on_trial_(is_on_trial) {}
 
   Status run(Type type, void* value) {
     const auto read_root = [&](Item& item) {
+      if (is_on_trial_ && type.kind() == Kind::variant) return read_tagged(type, item, value);
       return type.data().is_overlay ? read_arguments(type, item, value) : read(type, item, value);
     };
     return document_.read(read_root) ? Status() : path_.status();
@@ -45,6 +51,8 @@ class JsonDecoder : Reader {
       case Kind::map: return read_map(type, item, value);
       case Kind::optional: return read_optional(type, item, value);
       case Kind::variant: return read_variant(type, item, value);
+      case Kind::array: return read_numbers(type, item, value);
+      case Kind::json: trials_.is_loose = true; return read_free_form(type, item, value);
       case Kind::converted:
         return read_converted(type, value,
                               [&](void* wire) { return read(type.element(), item, wire); });
@@ -57,7 +65,16 @@ class JsonDecoder : Reader {
     return read_wire(wire.address()) && path_.from_wire(type, wire.address(), value);
   }
 
+  [[gnu::noinline]] bool read_numbers(Type type, Item& item, void* value) {
+    return read_array(type, item, value, [this](Type scalar, Item& number, void* address) {
+      return read(scalar, number, address);
+    });
+  }
+
   bool read_scalar(Type type, Item& item, void* value) {
+    if (is_on_trial_) [[unlikely]] {
+      trials_.is_loose |= !is_plain(type, Document::token(item));
+    }
     const Kind kind = type.kind();
     const char lead = Document::lead(item);
     if (lead == '"') {
@@ -245,8 +262,8 @@ class JsonDecoder : Reader {
       if (!document_.key(member, text) || !read_text(type.key(), text, key.address())) return false;
       void* entry = add_entry(type, value, key.address(), [text] { return quoted(text); });
       // The key has moved into the map, so the path shows its text.
-      return entry != nullptr && (read(type.element(), member.value(), entry) ||
-                                  path_.in_key(type_of<std::string_view>(), &text, 0));
+      return entry != nullptr &&
+             (read(type.element(), member.value(), entry) || path_.in_text_key(text));
     });
   }
 
@@ -288,6 +305,35 @@ class JsonDecoder : Reader {
   }
 
   [[gnu::noinline]] bool read_variant(Type type, Item& item, void* value) {
+    const bool is_object = Document::lead(item) == '{';
+    const Glimpse glimpse = glimpse_of(item);
+    if (glimpse.first_key && footprints_.of(type).has_distinct_tags &&
+        type.find_field(*glimpse.first_key) != nullptr) {
+      return read_tagged(type, item, value);
+    }
+    const Alternatives candidates = candidates_for(type, glimpse);
+    if (candidates.empty()) return read_tagged(type, item, value);
+    const bool may_be_tagged =
+        is_object && (!glimpse.first_key || find_by_any_name(type, *glimpse.first_key) != nullptr);
+    const bool is_scalar = !is_object && Document::lead(item) != '[';
+    if (candidates.size() == 1 && !may_be_tagged && (is_scalar || decoding_.refuse_unknown)) {
+      return read_alternative(type, *candidates[0], item, value);
+    }
+    if (const Field* plain = is_scalar ? sure_fit(candidates, glimpse.token) : nullptr) {
+      return read_alternative(type, *plain, item, value);
+    }
+    Choice choice{type, {}, may_be_tagged, candidates};
+    return document_.skip(item, choice.text) &&
+           path_.adopt(decode_by_trial(choice, footprints_, value, decoding_, trials_));
+  }
+
+  bool read_alternative(Type type, const Field& alternative, Item& item, void* value) {
+    return charge(footprints_.of(alternative.wire_type).initial) &&
+           read(alternative.wire_type, item,
+                type.access<VariantAccess>().emplace(value, &alternative - type.fields().data()));
+  }
+
+  bool read_tagged(Type type, Item& item, void* value) {
     if (Document::lead(item) != '{') return mismatch(type, item);
     const Field* chosen = nullptr;
     const bool read_all = document_.each_member(item, [&](KeyValue& member) {
@@ -296,9 +342,7 @@ class JsonDecoder : Reader {
       if (chosen != nullptr) return path_.expected(expectation(type), "several keys");
       chosen = find_by_any_name(type, key);
       if (chosen == nullptr) return mismatch(type, key);
-      if (!charge(footprints_.of(chosen->wire_type).initial)) return false;
-      void* held = type.access<VariantAccess>().emplace(value, chosen - type.fields().data());
-      return read(chosen->wire_type, member.value(), held) || path_.in_field(chosen->name);
+      return read_alternative(type, *chosen, member.value(), value) || path_.in_field(chosen->name);
     });
     return read_all && (chosen != nullptr || path_.expected(expectation(type), "{}"));
   }
@@ -318,6 +362,8 @@ class JsonDecoder : Reader {
   }
 
   const Footprints& footprints_;
+  Trials& trials_;
+  const bool is_on_trial_;
 };
 
 }  // namespace
@@ -325,8 +371,14 @@ class JsonDecoder : Reader {
 Status decode(Type type, const Footprints& footprints, std::string_view input, void* value,
               Decoding& decoding) {
   const bool may_be_empty = type.data().is_overlay || type.kind() == Kind::none;
-  return JsonDecoder(footprints, may_be_empty && trimmed(input).empty() ? "null" : input, decoding)
-      .run(type, value);
+  if (may_be_empty && trimmed(input).empty()) input = "null";
+  Trials trials;
+  return JsonDecoder(footprints, input, decoding, trials, /*is_on_trial=*/false).run(type, value);
+}
+
+Status decode_on_trial(Type type, const Footprints& footprints, std::string_view text, void* value,
+                       Decoding& decoding, Trials& trials) {
+  return JsonDecoder(footprints, text, decoding, trials, /*is_on_trial=*/true).run(type, value);
 }
 
 }  // namespace byname::json

@@ -5,10 +5,13 @@
 #include <byname/codec/json/encoder.hpp>
 #include <byname/codec/json/shapes.hpp>
 #include <byname/codec/utf8.hpp>
+#include <byname/reflection/array_access.hpp>
+#include <byname/reflection/json_access.hpp>
 #include <byname/reflection/names.hpp>
 #include <charconv>
 #include <cmath>
 
+#include "json/decimal.hpp"
 #include "json/escape.hpp"
 #include "json/time_text.hpp"
 #include "temporary.hpp"
@@ -58,6 +61,8 @@ class JsonEncoder {
       case Kind::map: return write_map(type, value);
       case Kind::optional: return write_optional(type, value);
       case Kind::variant: return write_variant(type, value);
+      case Kind::array: return write_array(type, value);
+      case Kind::json: return write_free_form(type.access<JsonAccess>(), value);
       case Kind::timestamp:
       case Kind::duration: return write_time(type, value);
       case Kind::converted: {
@@ -197,6 +202,59 @@ class JsonEncoder {
     const std::size_t index = variant.index(value);
     if (index >= type.fields().size()) return path_.fail("the variant has lost its value");
     return open('{') && write_member(type.fields()[index], variant.get(value)) && close('}');
+  }
+
+  [[gnu::noinline]] bool write_array(Type type, const void* value) {
+    detail::ArrayRows rows(type, value);
+    const char* next = rows.data();
+    return write_axes(type.element(), rows.shape(), next);
+  }
+
+  bool write_axes(Type element, Lengths shape, const char*& next) {
+    if (shape.empty()) return write(element, std::exchange(next, next + element.size()));
+    if (output_.size() > max_output_bytes || shape[0] > max_output_bytes / 2) {
+      return path_.too_long();
+    }
+    if (!open('[')) return false;
+    for (std::size_t i = 0; i < shape[0]; ++i) {
+      if (!write_axes(element, shape.subspan(1), next)) return false;
+      put(",");
+    }
+    return close(']');
+  }
+
+  [[gnu::noinline]] bool write_free_form(const JsonAccess& access, const void* value) {
+    if (output_.size() > max_output_bytes) return path_.too_long();
+    const JsonAccess::Node node = access.get(value);
+    const auto* compound = std::get_if<JsonAccess::Compound>(&node);
+    if (compound == nullptr) return write_free_scalar(node);
+    if (*compound == JsonAccess::Compound::binary) return path_.fail("JSON has no binary values");
+    const bool is_object = *compound == JsonAccess::Compound::object;
+    std::size_t index = 0;
+    const auto write_next = [&](std::string_view key, const void* part) {
+      if (is_object && !(write_string(key) && put(":"))) return false;
+      if (!write_free_form(access, part)) {
+        return is_object ? path_.in_text_key(key) : path_.in_index(index);
+      }
+      ++index;
+      return put(",");
+    };
+    return open(is_object ? '{' : '[') && access.for_each(value, write_next) &&
+           close(is_object ? '}' : ']');
+  }
+
+  /// With no type to say what a value is, a number is never a string, and a float shows that it is.
+  bool write_free_scalar(const JsonAccess::Node& node) {
+    if (const auto* text = std::get_if<std::string_view>(&node)) return write_string(*text);
+    if (const auto* number = std::get_if<std::int64_t>(&node)) return write_integer(*number);
+    if (const auto* number = std::get_if<std::uint64_t>(&node)) return write_integer(*number);
+    if (const auto* truth = std::get_if<bool>(&node)) return put(*truth ? "true" : "false");
+    const auto* real = std::get_if<double>(&node);
+    if (real == nullptr) return put("null");
+    if (!std::isfinite(*real)) return path_.fail("JSON has no NaN and no infinity");
+    const std::size_t start = output_.size();
+    return write_float(*real) &&
+           (!is_written_as_integer(output_.view().substr(start)) || put(".0"));
   }
 
   bool open(char bracket) {

@@ -53,6 +53,8 @@ std::string expectation(Type type) {
     case Kind::optional: return type.name() + " (null or [value])";
     case Kind::variant:
       return fmt::format("an object with one key out of {}", listed_names(type.fields()));
+    case Kind::array: return type.name() + " (nested arrays)";
+    case Kind::json: return "JSON text in a string";
     case Kind::timestamp:
       return R"(a timestamp such as "2024-05-01T12:00:00Z")" + detail::time_steps(type);
     case Kind::duration: return R"(a duration such as "90s")" + detail::time_steps(type);

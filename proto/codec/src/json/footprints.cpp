@@ -1,7 +1,10 @@
 #include "json/footprints.hpp"
 
+#include <algorithm>
+
 #include "float_keys.hpp"
 #include "heap_cost.hpp"
+#include "json/bare_variants.hpp"
 
 namespace byname::json {
 
@@ -13,9 +16,12 @@ void Footprints::add_within(Type type) {
   for (const Field& field : type.fields()) {
     add_within(field.wire_type);
     if (type.kind() == Kind::variant) {
-      costs_[&field.wire_type.data()].initial = detail::initial_heap(field.type);
+      std::size_t& initial = costs_[&field.wire_type.data()].initial;
+      initial = std::max(initial, detail::heap_per_alternative(type, field));
     }
   }
+  if (type.kind() == Kind::variant)
+    costs_[&type.data()].has_distinct_tags = has_distinct_tags(type);
 }
 
 }  // namespace byname::json

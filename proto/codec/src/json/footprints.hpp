@@ -12,8 +12,9 @@ class Footprints {
     /// A container's `heap_per_part` and `float_keys_of`.
     std::size_t per_part = 0;
     Type float_keys;
-    /// The `initial_heap` of a type that is a variant's alternative.
+    /// The `heap_per_alternative` of a type that is a variant's alternative.
     std::size_t initial = 0;
+    bool has_distinct_tags = false;
   };
 
   explicit Footprints(Type root) { add_within(root); }

@@ -31,6 +31,12 @@ class Reader : protected detail::DecodeBudget {
            Document::token(item) != "-Infinity";
   }
 
+  /// Nested arrays, whose numbers go to `read_scalar`. In array_reader.cpp.
+  bool read_array(Type type, Item& item, void* value,
+                  FunctionRef<bool(Type, Item&, void*)> read_scalar);
+  /// In free_form.cpp.
+  bool read_free_form(Type type, Item& item, void* value);
+
   /// Refuses the member, or skips it if unknown keys are allowed.
   [[gnu::cold]] bool unknown_member(Type type, std::string_view key, KeyValue& member);
   [[gnu::cold]] bool mismatch(std::string_view wanted, Item& item);
@@ -40,6 +46,10 @@ class Reader : protected detail::DecodeBudget {
   [[gnu::cold]] bool repeated_key(std::string_view shown);
 
   Document document_;
+
+ private:
+  struct Nesting;
+  bool read_nested(Nesting& nesting, Item& item, std::size_t axis);
 };
 
 }  // namespace byname::json

@@ -8,6 +8,7 @@
 #include <byname/reflection/names.hpp>
 
 #include "absent_fields.hpp"
+#include "json/free_form.hpp"
 #include "protobuf/short_text.hpp"
 #include "time_limits.hpp"
 
@@ -58,6 +59,15 @@ const char* MessageDecoder::read_text(const Node& node, const char* at, const ch
   return payload.end;
 }
 
+[[gnu::noinline]] const char* MessageDecoder::read_json(const Node& node, const char* at,
+                                                        const char* end, void* value) {
+  const ByteRange text = read_payload(at, end);
+  if (text.first == nullptr) return malformed();
+  const Status status =
+      json::decode_free_form(node.type, {text.first, text.size()}, value, decoding_);
+  return path_.adopt(status) ? text.end : nullptr;
+}
+
 [[gnu::noinline]] const char* MessageDecoder::read_value(const Node& node, const char* at,
                                                          const char* end, void* value) {
   switch (node.op) {
@@ -74,6 +84,7 @@ const char* MessageDecoder::read_text(const Node& node, const char* at, const ch
     case Op::std_string:
     case Op::std_string_view:
     case Op::text: return read_text(node, at, end, value);
+    case Op::json: return read_json(node, at, end, value);
     case Op::message:
       return read_nested(at, end, [&](ByteRange body) { return read_message(node, body, value); });
     case Op::optional:
@@ -277,6 +288,7 @@ bool MessageDecoder::read_time(const Node& node, ByteRange body, void* value) {
 bool MessageDecoder::read_body(const Node& node, ByteRange body, void* value) {
   switch (node.op) {
     case Op::variant: return read_variant(node, body, value);
+    case Op::array: return read_array(node, body, value);
     case Op::time: return read_time(node, body, value);
     case Op::converted:
       return read_converted(node, value,

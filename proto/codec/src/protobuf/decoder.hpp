@@ -1,5 +1,6 @@
 #pragma once
 
+#include "array_shape.hpp"
 #include "decode_budget.hpp"
 #include "protobuf/plan.hpp"
 #include "temporary.hpp"
@@ -63,6 +64,7 @@ class MessageDecoder : detail::DecodeBudget {
   template <class T>
   const char* read_integer(const Node& node, const char* at, const char* end, void* value);
   const char* read_text(const Node& node, const char* at, const char* end, void* value);
+  const char* read_json(const Node& node, const char* at, const char* end, void* value);
   bool read_time(const Node& node, ByteRange body, void* value);
 
   // Lists, maps and variants: decode_containers.cpp.
@@ -73,6 +75,9 @@ class MessageDecoder : detail::DecodeBudget {
   bool read_map(const Slot& slot, const Node& node, const Run& run, void* map);
   bool read_entry(const Node& node, ByteRange body, std::size_t index, void* map);
   bool read_variant(const Node& node, ByteRange body, void* variant);
+
+  // Arrays: decode_arrays.cpp.
+  bool read_array(const Node& node, ByteRange body, void* array);
 
   /// Calls `read(wire type, value)`, which returns the value's end, for each of the slot's records.
   template <class Read>

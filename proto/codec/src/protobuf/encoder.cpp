@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <byname/codec/json/encoder.hpp>
 #include <byname/codec/protobuf/wire_shape.hpp>
 #include <byname/codec/utf8.hpp>
+#include <byname/reflection/array_access.hpp>
 #include <byname/reflection/names.hpp>
 
 #include "temporary.hpp"
@@ -116,6 +118,41 @@ class MessageEncoder {
     return write_bytes(text, at);
   }
 
+  [[gnu::noinline]] char* write_json(const Node& node, const void* value, char* at) {
+    StringOutput text;
+    return path_.adopt(json::encode(node.type, value, text)) ? write_bytes(text.view(), at)
+                                                             : nullptr;
+  }
+
+  /// Its size is worked out first, so that the elements are copied only once.
+  [[gnu::noinline]] char* write_array(const Node& node, const void* value, char* at) {
+    if (depth_ == 0) {
+      path_.too_deep();
+      return nullptr;
+    }
+    const detail::ArrayRows rows(node.type, value);
+    std::size_t shape_size = 0;
+    for (const std::size_t length : rows.shape()) shape_size += varint_size(length);
+    const std::size_t data_size = rows.size_in_bytes();
+    const auto record_size = [](std::size_t size) {
+      return size == 0 ? 0 : 1 + varint_size(size) + size;
+    };
+    const std::size_t size = record_size(shape_size) + record_size(data_size);
+    at = room(at, size + 4 * record_room);
+    if (at == nullptr) return nullptr;
+    at = write_varint_bytewise(at, size);
+    const auto start_record = [&](const Slot& slot, std::size_t payload) {
+      if (payload == 0) return;
+      *at++ = static_cast<char>(slot.tag_bytes);
+      at = write_varint_bytewise(at, payload);
+    };
+    start_record(node.slots[0], shape_size);
+    for (const std::size_t length : rows.shape()) at = write_varint_bytewise(at, length);
+    start_record(node.slots[1], data_size);
+    rows.copy_to(at);
+    return at + data_size;
+  }
+
   [[gnu::always_inline]] char* write_message(const Node& node, const void* value, char* at) {
     return write_nested(at, [&](char* body) { return write_fields(node, value, body); });
   }
@@ -137,6 +174,8 @@ class MessageEncoder {
       case Op::std_string: return write_text(node, *static_cast<const std::string*>(value), at);
       case Op::std_string_view:
       case Op::text: return write_text(node, node.type.access<TextAccess>().view(value), at);
+      case Op::json: return write_json(node, value, at);
+      case Op::array: return write_array(node, value, at);
       case Op::message: return write_message(node, value, at);
       case Op::converted:
         return write_converted(

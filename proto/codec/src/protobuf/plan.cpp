@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <byname/codec/protobuf/wire_shape.hpp>
+#include <byname/reflection/array_access.hpp>
+#include <byname/reflection/type_of.hpp>
 #include <map>
 
 #include "absent_fields.hpp"
@@ -45,6 +47,8 @@ Op op_of(Type type) {
     case Kind::map: return Op::map;
     case Kind::optional: return Op::optional;
     case Kind::variant: return Op::variant;
+    case Kind::array: return Op::array;
+    case Kind::json: return Op::json;
     case Kind::timestamp:
     case Kind::duration: return Op::time;
     case Kind::converted: return Op::converted;
@@ -54,7 +58,7 @@ Op op_of(Type type) {
 
 /// Whether each record simply replaces the value.
 bool last_record_wins(Type type) {
-  return op_of(type.kind() == Kind::optional ? type.element() : type) <= Op::text;
+  return op_of(type.kind() == Kind::optional ? type.element() : type) <= Op::json;
 }
 
 Slot make_slot(std::uint32_t number, const Node* node, const Field* field = nullptr) {
@@ -125,7 +129,7 @@ class Planner {
     Node& added = *(entry->second = &add(type));
     added.op = op_of(type);
     added.wire = wire_type_of(type);
-    added.is_utf8 = type.kind() == Kind::string;
+    added.is_utf8 = type.kind() == Kind::string || type.kind() == Kind::json;
     added.heap_cost = detail::heap_per_part(type);
     added.float_keys = detail::float_keys_of(type);
     fill(added, type);
@@ -145,9 +149,10 @@ class Planner {
       case Op::variant:
         set_slots(added, parts(type));
         for (const Field& part : type.fields()) {
-          added.alternative_heaps.push_back(detail::initial_heap(part.type));
+          added.alternative_heaps.push_back(detail::heap_per_alternative(type, part));
         }
         break;
+      case Op::array: set_slots(added, array_parts(type)); break;
       case Op::time: added.element = time_parts(type); break;
       case Op::converted: added.element = node(type.element()); break;
       case Op::optional: added.element = single(type.element()); break;
@@ -187,6 +192,29 @@ class Planner {
     Node& added = add(type);
     set_slots(added, std::move(slots));
     return &added;
+  }
+
+  std::vector<Slot> array_parts(Type array) {
+    std::vector slots{make_slot(1, node(type_of<std::vector<std::uint64_t>>())),
+                      make_slot(2, array_data(array))};
+    slots[0].name = "shape";
+    slots[1].name = "data";
+    return slots;
+  }
+
+  const Node* array_data(Type array) {
+    const FieldType declared = array_data_type(array);
+    if (declared == FieldType::bytes) return node(type_of<Bytes>());
+    const Type scalar = detail::array_scalar(array);
+    Node& number = add(scalar);
+    number.op = declared == FieldType::boolean ? Op::integer : Op::real;
+    number.wire = declared == FieldType::boolean ? WireType::varint
+                  : scalar.size() == 4           ? WireType::fixed32
+                                                 : WireType::fixed64;
+    Node& list = add(array);
+    list.op = Op::list;
+    list.element = &number;
+    return &list;
   }
 
   std::vector<Slot> parts(Type type) {

@@ -10,14 +10,16 @@ namespace byname::pb {
 
 enum class Op : std::uint8_t {
   integer,  ///< bool too
-  real,
+  real,     ///< a float; in an array, also an integer of fixed width
   enumeration,
   std_string,
   std_string_view,
   text,     ///< any other string or bytes, through its accessor
+  json,     ///< a string of JSON text
   message,  ///< a struct, a tuple, void or a wrapper
   variant,
-  time,  ///< `element` is the message of its `TimeParts`
+  array,  ///< its slots, `shape` and `data`, lie in no value
+  time,   ///< `element` is the message of its `TimeParts`
   converted,
   optional,
   list,

@@ -52,7 +52,7 @@ class MessageMaker : json::Reader {
     });
   }
 
-  /// Whether the message is one that only protobuf has: a wrapper, or a map's entry.
+  /// Whether the message is one that only protobuf has: a wrapper, a map's entry or an array.
   static bool is_made_up(const Node& node) {
     return !node.fields().empty() && node.slots.front().field == nullptr;
   }
@@ -84,10 +84,12 @@ class MessageMaker : json::Reader {
     if (node.op == Op::variant) return mismatch(node.type, key);
     if (!is_made_up(node) || !decoding_.refuse_unknown)
       return unknown_member(node.type, key, member);
-    return path_.expected(node.fields().size() == 1
-                              ? "the key " + quoted(json_name(node, node.slots.front()))
-                              : R"(the keys "key" and "value")",
-                          quoted(key));
+    const std::string first = quoted(json_name(node, node.fields().front()));
+    return path_.expected(
+        node.fields().size() == 1
+            ? "the key " + first
+            : "the keys " + first + " and " + quoted(json_name(node, node.fields().back())),
+        quoted(key));
   }
 
   bool read_field(const Slot& slot, Item& item) {
@@ -119,7 +121,7 @@ class MessageMaker : json::Reader {
         }
         if (!keys.emplace(message_.view().substr(start)).second) return repeated_key(quoted(key));
         return (put_tag(entry.slots[1]) && read_value(*entry.slots[1].node, member.value())) ||
-               path_.in_key(type_of<std::string_view>(), &key, 0);
+               path_.in_text_key(key);
       };
       return put_tag(slot) && put_sized(read_entry);
     });
@@ -127,7 +129,7 @@ class MessageMaker : json::Reader {
 
   bool read_value(const Node& maybe_converted, Item& item) {
     const Node& node = unconverted(maybe_converted);
-    if (node.op == Op::message || node.op == Op::variant) {
+    if (has_fields(node)) {
       return put_sized([&] { return read_fields(node, item); });
     }
     if (Document::lead(item) == '"') {
@@ -142,6 +144,7 @@ class MessageMaker : json::Reader {
   /// From the contents of a string or a key.
   bool read_text(const Node& node, std::string_view text) {
     switch (node.type.kind()) {
+      case Kind::json:
       case Kind::string: return put_varint(text.size()) && put(text);
       case Kind::bytes:
         return put_sized([&] {

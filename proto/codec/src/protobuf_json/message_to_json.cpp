@@ -80,7 +80,7 @@ class MessagePrinter {
     if (node.wire == WireType::length) return print_payload(node, take_payload(rest));
     if (node.op == Op::real) {
       // It fails only on an output that is too long, which `run` reports.
-      std::ignore = json::encode(node.type, rest.first, output_);
+      std::ignore = json::encode(node.type, rest.first, output_, Int64As::string);
       rest.first += node.type.size();
       return;
     }
@@ -106,7 +106,7 @@ class MessagePrinter {
   }
 
   void print_payload(const Node& node, ByteRange body) {
-    if (node.op == Op::message || node.op == Op::variant) return print_fields(node, body);
+    if (has_fields(node)) return print_fields(node, body);
     if (node.is_utf8) return json::write_quoted({body.first, body.size()}, output_);
     output_.push_back('"');
     if (node.op == Op::time) {

@@ -24,6 +24,10 @@ inline std::string_view json_name(const Node& message, const Slot& slot) {
   return &slot == &message.fields().back() ? "value" : "key";
 }
 
+inline bool has_fields(const Node& node) {
+  return node.op == Op::message || node.op == Op::variant || node.op == Op::array;
+}
+
 inline const Node& unconverted(const Node& node) {
   return node.op == Op::converted ? unconverted(*node.element) : node;
 }

@@ -38,6 +38,7 @@ std::string field_comment(const Field& field, const void* initial) {
     lines.push_back("A " + type.name() + ", which only byname.v1.Dispatcher.Pipe can give.");
   }
   if (type.length() > 0) lines.push_back(fmt::format("Length: {}", type.length()));
+  if (type.kind() == Kind::json) lines.emplace_back("JSON text.");
   if (type.data().is_flags) {
     std::vector<std::string> bits;
     for (const Enumerator& flag : type.enumerators()) {
@@ -46,6 +47,14 @@ std::string field_comment(const Field& field, const void* initial) {
     lines.push_back(fmt::format("Flags: {}", fmt::join(bits, ", ")));
   }
   return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+std::string array_data_comment(Type array) {
+  if (array.element().kind() == Kind::tuple) {
+    return "Row by row, each number as its real part and then its imaginary part.";
+  }
+  if (array_data_type(array) != FieldType::bytes) return "Row by row.";
+  return fmt::format("Row by row, each as a little-endian {}.", array.element().name());
 }
 
 std::string as_comment(std::string_view text) {

@@ -72,7 +72,7 @@ class MessageWriter {
       if (&message == &top_) start_field(proto.name());
       if (initial != nullptr) {
         file_.comment(child_path(message.path, gpb::DescriptorProto::kFieldFieldNumber, i),
-                      field_comment(field, initial->of(field)));
+                      field_comment(field, initial->shown(field)));
       }
       ++i;
       const Type type = field.wire_type.wire();
@@ -148,7 +148,7 @@ class MessageWriter {
     return {proto, parent.name + '.' + proto.name(), std::move(path)};
   }
 
-  /// Of void, a tuple, a variant, or a wrapped list, map or optional.
+  /// Of void, a tuple, a variant, an array, or a wrapped list, map or optional.
   std::string nested_message(Type type) {
     if (const auto found = nested_.find(type.identity()); found != nested_.end())
       return found->second;
@@ -156,6 +156,8 @@ class MessageWriter {
     nested_[type.identity()] = message.name;
     if (type.kind() == Kind::variant) {
       add_alternatives(message, type);
+    } else if (type.kind() == Kind::array) {
+      add_array_parts(message, type);
     } else if (needs_wrapper(type)) {
       add_lone_field(message, "value", type);
     } else {
@@ -163,6 +165,20 @@ class MessageWriter {
       define_fields(message, type.fields());
     }
     return message.name;
+  }
+
+  void add_array_parts(Draft& message, Type array) {
+    const auto add = [&](const std::string& name, FieldType type, const std::string& comment) {
+      const int index = message.proto.field_size();
+      declare_field(message, unnamed_field(name, index + 1, array), name);
+      FieldProto& proto = *message.proto.mutable_field(index);
+      proto.set_type(static_cast<FieldProto::Type>(type));
+      if (type != FieldType::bytes) proto.set_label(FieldProto::LABEL_REPEATED);
+      file_.comment(child_path(message.path, gpb::DescriptorProto::kFieldFieldNumber, index),
+                    comment);
+    };
+    add("shape", FieldType::uint64, "The length of each axis of this " + array.name() + ".");
+    add("data", array_data_type(array), array_data_comment(array));
   }
 
   void add_alternatives(Draft& message, Type variant) {

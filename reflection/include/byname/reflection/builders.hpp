@@ -96,6 +96,8 @@ class StructBuilder {
 
  protected:
   Member& add(std::string name, Type type, std::size_t offset, bool read_only);
+  /// One that is there already keeps its place.
+  void add_subtype(const Subtype& subtype);
 
   /// Whether Boost.Describe lists any data member, public or not.
   bool lists_members_ = false;
@@ -126,7 +128,33 @@ class Struct : public StructBuilder {
     return add(std::move(name), type_of<std::remove_const_t<M>>(), offset, std::is_const_v<M>);
   }
 
+  /// Lets a `shared_ptr` or a `unique_ptr` to `T` travel as the class that it really leads to, like
+  /// an optional variant of these. Unless `T` is abstract, it is itself the first alternative.
+  template <class... Derived>
+  void subtypes() {
+    static_assert(std::has_virtual_destructor_v<T>,
+                  "byname: a class with subtypes needs a virtual destructor");
+    if constexpr (!std::is_abstract_v<T>) add_derived<T>();
+    (add_derived<Derived>(), ...);
+  }
+
  private:
+  template <class Derived>
+  void add_derived() {
+    constexpr bool fits =
+        std::is_convertible_v<Derived*, T*> && std::is_default_constructible_v<Derived>;
+    static_assert(fits,
+                  "byname: a subtype must derive publicly from its base, not be abstract, and have "
+                  "a default constructor");
+    if constexpr (fits) {
+      add_subtype({type_of<Derived>(), &typeid(Derived),
+                   []() -> void* { return static_cast<T*>(new Derived()); },
+                   []() -> std::shared_ptr<void> {
+                     return std::shared_ptr<T>(std::make_shared<Derived>());
+                   }});
+    }
+  }
+
   template <template <class...> class List, class... Members>
   void add_all(List<Members...> /*members*/) {
     (field(Members::name, Members::pointer), ...);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <byname/reflection/detail/define.hpp>
+#include <byname/reflection/overload.hpp>
 #include <byname/reflection/signature.hpp>
 
 namespace byname {

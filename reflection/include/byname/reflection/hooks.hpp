@@ -25,6 +25,13 @@ struct Convert {};
 template <class T>
 inline constexpr bool is_container = false;
 
+namespace detail {
+/// For byname's own optional headers. `static void fill(TypeData&)` describes a type that nothing
+/// else does.
+template <class T>
+struct Adapter {};
+}  // namespace detail
+
 /// Unwraps a result that can stand for a failure. Give it `static Status status(const R&)` and, if
 /// a success carries something, `static V value(R&&)`.
 template <class R>

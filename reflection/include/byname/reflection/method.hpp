@@ -14,8 +14,9 @@ namespace detail {
 class MethodTable;
 }
 
-/// What a C++ parameter is for. Those up to `inout` are named, and travel.
-enum class Use : std::uint8_t { in, out, inout, context, sink, source, writer };
+/// What a C++ parameter is for. Those up to `inout` are named, and travel. `omissions` is a slot
+/// after the C++ parameters, for each `Field::omission_bit`.
+enum class Use : std::uint8_t { in, out, inout, context, sink, source, writer, omissions };
 constexpr bool travels(Use use) { return use <= Use::inout; }
 inline constexpr std::size_t max_parameters = 64;
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -37,6 +38,8 @@ enum class Kind : std::uint8_t {
   timestamp,
   duration,
   converted,  ///< travels as `element()`
+  array,      ///< numbers with a shape; see array_access.hpp
+  json,       ///< free-form; see json_access.hpp
 };
 
 std::string_view kind_name(Kind kind);
@@ -76,10 +79,10 @@ class Type {
   std::size_t size() const;
   std::size_t alignment() const;
 
-  /// What a list, map, optional, enumeration or converted type holds; otherwise no type.
+  /// What a list, array, map, optional, enumeration or converted type holds; otherwise no type.
   Type element() const;
   Type key() const;
-  /// The length of a fixed array; otherwise 0.
+  /// The length of a `std::array`; otherwise 0.
   std::size_t length() const;
   /// This type with conversions followed to what travels.
   Type wire() const;
@@ -121,8 +124,13 @@ struct Field {
   std::vector<std::pair<std::string, std::string>> tags;
   /// A parameter's default, a value of `type`. Members keep their initial value and have none.
   std::shared_ptr<const void> default_value;
-  /// A parameter whose absence is an error.
+  /// For a parameter whose default only the compiler knows: the bit that its absence sets, in the
+  /// word at that offset from its owner.
+  std::uint64_t omission_bit = 0;
+  std::size_t omissions_offset = 0;
+  /// Its absence is an error: a parameter with no default, or a member that `starts_undefined`.
   bool required = false;
+  bool is_member = false;
   /// Pinned below 20000 with no default: plain proto3, where absent means zero.
   bool implicit_presence = false;
   bool read_only = false;
@@ -140,6 +148,14 @@ struct Enumerator {
   std::string doc;
 };
 
+/// A class that a pointer to its base may lead to. Both functions return the address of that base.
+struct Subtype {
+  Type type;
+  const std::type_info* cpp_type = nullptr;
+  void* (*make)() = nullptr;
+  std::shared_ptr<void> (*make_shared)() = nullptr;
+};
+
 struct TypeData {
   /// The first data of an equal type, which another shared library made; otherwise null.
   const TypeData* same_as = nullptr;
@@ -148,13 +164,16 @@ struct TypeData {
   bool trivial = false;
   /// Its initial value is all zero bytes.
   bool starts_zeroed = false;
+  /// Its constructor leaves its value undefined, as that of a fixed-size Eigen matrix does.
+  bool starts_undefined = false;
   /// A string_view or a span.
   bool is_view = false;
   /// An enumeration whose values are sets of its enumerators' bits.
   bool is_flags = false;
   /// A struct over memory laid out elsewhere, such as a call's arguments in its frame.
   bool is_overlay = false;
-  /// A pointer-like optional, whose target does not share its constness.
+  /// A pointer-like optional, whose target does not share its constness. Also the variant that
+  /// such a pointer holds, if its class has subtypes.
   bool is_pointer = false;
   bool is_shared_pointer = false;
   bool points_to_const = false;
@@ -178,6 +197,9 @@ struct TypeData {
   /// Set on the string that an object travels as, and on the uint64 that a callback does.
   ObjectClass* object_class = nullptr;
   const CallbackType* callback = nullptr;
+  /// An array's length along each axis, or `any_length`. Empty if it may have any rank.
+  std::vector<std::int64_t> shape;
+  std::vector<Subtype> subtypes;
   std::vector<Field> fields;
   /// An open-addressed table from a field's name to its index plus one; see `index_fields`.
   std::vector<std::uint32_t> field_table;

@@ -1,36 +1,14 @@
 #pragma once
 
-#include <atomic>
 #include <byname/reflection/builders.hpp>
 #include <byname/reflection/detail/container_access.hpp>
 #include <byname/reflection/detail/std_access.hpp>
+#include <byname/reflection/detail/subtypes.hpp>
 #include <byname/reflection/detail/unserved_types.hpp>
 #include <typeinfo>
 
 namespace byname {
 namespace detail {
-
-/// Where one C++ type's data is kept. `building` lets a recursive type refer to itself.
-struct TypeSlot {
-  std::atomic<const TypeData*> ready = nullptr;
-  TypeData* building = nullptr;
-};
-/// Hidden, so that each shared library has its own: a rebuilt plug-in's `T` may be another.
-template <class T>
-[[gnu::visibility("hidden")]] inline constinit TypeSlot type_slot;
-
-const TypeData* build_type(TypeSlot& slot, const std::type_info& type, void (*fill)(TypeData&));
-/// While `data` is being filled: calls `describe` once no type is half filled.
-void describe_later(TypeData& data, void (*describe)(TypeData&));
-std::string readable_name(const std::type_info& type);
-std::string dotted_name(const std::type_info& type);
-void fill_reference(TypeData& data, void (*describe)(TypeData&));
-void fill_callback(TypeData& data, Type arguments, Type result);
-/// In object.hpp.
-template <class T>
-void describe_object(TypeData& data);
-/// Adds a tuple's element or a variant's alternative.
-void add_part(TypeData& data, Type type, std::size_t offset, bool read_only = false);
 
 template <class T>
 constexpr Kind arithmetic_kind() {
@@ -38,29 +16,6 @@ constexpr Kind arithmetic_kind() {
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Kind::float32 : Kind::float64;
   const Kind narrowest = std::is_signed_v<T> ? Kind::int8 : Kind::uint8;
   return static_cast<Kind>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
-}
-
-template <class Accessor>
-void set_access(TypeData& data, Kind kind) {
-  data.kind = kind;
-  data.access = new Accessor();
-}
-
-template <class T>
-void fill_lifecycle(TypeData& data) {
-  data.size = sizeof(T);
-  data.alignment = alignof(T);
-  data.trivial = std::is_trivially_copyable_v<T>;
-  data.starts_zeroed = std::is_trivial_v<T>;
-  if constexpr (HasInitialValue<T>) {
-    data.construct = [](const TypeData&, void* at) { ::new (at) T(initial_value<T>()); };
-  }
-  if constexpr (std::is_destructible_v<T> && !std::is_trivially_destructible_v<T>) {
-    data.destroy = [](const TypeData&, void* at) { std::destroy_at(&as<T>(at)); };
-  }
-  if constexpr (std::is_move_assignable_v<T>) {
-    data.move = [](const TypeData&, void* to, void* from) { as<T>(to) = std::move(as<T>(from)); };
-  }
 }
 
 /// For a container, an optional or a variant, whose `Parts` are moved into place as they arrive.
@@ -102,6 +57,7 @@ void fill_optional(TypeData& data) {
   data.points_to_const = std::is_const_v<TargetOf<T>>;
   data.element = type_of<Element>();
   if (!Converted<Element>) require_movable<Element>(data);
+  if constexpr (PointerToBase<T>) describe_later(data, &SubtypesOf<T>::adopt);
 }
 
 template <class T>
@@ -200,6 +156,8 @@ void fill_type(TypeData& data) {
     fill_time<typename T::duration>(data, Kind::timestamp);
   } else if constexpr (family == Family::reference) {
     fill_reference(data, &describe_object<boost::mp11::mp_front<T>>);
+  } else if constexpr (family == Family::adapted) {
+    Adapter<T>::fill(data);
   } else if constexpr (family == Family::callback) {
     fill_callback(data, static_cast<const T*>(nullptr));
   } else {

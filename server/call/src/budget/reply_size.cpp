@@ -11,6 +11,7 @@ void add_longest(Type declared, int depth, std::size_t most, std::size_t& total)
   const Type type = declared.wire();
   const Kind kind = type.kind();
   const bool unbounded = kind == Kind::string || kind == Kind::bytes || kind == Kind::map ||
+                         kind == Kind::array || kind == Kind::json ||
                          (kind == Kind::list && type.length() == 0);
   // Only a type that holds itself goes so deep.
   constexpr int deepest = 32;

@@ -92,7 +92,7 @@ TEST(JsonVariants, AreObjectsWithOneKey) {
   using Choice = std::variant<std::monostate, int, Line>;
   expect_unchanged<Choice>(
       {R"({"none":null})", R"({"int32":0})", R"({"Line":{"sku":"","count":1}})"});
-  expect_refused<Choice>({"{}", "1", R"({"int":1})", R"({"none":null,"int32":1})"},
+  expect_refused<Choice>({"[]", "true", R"({"int":1})", R"({"none":null,"int32":1})"},
                          "one key out of none, int32, Line");
 }
 

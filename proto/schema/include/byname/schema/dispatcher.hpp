@@ -52,6 +52,7 @@ struct TypeInfo {
   std::uint64_t length = 0;
   std::vector<FieldInfo> fields;
   std::vector<EnumeratorInfo> enumerators;
+  std::vector<std::int64_t> shape{};
 };
 
 struct MethodInfo {
@@ -184,6 +185,7 @@ struct PipeReply {
   std::vector<CallbackCall> callbacks;
   std::vector<StreamPart> streams;
   std::vector<std::uint64_t> dropped_callbacks;
+  std::uint64_t max_request_bytes = 0;
 };
 
 /// A signature as data, with conversions followed to what travels.

@@ -32,6 +32,17 @@ inline void apply_extra(Method& method, BorrowedResult /*tag*/) { method.borrowe
 inline void apply_extra(Method& method, ReadOnly /*tag*/) { method.read_only = true; }
 inline void apply_extra(Method& method, ReturnsBytes /*tag*/) { method.returns_bytes = true; }
 
+/// The extra with which `reflect` lets callers omit the parameters from `first` on, whose default
+/// arguments `thunk` leaves to the compiler.
+struct CompilersDefaults {
+  std::size_t first;
+  Thunk thunk;
+};
+void apply_extra(Method& method, CompilersDefaults defaults);
+/// How many of `count` arguments such a thunk must pass. Throws `RefusedArgument` if one of them
+/// was omitted, unless its bit in `fillable` says that its slot holds a value to use instead.
+std::size_t count_given(std::size_t count, std::uint64_t omitted, std::uint64_t fillable);
+
 /// The default as a `T`, or null if it does not fit. The source is kept too, for views of it.
 template <class T, class Default>
 std::shared_ptr<const void> make_default(const Default& source) {
@@ -93,6 +104,9 @@ void apply_at(Method& method, const Arg<use, Default>& arg) {
   }
 }
 
+template <class P>
+concept RefersToTemporary = ParameterTraits<P>::refers_to_temporary;
+
 template <class R, class... P>
 constexpr void check_streams() {
   constexpr int contexts = (0 + ... + (ParameterTraits<P>::use == Use::context));
@@ -106,6 +120,8 @@ constexpr void check_streams() {
                 "blocking method streams through Writer<T>&");
   static_assert(!Returns<R>::coroutine || writers == 0,
                 "byname: Writer<T> blocks; a coroutine streams through Sink<T>");
+  static_assert(!Returns<R>::coroutine || !(RefersToTemporary<P> || ...),
+                "byname: a coroutine must take an Eigen::Ref or an Eigen::Map by value");
   static_assert(sinks + writers == 0 || std::is_void_v<typename Returns<R>::Value>,
                 "byname: a method that streams its replies cannot also return a value");
   static_assert(sources == 0 || contexts + sinks + sources == sizeof...(P),

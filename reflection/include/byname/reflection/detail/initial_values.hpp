@@ -17,6 +17,9 @@ class InitialValues {
     return sample_ ? field.in(sample_->address()) : const_cast<void*>(field.default_value.get());
   }
 
+  /// The same, but null for a value that is undefined.
+  const void* shown(const Field& field) const { return field.required ? nullptr : of(field); }
+
  private:
   std::optional<Box> sample_;
 };

@@ -55,6 +55,7 @@ enum class Family : std::uint8_t {
   list,  ///< Any other container. A multimap is a list of pairs.
   reference,
   callback,
+  adapted,
 };
 
 template <class T>
@@ -138,6 +139,17 @@ template <class T>
 concept HasDescribe = requires { &Describe<T>::describe; };
 
 template <class T>
+concept HasAdapter = requires { &Adapter<T>::fill; };
+
+/// A pointer whose class may have subtypes. Only running its description shows whether it has.
+template <class T>
+concept PointerToBase =
+    InstanceOf<T, std::unique_ptr, std::shared_ptr> && Complete<typename T::element_type> &&
+    std::is_polymorphic_v<typename T::element_type> &&
+    HasDescribe<std::remove_const_t<typename T::element_type>> &&
+    !Converted<std::remove_const_t<typename T::element_type>>;
+
+template <class T>
 constexpr Family find_family() {
   if constexpr (!Complete<T> || std::is_array_v<T>) {
     return Family::unlisted;
@@ -149,6 +161,8 @@ constexpr Family find_family() {
   } else if constexpr (listed_family<T> == Family::unlisted &&
                        (ListedContainer<T> || is_container<T>)) {
     return container_family<T>();
+  } else if constexpr (listed_family<T> == Family::unlisted) {
+    return HasAdapter<T> ? Family::adapted : Family::unlisted;
   } else {
     return listed_family<T>;
   }

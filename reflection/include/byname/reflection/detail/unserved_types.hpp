@@ -22,7 +22,7 @@ using TargetOf = boost::mp11::mp_front<T>;
 template <class T>
 auto parts_of() {
   constexpr Family family = family_of<T>;
-  if constexpr (family == Family::optional) {
+  if constexpr (family == Family::optional && !PointerToBase<T>) {
     return Types<TargetOf<T>>();
   } else if constexpr (family == Family::variant || family == Family::tuple) {
     return boost::mp11::mp_rename<T, Types>();
@@ -71,10 +71,6 @@ using UnservedOrVoid = Unserved<std::conditional_t<std::is_void_v<T>, std::monos
 template <class T>
 inline constexpr bool is_served = false;
 
-/// One of Eigen's lazy results or views, as opposed to the matrix that it evaluates to.
-template <class T>
-concept Expression = !std::is_same_v<T, typename T::PlainObject>;
-
 /// Whether `is_container` is sound advice. It would make a list of a string or a JSON value.
 template <class T>
 concept LikeContainer =
@@ -100,7 +96,7 @@ void explain_unserved() {
   } else if constexpr (std::is_abstract_v<T>) {
     static_assert(is_served<T>,
                   "byname: an abstract class cannot travel as a value; describe it as a "
-                  "byname::Object, or use a std::variant of the classes that derive from it");
+                  "byname::Object, or list its subtypes in a byname::Describe and use a pointer");
   } else if constexpr (std::is_enum_v<T>) {
     static_assert(is_served<T>,
                   "byname: this enum is not described; use BOOST_DESCRIBE_ENUM in the type's own "
@@ -113,11 +109,14 @@ void explain_unserved() {
     static_assert(is_served<T>,
                   "byname: this type lacks the interface of a standard container; specialise "
                   "byname::Convert for it instead of byname::is_container");
-  } else if constexpr (Expression<T>) {
+  } else if constexpr (requires { typename T::PlainObject; }) {
     static_assert(is_served<T>,
-                  "byname: this is an expression or a view over other values; use the type that "
-                  "it evaluates to, such as Eigen::VectorXd, and specialise byname::Convert for "
-                  "that");
+                  "byname: for Eigen's dense types of built-in numbers, include "
+                  "<byname/eigen.hpp>; specialise byname::Convert for any other");
+  } else if constexpr (requires(const T& json) { json.is_null() && json.is_object(); }) {
+    static_assert(is_served<T>,
+                  "byname: for free-form JSON, include <byname/nlohmann.hpp> or "
+                  "<byname/boost_json.hpp>; specialise byname::Convert for another library's");
   } else if constexpr (LikeContainer<T>) {
     static_assert(is_served<T>,
                   "byname: this container is not supported; if it holds nothing but its elements, "

@@ -54,7 +54,8 @@ inline Result<Value> Value::elem() const {
   } else if (kind() == Kind::variant) {
     const auto& access = type().access<VariantAccess>();
     if (const void* held = access.get(address_)) {
-      return part(type().fields()[access.index(address_)].type, held, true);
+      return part(type().fields()[access.index(address_)].type, held,
+                  !type().data().points_to_const);
     }
   }
   return no_elem(*this);

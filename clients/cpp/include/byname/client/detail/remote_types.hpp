@@ -11,6 +11,8 @@ Type number_type(std::string_view kind);
 
 /// Whether both are integers, and `wide` holds every value of `narrow`.
 bool holds_all(Kind wide, Kind narrow);
+/// For the `shape` of two arrays' types.
+bool allows_every_shape(std::span<const std::int64_t> wide, std::span<const std::int64_t> narrow);
 
 /// The field that has this name, or once had it; otherwise null.
 const FieldInfo* find_field(const TypeInfo& type, std::string_view name);

@@ -16,14 +16,14 @@ inline bool has_text_keys(Type map) {
 /// Whether an optional's value is written as [value], because that value may itself be `null`.
 inline bool wraps_value(Type optional) {
   const Kind held = optional.element().wire().kind();
-  return held == Kind::optional || held == Kind::none;
+  return held == Kind::optional || held == Kind::none || held == Kind::json;
 }
 
 /// Whether `null` is a way to write one of the type's values. If not, it stands for a field that
 /// is absent.
 inline bool holds_null(Type type) {
   const Kind kind = type.wire().kind();
-  return kind == Kind::optional || kind == Kind::none || kind == Kind::map ||
+  return kind == Kind::optional || kind == Kind::none || kind == Kind::map || kind == Kind::json ||
          (kind == Kind::list && type.wire().length() == 0);
 }
 

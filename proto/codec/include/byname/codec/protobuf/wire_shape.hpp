@@ -14,16 +14,24 @@ enum class FieldType : std::uint8_t {
   int64 = 3,
   uint64 = 4,
   int32 = 5,
+  fixed64 = 6,
+  fixed32 = 7,
   boolean = 8,
   string = 9,
   message = 11,
   bytes = 12,
   uint32 = 13,
   enumeration = 14,
+  sfixed32 = 15,
+  sfixed64 = 16,
 };
 
 /// Of a value that stands alone in one record; `message` for one that needs a wrapper.
 FieldType field_type_of(Type type);
+
+/// An array is a message of `repeated uint64 shape = 1` and `data = 2`, which is repeated unless it
+/// is `bytes`. Whichever type this gives it, its bytes are the elements as they lie in memory.
+FieldType array_data_type(Type array);
 
 /// Lists, maps and optionals are labels on a field. As an element, a map's key or value, an
 /// optional's content or an alternative, they travel in field 1 of a wrapper message.
