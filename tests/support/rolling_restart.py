@@ -1,4 +1,4 @@
-"""Three replicas of the demo behind deploy/haproxy.cfg, restarted one by one under load."""
+"""Three replicas of a server behind deploy/haproxy.cfg, restarted one by one under load."""
 
 import contextlib
 import json
@@ -36,6 +36,10 @@ def added_by(replica):
 
 
 class Cluster(contextlib.ExitStack):
+    def __init__(self, program="byname-demo"):
+        super().__init__()
+        self._program = program
+
     def __enter__(self):
         self.address = free_address()
         self.replicas = [self._start() for _ in range(3)]
@@ -51,13 +55,13 @@ class Cluster(contextlib.ExitStack):
         return self
 
     def _start(self, *flags):
-        replica = ServerProcess("byname-demo", "--drain-delay", "1s", "--grace", "60s", *flags)
+        replica = ServerProcess(self._program, "--drain-delay", "1s", "--grace", "60s", *flags)
         self.callback(replica.process.kill)
         return replica
 
     def _answers(self):
         with contextlib.suppress(OSError):
-            return post(self.address, ADD, a=2, b=3) == 5
+            return post(self.address, "byname.v1.Dispatcher.List")["services"]
 
     def restart_each(self):
         """Goes on to the next replica only when the new one has been given calls."""

@@ -44,7 +44,7 @@ def _kept_values(source: Any, result: Any) -> Any:
             limits = _numpy().iinfo(whole.dtype)
             kept &= (other < 0) == (whole < 0)
             if other.dtype.kind == "f":
-                wide = other.astype("d", copy=False)
+                wide = other.astype(_numpy().promote_types(other.dtype, "d"), copy=False)
                 kept &= (float(limits.min) <= wide) & (wide < float(limits.max + 1))
     return kept
 

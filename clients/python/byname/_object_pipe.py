@@ -53,13 +53,14 @@ class ObjectPipe:
         self.failure: Error | None = None
         #: Whether it is only for what it already has, and closes when that is gone.
         self.draining = False
+        #: Whether the server has sent its first message.
+        self.greeted = False
         self.max_request_bytes = sys.maxsize
         self.silence = Silence(transport)
         self.outbox = Outbox(self)
         self._make_proxy = make_proxy
         self._callbacks: dict[int, _Callback] = {}
         self._ending = threading.Lock()
-        self._greeted = False
         self._checked_held = False
         self._stream = transport.exchange(
             _protocol.PIPE, self.outbox.messages(reply_limit(transport)),
@@ -141,8 +142,8 @@ class ObjectPipe:
         self.silence.heard(message.next_bytes)
         self.max_request_bytes = message.max_request_bytes or self.max_request_bytes
         self.draining |= message.draining
-        if message.credit or not self._greeted:
-            self._greeted = True
+        if message.credit or not self.greeted:
+            self.greeted = True
             self.outbox.add_credit(message.credit)
         if message.ping:
             self.outbox.ping(False)
@@ -216,4 +217,4 @@ class _Renewal(PipeCall):
 
     def take_reply(self, reply: Any) -> None:
         self.pipe.held.difference_update(
-            _protocol.messages["Gone"].FromString(reply.protobuf).refs)
+            _protocol.messages["References"].FromString(reply.protobuf).refs)

@@ -13,6 +13,9 @@ from ._pipe_call import PipeCall, ProxyMaker
 from ._references import Cargo, Reference
 from ._transport import BlockingTransport, Transport
 
+#: From this many on, those that hold nothing are closed at once.
+_MANY_PIPES = 8
+
 
 def _token_in(metadata: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in metadata if entry[0] == "authorization"]
@@ -70,8 +73,9 @@ class ObjectPipes:
             pipe = self._newest.get(metadata)
             if pipe is None or pipe.draining or pipe.failure is not None:
                 # Metadata that differs in every call must not leave a pipe behind each time.
-                for other in self._all:
-                    other.close_if_empty()
+                for other in self._all if len(self._all) >= _MANY_PIPES else ():
+                    if other.greeted:
+                        other.close_if_empty()
                 pipe = ObjectPipe(self._blocking, self._transport.tasks(), metadata,
                                   self._proxy_maker())
                 self._newest[metadata] = pipe

@@ -39,9 +39,9 @@ class Outbox:
         self._pipe = pipe
         self._actions = queue.SimpleQueue[Callable[[], None]]()
         self._ready = collections.deque[bytes]()
-        #: The next message of all that is not calls, and at least its size.
-        self._notes = _Request()
-        self._note_bytes = 0
+        #: The next message, and at least its size.
+        self._next = _Request()
+        self._next_bytes = 0
         #: Calls that wait for credit, and those from callbacks, which do not.
         self._calls = collections.deque[PipeCall]()
         self._nested_calls = collections.deque[PipeCall]()
@@ -110,7 +110,7 @@ class Outbox:
             self._callback_credit = 0
 
     def _compose(self) -> None:
-        """Waits for something to say. A release goes ahead of the calls that came after it."""
+        """Waits for something to say. The server takes a message's releases before its calls."""
         try:
             self._actions.get(timeout=_LINGER if self._pipe.is_empty() else None)()
         except queue.Empty:
@@ -118,31 +118,27 @@ class Outbox:
         for _ in range(self._actions.qsize()):
             self._actions.get()()
         released = self._note_releases()
-        self._flush_notes()
         self._write_calls(self._nested_calls, needs_credit=False)
         self._write_calls(self._calls, needs_credit=True)
+        self._flush()
         self._pipe.wind_down(released)
 
-    def _message_bytes(self) -> int:
-        return min(BYTES_A_MESSAGE, self._pipe.max_request_bytes)
+    def _has_room(self, size: int) -> bool:
+        return self._next_bytes + size <= min(BYTES_A_MESSAGE, self._pipe.max_request_bytes)
 
     def _note(self, size: int) -> Any:
-        """A message with room for one more entry."""
-        size += _ENTRY_OVERHEAD
-        if self._note_bytes + size > self._message_bytes():
-            self._flush_notes()
-        self._note_bytes += size
-        return self._notes
+        """The next message, with room made for one more entry."""
+        if not self._has_room(size + _ENTRY_OVERHEAD):
+            self._flush()
+        self._next_bytes += size + _ENTRY_OVERHEAD
+        return self._next
 
-    def _flush_notes(self) -> None:
-        if self._note_bytes > 0:
-            self._add_message(self._notes)
-            self._notes, self._note_bytes = _Request(), 0
-
-    def _add_message(self, message: Any) -> int:
-        self._ready.append(encoded := message.SerializeToString())
-        self._pipe.silence.sent(len(encoded))
-        return len(encoded)
+    def _flush(self) -> None:
+        if self._next_bytes > 0:
+            self._ready.append(encoded := self._next.SerializeToString())
+            self._pipe.silence.sent(len(encoded))
+            self._credit -= len(encoded) if self._next.calls else 0
+            self._next, self._next_bytes = _Request(), 0
 
     def _note_releases(self) -> bool:
         if not self.releasing:
@@ -158,42 +154,43 @@ class Outbox:
 
     def _write_calls(self, calls: collections.deque[PipeCall], needs_credit: bool) -> None:
         while calls and self._greeted and (self._credit > 0 or not needs_credit):
-            message, size = _Request(), 0
-            while calls and (size == 0
-                             or size + len(calls[0].cargo.data) < self._message_bytes() // 2):
-                if (call := calls.popleft()).claim():
-                    size += self._write_call(call, message.calls)
-            if size > 0:
-                self._credit -= self._add_message(message)
+            request = _request_for(calls[0])
+            size = request.ByteSize() + len(calls[0].cargo.data)
+            if self._next_bytes > 0 and not self._has_room(size + _ENTRY_OVERHEAD):
+                self._flush()
+            elif (call := calls.popleft()).claim():
+                self._write_call(call, request, size)
 
-    def _write_call(self, call: PipeCall, written: Any) -> int:
-        """Gives the bytes that it took."""
-        pipe, method, cargo = self._pipe, call.method, call.cargo
-        request = written.add(tag=call.tag, id=method.id, protobuf=cargo.data, chain=call.chain,
-                              within=call.within, callbacks=list(cargo.functions),
-                              streams=method.client_streams or method.server_streams)
-        cargo.data = b""
-        if method.id == 0:
-            request.name = method.name
-        if (left := call.time_left()) is not None:
-            request.timeout_micros = max(int(left * 1e6), 1)
-        if call.promise is not None:
-            request.result_reference = call.promise.text
-        request.after.extend({each.awaited_tag for each in cargo.references} - {0})
-        entries = [entry for entry in call.options.metadata if entry not in pipe.metadata]
-        if method.client_streams and call.receiver is not None:
-            entries.append((_protocol.SELF_KEY, call.receiver.text))
-        for key, value in entries:
-            request.metadata.add(key=key, value=value.encode() if isinstance(value, str) else value)
-        size: int = request.ByteSize()
+    def _write_call(self, call: PipeCall, request: Any, size: int) -> None:
         try:
-            pipe.check_size(f"the call of {method.name}", size, not_started=True)
+            self._pipe.check_size(f"the call of {call.method.name}", size, not_started=True)
         except Error as error:
-            del written[-1]
-            pipe.calls.pop(call.tag, None)
-            call.end(error.with_traceback(None))
-            return 0
-        pipe.keep_callbacks(call)
+            self._pipe.calls.pop(call.tag, None)
+            return call.end(error.with_traceback(None))
+        written = self._note(size).calls.add(protobuf=call.cargo.data)
+        written.MergeFrom(request)
+        call.cargo.data = b""
+        self._pipe.keep_callbacks(call)
         if call.room is not None:
             call.room.put(_protocol.FIRST_STREAM_CREDIT)
-        return size
+
+
+def _request_for(call: PipeCall) -> Any:
+    """All but its arguments, which may be large."""
+    method, cargo = call.method, call.cargo
+    request = _protocol.messages["CallRequest"](
+        tag=call.tag, id=method.id, chain=call.chain, within=call.within,
+        callbacks=list(cargo.functions), streams=method.client_streams or method.server_streams,
+        after={each.awaited_tag for each in cargo.references} - {0})
+    if method.id == 0:
+        request.name = method.name
+    if (left := call.time_left()) is not None:
+        request.timeout_micros = max(int(left * 1e6), 1)
+    if call.promise is not None:
+        request.result_reference = call.promise.text
+    entries = [entry for entry in call.options.metadata if entry not in call.pipe.metadata]
+    if method.client_streams and call.receiver is not None:
+        entries.append((_protocol.SELF_KEY, call.receiver.text))
+    for key, value in entries:
+        request.metadata.add(key=key, value=value.encode() if isinstance(value, str) else value)
+    return request

@@ -95,12 +95,11 @@ FIELDS: dict[str, list[WireField]] = {
         WireField("max_request_bytes", 9, "uint64")],
 }
 
-#: From google/rpc/status.proto, and of byname.v1.Objects.renew, whose number comes from its name.
+#: From google/rpc/status.proto, and the request and reply of byname.v1.Objects.renew.
 _OTHER_FIELDS = {
     "Status": [WireField("details", 3, "Any", True)],
     "Any": [WireField("type_url", 1, "string"), WireField("value", 2, "bytes")],
-    "References": [WireField("refs", 145923, "string", True)],
-    "Gone": [WireField("refs", 1, "string", True)],
+    "References": [WireField("refs", 1, "string", True)],
 }
 
 _schema = Schema()
