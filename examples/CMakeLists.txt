@@ -18,6 +18,18 @@ if(BYNAME_LEVELDB)
   target_link_libraries(byname-leveldb PRIVATE byname::server "${BYNAME_LEVELDB}")
 endif()
 
+find_library(BYNAME_SQLITE sqlite3)
+if(BYNAME_SQLITE)
+  add_executable(byname-sqlite sqlite_server.cpp)
+  target_link_libraries(byname-sqlite PRIVATE byname::server "${BYNAME_SQLITE}")
+endif()
+
+find_library(BYNAME_XAPIAN xapian)
+if(BYNAME_XAPIAN)
+  add_executable(byname-xapian xapian_server.cpp)
+  target_link_libraries(byname-xapian PRIVATE byname::server "${BYNAME_XAPIAN}")
+endif()
+
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)
   add_executable(byname-solver solver.cpp)
