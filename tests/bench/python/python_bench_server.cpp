@@ -1,5 +1,6 @@
 // The one server that both the Python client and a generated stub call.
 
+#include <byname/array.hpp>
 #include <byname/byname.hpp>
 
 #include "bench/workloads.hpp"
@@ -28,6 +29,8 @@ int main(int argc, char** argv) {
   add_workload(functions, "doubles", work::sample_doubles());
   add_workload(functions, "blob_1m", work::sample_blob(1U << 20U));
   add_workload(functions, "blob_3m", work::sample_blob(3U << 20U));
+  add_workload(functions, "bytes", byname::Bytes());
+  add_workload(functions, "array", byname::Array<double>());
   byname::Registry registry;
   registry.expose("work.Bench", functions);
   return byname::serve(registry, argc, argv);

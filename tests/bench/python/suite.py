@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import grpc
+import numpy
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from harness import LOAD_CORE, ROOT, Server, program, report
 
@@ -121,6 +122,15 @@ def compare_echo(client, stub, requests, name, label, calls, read):
     report(f"Echo {label}", *microseconds(lambda: echo(value), theirs, calls=calls), "µs")
 
 
+def compare_array(client):
+    matrix = numpy.random.default_rng(1).random((512, 768))
+    data, bench = matrix.tobytes(), client.work.Bench
+    assert (bench.echo_array(matrix) == matrix).all() and bench.echo_bytes(data) == data
+    report("Echo a NumPy array of 3 MiB",
+           *microseconds(lambda: bench.echo_array(matrix), lambda: bench.echo_bytes(data), calls=5),
+           "µs", at_most=1.5, note="as many bytes, through the same client")
+
+
 def main():
     with (Server(program("python_bench_server"), "--listen", "{}") as server,
           tempfile.TemporaryDirectory() as folder,
@@ -130,6 +140,7 @@ def main():
         compare_add(client, stub, requests)
         for workload in WORKLOADS:
             compare_echo(client, stub, requests, *workload)
+        compare_array(client)
 
 
 cores = os.sched_getaffinity(0)
