@@ -4,42 +4,16 @@
 
 #include <algorithm>
 
-#include "usage_binding.hpp"
+#include "pipe_stream.hpp"
+
+// A pipe's life, and what it reads. What it writes is in batch_pipe_writing.cpp.
 
 namespace byname::detail::remote {
 namespace {
 
-/// Few enough that both ends have a batch to work on at once.
-constexpr std::size_t most_in_batch = 1024;
-constexpr std::size_t batch_bytes = 64 << 10;
-constexpr std::size_t call_overhead = 48;
 constexpr std::int64_t ticks_to_ping = 4;
 /// In bytes a second. A message that may be crossing is given the time that it would take at this.
 constexpr std::size_t slowest_link = 16 << 10;
-
-/// Returns about how many bytes the message will take.
-std::size_t fill_message(v1::CallRequest& message, const PendingCall& call, Deadline now) {
-  const GrpcRoute& route = call.binding->route();
-  message.tag = call.tag;
-  message.id = route.id;
-  if (route.id == 0) message.name = call.binding->name();
-  if (route.format == Format::json) {
-    message.json = call.bytes.view();
-  } else {
-    message.protobuf = call.bytes.view();
-  }
-  if (call.deadline != no_deadline) {
-    const auto left = std::chrono::ceil<std::chrono::microseconds>(call.deadline - now);
-    message.timeout_micros = std::max<std::int64_t>(left.count(), 1);
-  }
-  std::size_t size = call_overhead + message.name.size() + call.bytes.size();
-  if (!call.options) return size;
-  for (const auto& [key, value] : call.options->metadata) {
-    message.metadata.push_back({key, value});
-    size += call_overhead + key.size() + value.size();
-  }
-  return size;
-}
 
 std::unique_ptr<EventStream> open_paced_pipe(EventQueue& events) {
   EncodedRequest request;
@@ -48,58 +22,39 @@ std::unique_ptr<EventStream> open_paced_pipe(EventQueue& events) {
   return events.open(route_to("byname.v1.Dispatcher.Pipe"), request);
 }
 
+Status ignored_credit() { return {Code::internal, "the server sent far more than its credit"}; }
+
 }  // namespace
 
-BatchPipe::BatchPipe(EventQueue& events, const RetryingConnection& connection)
-    : stream_(open_paced_pipe(events)),
+void enqueue(CallQueue& queue, std::shared_ptr<PendingCall> call) {
+  if (queue.empty() || queue.back()->tag < call->tag) return queue.push_back(std::move(call));
+  const auto later = std::ranges::upper_bound(queue, call->tag, {}, &PendingCall::tag);
+  queue.insert(later, std::move(call));
+}
+
+BatchPipe::BatchPipe(Owner& owner, EventQueue& events, const RetryingConnection& connection,
+                     std::shared_ptr<PipeLink> link)
+    : owner_(owner),
+      stream_(open_paced_pipe(events)),
+      link_(std::move(link)),
       keepalive_(connection.keepalive()),
       next_tick_(Deadline::clock::now() + keepalive_ / ticks_to_ping) {
-  batch_.max_reply_bytes = connection.max_reply_bytes();
+  link_->pipe = this;
+  batch_.message.max_reply_bytes = connection.max_reply_bytes();
 }
 
-void BatchPipe::write(CallQueue* waiting) {
-  if (writing_ || closed_) return;
-  if (!retired_ && waiting != nullptr) fill_batch(*waiting);
-  if (!batch_.calls.empty() || !batch_.cancel.empty() || batch_.ping || owes_message_) {
-    message_codec<v1::PipeRequest>().encode(&batch_, stream_->outgoing()).check();
-    const std::size_t cost = batch_.calls.empty() ? 0 : stream_->outgoing().size();
-    credit_ -= static_cast<std::int64_t>(cost);
-    largest_sent_ = std::max(largest_sent_, cost);
-    stream_->write();
-    batch_.calls.clear();
-    batch_.cancel.clear();
-    batch_.ping = owes_message_ = false;
-    writing_ = true;
-  } else if (retired_) {
-    stream_->close();
-    writing_ = closed_ = true;
-  }
+bool BatchPipe::needed() const {
+  return link_.use_count() > 1 || pinned_ || !callbacks_.empty() || !own_calls.empty() ||
+         !nested_calls.empty();
 }
 
-void BatchPipe::fill_batch(CallQueue& waiting) {
-  // Calls wait here, where they can be cancelled and their deadlines count.
-  if (credit_ <= 0 && !idle()) return;
-  const Deadline now = Deadline::clock::now();
-  std::size_t bytes = 0;
-  for (; !waiting.empty(); waiting.pop_front()) {
-    std::shared_ptr<PendingCall>& call = waiting.front();
-    if (call->finished()) continue;
-    if (retired_ || batch_.calls.size() == most_in_batch) return;
-    if (call->bytes.size() > largest_shared_call) {
-      // It gets a stream to itself, so that its refusal fails no other call.
-      retired_ = true;
-      if (!unused_) return;
-      has_large_call_ = batch_.ping = true;
-    }
-    bytes += fill_message(batch_.calls.emplace_back(), *call, now);
-    if (bytes > batch_bytes && batch_.calls.size() > 1) return batch_.calls.pop_back();
-    unused_ = false;
-    const std::uint64_t tag = call->tag;
-    in_flight_.emplace(tag, std::move(call));
-  }
+bool BatchPipe::active() const {
+  return writing_ || closed_ || owes_message_ || !batch_.empty() || !releases_.empty() ||
+         !poked_.empty() || !callbacks_.empty() || callbacks_.has_answers() ||
+         (retired_ && !needed());
 }
 
-void BatchPipe::handle(const EventQueue::Event& event, Answer answer) {
+void BatchPipe::handle(const EventQueue::Event& event) {
   switch (event.step) {
     case EventStream::Step::started: stream_->read(); [[fallthrough]];
     case EventStream::Step::written:
@@ -108,24 +63,15 @@ void BatchPipe::handle(const EventQueue::Event& event, Answer answer) {
       break;
     case EventStream::Step::read:
       if (event.ok) {
-        read_replies(answer);
+        read_message();
         stream_->read();
       } else {
         broke();
         stream_->finish();
       }
       break;
-    case EventStream::Step::finished:
-      finished_ = true;
-      fail_in_flight(answer);
-      break;
+    case EventStream::Step::finished: on_finished(); break;
   }
-}
-
-bool BatchPipe::handle_write(const EventQueue::Event& event) {
-  if (event.step != EventStream::Step::written || !event.ok || closed_) return false;
-  writing_ = false;
-  return true;
 }
 
 void BatchPipe::broke() {
@@ -134,30 +80,60 @@ void BatchPipe::broke() {
   if (!unused_) retire();
 }
 
-void BatchPipe::read_replies(Answer answer) {
+void BatchPipe::read_message() {
   replies_.replies.clear();
+  replies_.callbacks.clear();
+  replies_.streams.clear();
+  replies_.dropped_callbacks.clear();
   replies_.draining = replies_.ping = false;
   replies_.credit = replies_.next_bytes = 0;
-  Scratch scratch;
-  Decoding decoding{.scratch = scratch, .refuse_unknown = false};
-  if (Status status =
-          message_codec<v1::PipeReply>().decode(stream_->message(), &replies_, decoding);
-      !status.ok()) {
+  if (!cause_.ok()) return;
+  if (Status status = decode_answer(stream_->message(), replies_); !status.ok()) {
     return give_up(std::move(status));
   }
   answered_ = true;
   quiet_ticks_ = 0;
   credit_ += static_cast<std::int64_t>(std::min<std::uint64_t>(replies_.credit, UINT32_MAX));
-  if (replies_.ping) reassure();
+  if (replies_.max_request_bytes != 0) batch_.max_request_bytes = replies_.max_request_bytes;
+  owes_message_ = owes_message_ || replies_.ping;
   if (replies_.draining) retire();
-  for (const v1::CallReply& reply : replies_.replies) {
-    const auto entry = in_flight_.find(reply.tag);
-    if (entry == in_flight_.end()) continue;
-    const std::shared_ptr<PendingCall> call = std::move(entry->second);
-    in_flight_.erase(entry);
-    answer(call, reply);
+  for (const v1::CallbackCall& call : replies_.callbacks) {
+    if (!callbacks_.receive(call)) return give_up(ignored_credit());
   }
+  for (const v1::StreamPart& part : replies_.streams) {
+    if (!read_part(part)) return give_up(ignored_credit());
+  }
+  for (const v1::CallReply& reply : replies_.replies) {
+    if (const auto call = take_in_flight(reply.tag)) owner_.answer(call, reply, *this);
+  }
+  for (const std::uint64_t id : replies_.dropped_callbacks) callbacks_.drop(id);
   if (idle()) largest_sent_ = 0;
+}
+
+bool BatchPipe::read_part(const v1::StreamPart& part) {
+  const auto found = in_flight_.find(part.tag);
+  if (found == in_flight_.end()) return true;
+  const PendingCall& call = *found->second;
+  if (call.resolving || !call.attachments || !call.attachments->stream) return true;
+  PipeStream& stream = *call.attachments->stream;
+  stream.receive_extras(part);
+  for (const std::string_view item : part.items) {
+    if (!stream.receive(item, adopt_results(call, item, link_))) return false;
+  }
+  stream.serve();
+  return true;
+}
+
+std::shared_ptr<PendingCall> BatchPipe::take_in_flight(std::uint64_t tag) {
+  const auto entry = in_flight_.find(tag);
+  if (entry == in_flight_.end()) return nullptr;
+  std::shared_ptr<PendingCall> call = std::move(entry->second);
+  in_flight_.erase(entry);
+  call->in_flight = false;
+  if (std::exchange(call->chained, false) && --chains_[call->chain] == 0) {
+    chains_.erase(call->chain);
+  }
+  return call;
 }
 
 AttemptOutcome BatchPipe::outcome() const {
@@ -168,21 +144,23 @@ AttemptOutcome BatchPipe::outcome() const {
   return outcome;
 }
 
-void BatchPipe::fail_in_flight(Answer answer) {
+void BatchPipe::on_finished() {
+  finished_ = true;
   const AttemptOutcome failure = outcome();
-  v1::CallReply reply;
-  reply.code = static_cast<std::int32_t>(failure.status.code());
-  reply.message = failure.status.message();
-  reply.not_started = failure.not_started;
-  reply.overloaded = failure.overloaded;
-  for (const auto& [tag, call] : std::exchange(in_flight_, {})) answer(call, reply);
+  link_->pipe = nullptr;
+  link_->why_ended = failure.status.message();
+  for (const auto& [tag, call] : std::exchange(in_flight_, {})) {
+    call->in_flight = call->chained = false;
+    owner_.answer_lost(call, failure);
+  }
+  callbacks_.drop_all();
 }
 
 Deadline BatchPipe::watch(Deadline now) {
   if (closed_ || keepalive_.count() == 0) return no_deadline;
   if (now < next_tick_) return next_tick_;
   const std::chrono::nanoseconds tick = keepalive_ / ticks_to_ping;
-  if (++quiet_ticks_ == ticks_to_ping) batch_.ping = true;
+  if (++quiet_ticks_ == ticks_to_ping) batch_.message.ping = true;
   const std::chrono::duration<double> overdue = (quiet_ticks_ - 2 * ticks_to_ping) * tick;
   const std::uint64_t crossing_seconds = (largest_sent_ + replies_.next_bytes) / slowest_link;
   if (overdue.count() >= static_cast<double>(crossing_seconds)) {
@@ -199,10 +177,14 @@ void BatchPipe::give_up(Status cause) {
 }
 
 void BatchPipe::cancel(std::uint64_t tag) {
-  if (!closed_ && in_flight_.contains(tag)) batch_.cancel.push_back(tag);
+  if (!closed_ && in_flight_.contains(tag)) batch_.message.cancel.push_back(tag);
 }
 
-void BatchPipe::retire() { retired_ = true; }
+void BatchPipe::dedicate() { dedicated_ = retired_ = batch_.message.ping = true; }
+
+void BatchPipe::retire() {
+  if (!std::exchange(retired_, true)) claims_calls_ = has_held_;
+}
 
 void BatchPipe::abort() {
   retired_ = closed_ = true;

@@ -1,88 +1,105 @@
 #pragma once
 
-#include <condition_variable>
-#include <list>
 #include <map>
-#include <mutex>
 
 #include "batch_pipe.hpp"
+#include "call_desk.hpp"
+#include "method_cache.hpp"
 
 namespace byname::detail::remote {
 
-/// The client's thread. It gathers the calls that are in flight together into batches, keeps a
-/// pipe open for them, and ends each call: by its reply, its deadline or its cancellation.
-class Batcher {
+/// Gathers the calls that are in flight together into batches, keeps a pipe open for them, and ends
+/// each call: by its reply, its deadline or its cancellation. It never waits for anything but the
+/// next event. Its desk chooses the thread that drives it.
+class Batcher final : private BatchPipe::Owner, public std::enable_shared_from_this<Batcher> {
  public:
-  explicit Batcher(std::shared_ptr<const RetryingConnection> connection);
-
-  /// The thread's body. It returns after `stop`, once every call has ended.
-  void run();
-  /// Whether the calling thread is inside some batcher's `run`.
-  static bool on_own_thread();
+  Batcher(std::shared_ptr<ByteChannel> channel, const ClientOptions& options);
 
   // Any thread may call these.
-  void submit(std::shared_ptr<PendingCall> call);
-  void cancel(std::shared_ptr<PendingCall> call);
-  void stop();
-  /// While a callback keeps the batcher's thread, shows the server that this end is still alive.
-  void stand_in();
-  /// Whether a new call would have others to travel with.
-  bool busy() const {
-    return unfinished_.load(std::memory_order_relaxed) > 0 ||
-           returning_.load(std::memory_order_relaxed) > 1;
-  }
+
+  const RetryingConnection& connection() const { return connection_; }
+  MethodCache& methods() { return methods_; }
+  CallDesk& desk() { return desk_; }
+  /// The desk, which keeps all of this alive.
+  std::shared_ptr<CallDesk> shared_desk() { return {shared_from_this(), &desk_}; }
+  /// Whether a pipe has carried an object or a callback. Other calls then keep their order with
+  /// releases and callbacks only by going on it too.
+  bool has_held() const { return has_held_.load(std::memory_order_relaxed); }
+
+  /// Set once, before the first call.
+  std::weak_ptr<ClientSession> session;
+
+  // The driver calls these.
+
+  /// Takes the inbox, writes, and handles one event, for which it waits no later than `until`.
+  void turn(Deadline until);
+  void handle_ready_events();
+  /// Ends every call.
+  void shut_down();
+  /// Whether the latest call's caller would drive while it waits.
+  bool callers_drive() const { return callers_drive_; }
+  /// Whether something may come, or has to leave, that should not wait for the keeper.
+  bool listening() const;
 
  private:
-  /// What other threads leave for this one.
-  struct Inbox {
-    std::vector<std::shared_ptr<PendingCall>> calls;
-    std::vector<std::shared_ptr<PendingCall>> cancelled;
-    bool stop = false;
-  };
+  using Call = std::shared_ptr<PendingCall>;
 
-  void wake(std::unique_lock<std::mutex> lock);
-  bool take_inbox();
+  // In batcher.cpp: a turn, and which pipe a call goes on.
+
+  void take_inbox();
   void expire(Deadline now);
   void send(Deadline now);
-  bool has_open_pipe() const { return !pipes_.empty() && pipes_.back().open(); }
-  EventQueue::Event wait(Deadline now);
-  EventQueue::Event next_event(Deadline until);
-  std::list<BatchPipe>::iterator pipe_of(const EventQueue::Event& event);
+  Deadline next_timer(Deadline now);
   void handle(const EventQueue::Event& event);
-  void gather();
-  void answer(const std::shared_ptr<PendingCall>& call, const v1::CallReply& reply);
-  void retry_or_fail(const std::shared_ptr<PendingCall>& call, AttemptOutcome outcome);
-  void finish(const std::shared_ptr<PendingCall>& call, Status status);
-  void shut_down();
+  bool has_open_pipe() const { return !pipes_.empty() && pipes_.back().open(); }
+  BatchPipe& add_pipe(std::list<BatchPipe>::iterator place);
+  /// Puts the call in the queue that it should wait in.
+  void place(Call call);
+  void place_again(CallQueue& queue);
+  BatchPipe::Next prepare(const Call& call, BatchPipe& pipe) override;
+  BatchPipe::Next prepare_large(const Call& call, BatchPipe& pipe, Status refusal);
 
-  const std::shared_ptr<const RetryingConnection> connection_;
+  // In batcher_outcomes.cpp: how a call ends, or comes to be sent again.
+
+  void answer(const Call& call, const v1::CallReply& reply, BatchPipe& pipe) override;
+  void answer_lost(const Call& call, AttemptOutcome outcome) override;
+  Status take_result(PendingCall& call, std::string_view reply, BatchPipe& pipe);
+  void take_signature(const Call& call, std::string_view reply);
+  /// Returns whether the call was ended, because it uses an object that does not exist.
+  bool fail_for_objects(const Call& call);
+  /// Also holds back the waiting calls until then.
+  std::optional<Deadline> retry_time(PendingCall& call, const AttemptOutcome& outcome);
+  void retry_or_fail(const Call& call, AttemptOutcome outcome);
+  /// Ends a call without the server's word, which may still come.
+  void give_up(const Call& call, Status cause);
+  void finish(const Call& call, Status status);
+  /// Drops what a call that has ended held for the server's sake.
+  void let_go(PendingCall& call);
+
+  const RetryingConnection connection_;
   const std::unique_ptr<EventQueue> events_;
-  std::atomic<std::size_t> unfinished_ = 0;
+  MethodCache methods_;
+  CallDesk desk_;
+  std::atomic<bool> has_held_ = false;
 
-  std::mutex mutex_;
-  Inbox inbox_;
-  bool asleep_ = false;
-  /// Blocking callers that were just given their replies, and have yet to call again.
-  std::atomic<int> returning_ = 0;
-  std::condition_variable all_returned_;
-
-  /// Guards all below. The batcher's thread holds it, except during a callback.
-  std::mutex driving_;
-  /// Events that came to `stand_in`, and that it left for the batcher's thread.
-  std::deque<EventQueue::Event> put_off_;
-  Inbox taken_;
-  bool woke_caller_ = false;
-  int gatherings_to_skip_ = 0;
+  CallDesk::Inbox taken_;
   std::uint64_t last_tag_ = 0;
   CallQueue waiting_;
-  /// Calls to send again. They go first, and nothing goes before `resume_`.
-  std::vector<std::shared_ptr<PendingCall>> refused_;
+  /// Calls to send again. They go first, and nothing of `waiting_` goes before `resume_`.
+  std::vector<Call> refused_;
   Deadline resume_;
-  std::map<std::pair<Deadline, std::uint64_t>, std::shared_ptr<PendingCall>> deadlines_;
+  std::map<std::pair<Deadline, std::uint64_t>, Call> deadlines_;
   /// Only the last can be open.
   std::list<BatchPipe> pipes_;
   Deadline last_busy_;
+  Deadline last_read_;
   Deadline next_watch_ = no_deadline;
+  /// Whether a call has moved to a pipe that may have had its chance to write in this turn.
+  bool needs_turn_ = false;
+  bool callers_drive_ = false;
+  bool shutting_down_ = false;
 };
+
+inline Status client_closed() { return {Code::cancelled, "the client was destroyed"}; }
 
 }  // namespace byname::detail::remote

@@ -2,7 +2,6 @@
 
 #include "client_session.hpp"
 #include "http2_channel.hpp"
-#include "item_stream.hpp"
 #include "settings.hpp"
 
 namespace byname {
@@ -19,12 +18,17 @@ Endpoint Endpoint::with(CallOptions options) const {
   if (options_) {
     if (!options.timeout) options.timeout = options_->timeout;
     if (!options.deadline) options.deadline = options_->deadline;
+    if (!options.stop.stop_possible()) options.stop = options_->stop;
     options.metadata.insert(options.metadata.begin(), options_->metadata.begin(),
                             options_->metadata.end());
   }
-  Endpoint copy = *this;
-  copy.options_ = std::make_shared<const CallOptions>(std::move(options));
-  return copy;
+  return {session_, std::make_shared<const CallOptions>(std::move(options)), object_};
+}
+
+Endpoint Endpoint::with_context(Context& context) const {
+  std::optional<Deadline> deadline = context.deadline();
+  if (deadline && options_ && options_->deadline) deadline = std::min(deadline, options_->deadline);
+  return with({.deadline = deadline, .stop = context.stop_token()});
 }
 
 void Endpoint::apply_options(EncodedRequest& request) const {
@@ -36,39 +40,6 @@ void Endpoint::apply_options(EncodedRequest& request) const {
   if (request.deadline > now && *options_->timeout < request.deadline - now) {
     request.deadline = now + *options_->timeout;
   }
-}
-
-std::shared_ptr<Target> Endpoint::resolve(std::string_view name, Arguments arguments,
-                                          Type reply) const {
-  return session_->resolve(name, Usage(Form::unary, arguments, reply), request());
-}
-
-void Endpoint::start(const std::shared_ptr<PendingCall>& call, Callee callee, Arguments arguments,
-                     Type reply, bool blocking) const {
-  apply_options(*call);
-  try {
-    call->target = callee.target
-                       ? std::move(callee.target)
-                       : session_->find(callee.name, Form::unary, arguments, reply, *call);
-    call->binding = call->target->binding();
-    call->bytes = call->binding->encode(arguments);
-  } catch (const Error& error) {
-    return PendingCall::finish(call, {error.code(), error.what()});
-  }
-  session_->send(call, blocking);
-}
-
-std::unique_ptr<ItemStream> Endpoint::stream(std::string_view name, Form form, Arguments arguments,
-                                             Type reply) const {
-  EncodedRequest call = request();
-  // A stream that the caller writes cannot be sent again, so it starts from a fresh id.
-  call.target = form == Form::writes_stream
-                    ? session_->resolve(name, Usage(form, arguments, reply), call)
-                    : session_->find(name, form, arguments, reply, call);
-  call.binding = call.target->binding();
-  if (form != Form::writes_stream) call.bytes = call.binding->encode(arguments);
-  session_->answer_pings();
-  return open_item_stream(session_, std::move(call));
 }
 
 EncodedRequest Endpoint::request() const {

@@ -1,128 +1,137 @@
 #include "client_session.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <byname/client/detail/remote_types.hpp>
+#include <boost/algorithm/hex.hpp>
+#include <ranges>
 
 #include "keeper.hpp"
+#include "settings.hpp"
 
 namespace byname::detail::remote {
 namespace {
 
-/// How many names a client keeps resolved, and for how many more it remembers what positions meant.
-constexpr std::size_t most_resolved = 4096;
-constexpr std::size_t most_lapsed = 65'536;
+bool is_stoppable(const PendingCall& call) {
+  return call.options && call.options->stop.stop_possible();
+}
 
-/// Whether the arguments that go by position can still go to the parameters in `positions`.
-bool still_has(const v1::MethodInfo& method, const Usage& usage,
-               const std::vector<std::string>& positions) {
-  for (std::size_t i = 0; i < usage.arguments.size() && usage.arguments[i].name.empty(); ++i) {
-    if (i >= positions.size() ||
-        v1::find_field(method.types[method.request_type], positions[i]) == nullptr) {
-      return false;
-    }
-  }
-  return true;
+/// The calls of a chain are made one just after another, and should leave together.
+bool is_in_chain(const Attachments& attachments) {
+  return !attachments.stream &&
+         (attachments.promised || std::ranges::any_of(attachments.objects, [](const auto& object) {
+            return object->pending.load();
+          }));
 }
 
 }  // namespace
 
 ClientSession::ClientSession(std::shared_ptr<ByteChannel> channel, const ClientOptions& options)
-    : connection_(std::make_shared<const RetryingConnection>(std::move(channel), options)),
-      batcher_(std::make_shared<Batcher>(connection_)) {}
+    : interceptors_(options.interceptors),
+      batcher_(std::make_shared<Batcher>(std::move(channel), options)) {}
 
 ClientSession::~ClientSession() {
   if (!thread_.joinable()) return;
-  batcher_->stop();
-  // A callback may have held the last copy of the client.
-  if (thread_.get_id() == std::this_thread::get_id()) {
+  desk().stop();
+  // A callback or a result may have held the last copy of the client.
+  const std::thread::id here = std::this_thread::get_id();
+  if (here == thread_.get_id() || here == keeper_.get_id()) {
+    keeper_.request_stop();
+    keeper_.detach();
     thread_.detach();
   } else {
     thread_.join();
   }
 }
 
-std::shared_ptr<Target> ClientSession::resolve(std::string_view name, Usage usage,
-                                               const EncodedRequest& like) const {
-  v1::MethodInfo method = connection_->resolve({std::string(name)}, like).method;
-  std::vector<std::string> positions = parameter_names(method);
-  return std::make_shared<Target>(std::move(method), std::move(usage), std::move(positions),
-                                  /*by_id=*/true);
-}
-
-std::shared_ptr<Target> ClientSession::kept(std::string_view name, Form form, Arguments arguments,
-                                            Type reply) const {
-  const auto known = known_.find(name);
-  if (known == known_.end()) return nullptr;
-  for (const std::shared_ptr<Target>& target : known->second.targets) {
-    if (target->usage().matches(form, arguments, reply)) return target;
+void ClientSession::intercept(std::string_view method, EncodedRequest& request) const {
+  using Ends = std::vector<std::function<void(const Status&)>>;
+  const auto ends = std::make_shared<Ends>();
+  request.on_outcome = [ends](const Status& outcome) {
+    for (const auto& end : std::views::reverse(*ends)) end(outcome);
+  };
+  CallOptions options = request.options ? *request.options : CallOptions();
+  for (const ClientInterceptor& interceptor : interceptors_) {
+    if (auto end = interceptor(method, options.metadata)) ends->push_back(std::move(end));
   }
-  return nullptr;
-}
-
-std::shared_ptr<Target> ClientSession::find(std::string_view name, Form form, Arguments arguments,
-                                            Type reply, const EncodedRequest& like) {
-  std::unique_lock lock(mutex_);
-  if (auto target = kept(name, form, arguments, reply)) return target;
-  lock.unlock();
-  v1::MethodInfo method = connection_->resolve({std::string(name)}, like).method;
-  lock.lock();
-  if (auto target = kept(name, form, arguments, reply)) return target;
-
-  // `f(1, 2)` and `f(1L, 2L)` reach the same parameters, even if these have since changed places.
-  Usage usage(form, arguments, reply);
-  const auto known = known_.find(name);
-  std::vector<std::string> positions =
-      known != known_.end() && still_has(method, usage, known->second.positions)
-          ? known->second.positions
-          : parameter_names(method);
-  // JSON names its own arguments, and the server checks them.
-  const bool by_id = !usage.in_json();
-  auto target = std::make_shared<Target>(std::move(method), std::move(usage), positions, by_id);
-  keep(name, std::move(positions), target);
-  return target;
-}
-
-void ClientSession::keep(std::string_view name, std::vector<std::string> positions,
-                         std::shared_ptr<Target> target) {
-  const auto [entry, is_new] = known_.try_emplace(std::string(name));
-  Known& known = entry->second;
-  if (!is_new) (known.targets.empty() ? lapsed_ : resolved_).erase(known.place);
-  known.place = resolved_.emplace(resolved_.end(), entry->first);
-  known.positions = std::move(positions);
-  known.targets.push_back(std::move(target));
-  if (resolved_.size() > most_resolved) {
-    known_.find(resolved_.front())->second.targets.clear();
-    lapsed_.splice(lapsed_.end(), resolved_, resolved_.begin());
-  }
-  if (lapsed_.size() > most_lapsed) {
-    known_.erase(known_.find(lapsed_.front()));
-    lapsed_.pop_front();
-  }
+  normalize_metadata(options.metadata);
+  request.options = std::make_shared<const CallOptions>(std::move(options));
 }
 
 void ClientSession::answer_pings() {
-  std::call_once(keeper_started_, [this] { keeper_ = start_keeper(*connection_, *batcher_); });
+  std::call_once(keeper_started_, [this] { keeper_ = start_keeper(batcher_); });
 }
 
-void ClientSession::send(const std::shared_ptr<PendingCall>& call, bool blocking) {
-  if (blocking && Batcher::on_own_thread()) {
-    return PendingCall::finish(call, connection_->call(*call, call->result));
-  }
-  if (blocking && !batcher_->busy() && !calling_directly_.exchange(true)) {
-    Status status = connection_->call(*call, call->result);
-    calling_directly_ = false;
-    return PendingCall::finish(call, std::move(status));
+bool ClientSession::may_go_alone(const PendingCall& call) const {
+  return call.blocking && !call.attachments && !is_stoppable(call) && !desk().in_callback();
+}
+
+void ClientSession::send_alone(PendingCall& call) const {
+  call.finish(connection().call(call, call.result));
+}
+
+void ClientSession::send(const std::shared_ptr<PendingCall>& call) {
+  if (may_go_alone(*call)) {
+    // References in JSON are leased, as no Remote is there to keep a pipe open for them.
+    if (CallDesk::in_then() || call->binding->gives_references()) return send_alone(*call);
+    if (!desk().busy() && !batcher_->has_held() && !calling_alone_.exchange(true)) {
+      send_alone(*call);
+      calling_alone_ = false;
+      return;
+    }
   }
   std::call_once(thread_started_, [this] {
+    batcher_->session = weak_from_this();
     answer_pings();
-    thread_ = std::thread(&Batcher::run, batcher_);
+    thread_ = std::thread([batcher = batcher_] { batcher->desk().run(); });
   });
-  call->blocking = blocking;
-  batcher_->submit(call);
+  desk().note_maker(*call);
+  if (is_stoppable(*call)) {
+    attach(*call).on_stop.emplace(call->options->stop,
+                                  [desk = batcher_->shared_desk(), weak = std::weak_ptr(call)] {
+                                    const std::shared_ptr<CallDesk> kept = desk;
+                                    if (auto stopped = weak.lock())
+                                      kept->cancel(stopped, cause_of_stop(*stopped));
+                                  });
+  }
+  if (CallbackGroup* const group = callbacks_of(*call)) group->call = call;
+  call->attended = call->attachments || call->nested || (call->blocking && batcher_->has_held());
+  if (call->blocking && call->attended) return desk().attend(call);
+  desk().submit(call, call->attachments && is_in_chain(*call->attachments));
+  if (call->blocking) call->sleep_until_finished();
 }
 
+std::string ClientSession::new_reference() {
+  constexpr std::size_t reference_bytes = 16;
+  constexpr std::size_t most_from_system = 256;
+  const std::lock_guard lock(random_mutex_);
+  if (random_.empty()) {
+    std::vector<unsigned char> fresh(most_from_system);
+    if (getentropy(fresh.data(), fresh.size()) != 0) {
+      throw std::system_error(errno, std::system_category(), "getentropy");
+    }
+    random_ = std::move(fresh);
+  }
+  std::string reference(2 * reference_bytes, '0');
+  boost::algorithm::hex_lower(random_.end() - reference_bytes, random_.end(), reference.data());
+  random_.resize(random_.size() - reference_bytes);
+  return reference;
+}
+
+void wait_for_call(ClientSession& session, const std::shared_ptr<PendingCall>& call) {
+  if (CallDesk::in_then()) {
+    throw Error(Code::failed_precondition,
+                "a callback cannot wait for a future, as no reply could arrive; use then()");
+  }
+  if (call->attended || session.desk().in_callback()) return session.desk().attend(call);
+  call->sleep_until_finished();
+}
+
+void send_promptly(ClientSession& session) { session.desk().hurry(); }
+
 void cancel_call(ClientSession& session, const std::shared_ptr<PendingCall>& call) {
-  session.cancel(call);
+  const auto whole = call->attachments ? call->attachments->whole.lock() : nullptr;
+  session.desk().cancel(whole ? whole : call, caller_cancelled());
 }
 
 }  // namespace byname::detail::remote

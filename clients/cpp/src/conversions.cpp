@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <byname/client/remote.hpp>
 #include <byname/codec/loose_names.hpp>
 #include <byname/reflection/array_access.hpp>
 #include <byname/reflection/names.hpp>
@@ -118,6 +119,16 @@ class AlwaysPresent final : public OptionalAccess {
   void reset(void* /*value*/) const override {}
 };
 
+class PresentUnlessNull final : public OptionalAccess {
+ public:
+  const void* get(const void* value) const override { return as<Remote>(value) ? value : nullptr; }
+  void* emplace(void* value) const override {
+    reset(value);
+    return value;
+  }
+  void reset(void* value) const override { as<Remote>(value).reset(); }
+};
+
 }  // namespace
 
 std::unique_ptr<const Access> number_conversion(Kind local, Kind remote) {
@@ -133,5 +144,9 @@ std::unique_ptr<const Access> list_as_array(Type list) {
 }
 
 std::unique_ptr<const Access> always_present() { return std::make_unique<AlwaysPresent>(); }
+
+std::unique_ptr<const Access> present_unless_null() {
+  return std::make_unique<PresentUnlessNull>();
+}
 
 }  // namespace byname::detail::remote

@@ -18,4 +18,7 @@ std::unique_ptr<const Access> always_present();
 /// Lets a contiguous list travel as an array with one axis.
 std::unique_ptr<const Access> list_as_array(Type list);
 
+/// Shows a `Remote` as an optional, which is empty if that is null.
+std::unique_ptr<const Access> present_unless_null();
+
 }  // namespace byname::detail::remote

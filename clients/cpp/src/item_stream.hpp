@@ -4,8 +4,12 @@
 
 namespace byname::detail::remote {
 
-/// Starts a call that streams. Unless the caller writes the stream, `request` holds its arguments.
+/// Starts a call that streams, and that has been prepared: on a pipe if it needs one, and otherwise
+/// on a stream of its own.
 std::unique_ptr<ItemStream> open_item_stream(std::shared_ptr<ClientSession> session,
-                                             EncodedRequest request);
+                                             std::shared_ptr<PendingCall> call);
+/// Always on a pipe. The call may have failed already.
+std::unique_ptr<AsyncItemStream> open_async_item_stream(std::shared_ptr<ClientSession> session,
+                                                        std::shared_ptr<PendingCall> call);
 
 }  // namespace byname::detail::remote

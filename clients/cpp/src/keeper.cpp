@@ -15,8 +15,9 @@ std::chrono::nanoseconds time_between_rounds(std::chrono::nanoseconds keepalive)
 
 }  // namespace
 
-std::jthread start_keeper(const RetryingConnection& connection, Batcher& batcher) {
-  return std::jthread([&connection, &batcher](const std::stop_token& stop) {
+std::jthread start_keeper(std::shared_ptr<Batcher> batcher) {
+  return std::jthread([batcher = std::move(batcher)](const std::stop_token& stop) {
+    const RetryingConnection& connection = batcher->connection();
     const std::chrono::nanoseconds pause = time_between_rounds(connection.keepalive());
     std::mutex mutex;
     std::condition_variable_any stopped;
@@ -25,7 +26,7 @@ std::jthread start_keeper(const RetryingConnection& connection, Batcher& batcher
     // replies, and each would then have to be woken.
     while (!stopped.wait_for(lock, stop, pause, [&stop] { return stop.stop_requested(); })) {
       connection.channel().pause(Deadline::min());
-      batcher.stand_in();
+      batcher->desk().stand_in();
     }
   });
 }

@@ -7,9 +7,8 @@
 namespace byname::detail::remote {
 
 /// Starts a thread that answers the server's pings while no other thread can: the program is
-/// ignoring a stream, or a callback is keeping the batcher.
-///
-/// The arguments must outlive the thread.
-std::jthread start_keeper(const RetryingConnection& connection, Batcher& batcher);
+/// ignoring a stream, a callback is keeping the client's thread, or callers drive and none is
+/// calling.
+std::jthread start_keeper(std::shared_ptr<Batcher> batcher);
 
 }  // namespace byname::detail::remote

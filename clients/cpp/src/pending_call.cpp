@@ -1,29 +1,35 @@
 #include <byname/client/detail/pending_call.hpp>
 
-#include "batcher.hpp"
-
 namespace byname::detail::remote {
 
-void PendingCall::finish(const std::shared_ptr<PendingCall>& call, Status outcome) {
-  call->status = std::move(outcome);
-  call->bytes.clear();
+void PendingCall::finish(Status outcome) {
+  status = std::move(outcome);
+  bytes.clear();
+  report(status);
+  state_.store(is_finished, std::memory_order_release);
+}
+
+void PendingCall::publish(const std::shared_ptr<PendingCall>& call) {
   const int before = call->state_.fetch_or(is_finished);
   call->state_.notify_all();
-  if ((before & has_callback) != 0) std::exchange(call->callback_, nullptr)(call);
+  if ((before & has_then) != 0) std::exchange(call->then_, nullptr)(call);
 }
 
-void PendingCall::then(const std::shared_ptr<PendingCall>& call, Callback callback) {
-  call->callback_ = std::move(callback);
-  const int before = call->state_.fetch_or(has_callback);
-  if ((before & is_finished) != 0) std::exchange(call->callback_, nullptr)(call);
+bool PendingCall::try_publish() {
+  int expected = 0;
+  if (!state_.compare_exchange_strong(expected, is_finished)) return false;
+  state_.notify_all();
+  return true;
 }
 
-void PendingCall::wait() const {
+void PendingCall::then(const std::shared_ptr<PendingCall>& call, Then done) {
+  call->then_ = std::move(done);
+  const int before = call->state_.fetch_or(has_then);
+  if ((before & is_finished) != 0) std::exchange(call->then_, nullptr)(call);
+}
+
+void PendingCall::sleep_until_finished() const {
   for (int state = state_.load(); (state & is_finished) == 0; state = state_.load()) {
-    if (Batcher::on_own_thread()) {
-      throw Error(Code::failed_precondition,
-                  "a callback cannot wait for a future, as no reply could arrive; use then()");
-    }
     state_.wait(state);
   }
 }

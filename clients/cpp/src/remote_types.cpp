@@ -7,17 +7,6 @@
 namespace byname::v1 {
 namespace {
 
-std::vector<std::uint32_t> parts_of(const TypeInfo& type) {
-  std::vector<std::uint32_t> parts;
-  if (type.kind == "map") parts.push_back(type.key);
-  if (type.kind == "map" || type.kind == "list" || type.kind == "optional" ||
-      type.kind == "array") {
-    parts.push_back(type.element);
-  }
-  for (const FieldInfo& field : type.fields) parts.push_back(field.type);
-  return parts;
-}
-
 /// Whether every chain of containers from here ends, at a struct or a scalar.
 bool ends(const MethodInfo& method, std::uint32_t index, int depth, std::vector<bool>& ended) {
   if (ended[index] || method.types[index].kind == "struct") return true;
@@ -29,6 +18,17 @@ bool ends(const MethodInfo& method, std::uint32_t index, int depth, std::vector<
 }
 
 }  // namespace
+
+std::vector<std::uint32_t> parts_of(const TypeInfo& type) {
+  std::vector<std::uint32_t> parts;
+  const bool has_key = type.kind == "map" || type.kind == "callback";
+  if (has_key) parts.push_back(type.key);
+  if (has_key || type.kind == "list" || type.kind == "optional" || type.kind == "array") {
+    parts.push_back(type.element);
+  }
+  for (const FieldInfo& field : type.fields) parts.push_back(field.type);
+  return parts;
+}
 
 Type number_type(std::string_view kind) {
   for (const Type type :

@@ -2,6 +2,7 @@
 
 #include <byname/client/detail/remote_types.hpp>
 
+#include "attachments.hpp"
 #include "settings.hpp"
 #include "target.hpp"
 
@@ -25,6 +26,22 @@ std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadlin
   return when;
 }
 
+bool may_rebind(EncodedRequest& request, const AttemptOutcome& outcome) {
+  return outcome.not_started && outcome.status.code() == Code::unimplemented && request.binding &&
+         request.rebinds++ < most_rebinds;
+}
+
+Status try_binding(FunctionRef<void()> step) {
+  try {
+    step();
+    return {};
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::exception& from_hook) {
+    return {Code::invalid_argument, from_hook.what()};
+  }
+}
+
 RetryingConnection::RetryingConnection(std::shared_ptr<ByteChannel> channel,
                                        const ClientOptions& options)
     : channel_(std::move(channel)),
@@ -37,19 +54,13 @@ RetryingConnection::RetryingConnection(std::shared_ptr<ByteChannel> channel,
 template <class Answer, class Question>
 Answer RetryingConnection::ask(const GrpcRoute& route, const Question& question,
                                const EncodedRequest& like) const {
-  StringOutput encoded;
-  if (const Status status = message_codec<Question>().encode(&question, encoded); !status.ok()) {
-    throw Error(Code::invalid_argument, std::string(status.message()));
-  }
   EncodedRequest request;
   request.options = like.options;
   request.deadline = like.deadline;
-  request.bytes = EncodedBytes(encoded.take());
+  request.bytes = encode_question(question);
   Answer answer;
   exchange(&route, request, [&answer](std::string_view reply) {
-    Scratch scratch;
-    Decoding decoding{.scratch = scratch, .refuse_unknown = false};
-    return message_codec<Answer>().decode(reply, &answer, decoding);
+    return decode_answer(reply, answer);
   }).check();
   return answer;
 }
@@ -89,27 +100,27 @@ Status RetryingConnection::exchange(const GrpcRoute* fixed, EncodedRequest& requ
   }
 }
 
+std::optional<Deadline> RetryingConnection::retry_time(EncodedRequest& request,
+                                                       const AttemptOutcome& outcome) const {
+  const bool may_pass = outcome.status.code() == Code::unavailable || outcome.overloaded;
+  if (!outcome.not_started || !may_pass) return std::nullopt;
+  return request.backoff.next(patience_, request.deadline, outcome.overloaded);
+}
+
 Result<Deadline> RetryingConnection::next_attempt(EncodedRequest& request,
                                                   AttemptOutcome outcome) const {
-  const Code code = outcome.status.code();
-  if (outcome.not_started && (code == Code::unavailable || outcome.overloaded)) {
-    const auto when = request.backoff.next(patience_, request.deadline, outcome.overloaded);
-    if (when) return *when;
-  }
-  if (outcome.not_started && code == Code::unimplemented && request.target &&
-      request.rebinds++ < most_rebinds) {
-    try {
-      auto binding = request.target->rebind(*this, request);
-      request.bytes = binding->encode_again(*request.binding, request.bytes.view());
-      request.binding = std::move(binding);
-      return Deadline::clock::now();
-    } catch (const Error& error) {
-      return Status(error.code(), error.what());
-    } catch (const std::exception& from_hook) {
-      return Status(Code::invalid_argument, from_hook.what());
+  if (const auto when = retry_time(request, outcome)) return *when;
+  if (!may_rebind(request, outcome)) return std::move(outcome.status);
+  Status status = try_binding([&] {
+    auto binding = request.target->binding();
+    // Another call may have resolved the name since.
+    if (binding == request.binding) {
+      binding = request.target->rebind(resolve({binding->name()}, request).method);
     }
-  }
-  return std::move(outcome.status);
+    encode_call_again(request, nullptr, std::move(binding));
+  });
+  if (!status.ok()) return status;
+  return Deadline::clock::now();
 }
 
 }  // namespace byname::detail::remote

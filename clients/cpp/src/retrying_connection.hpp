@@ -13,6 +13,31 @@ const Codec& message_codec() {
   return *codec;
 }
 
+/// Throws `Error` for a question that cannot travel.
+template <class Question>
+EncodedBytes encode_question(const Question& question) {
+  StringOutput encoded;
+  if (const Status status = message_codec<Question>().encode(&question, encoded); !status.ok()) {
+    throw Error(Code::invalid_argument, std::string(status.message()));
+  }
+  return EncodedBytes(encoded.take());
+}
+
+/// A message's views point into `bytes`.
+template <class Answer>
+Status decode_answer(std::string_view bytes, Answer& answer) {
+  Scratch scratch;
+  Decoding decoding{.scratch = scratch, .refuse_unknown = false};
+  return message_codec<Answer>().decode(bytes, &answer, decoding);
+}
+
+/// Whether the server refused the signature that the request was encoded for, so that it may be
+/// bound anew and sent again. It counts that as one more time.
+bool may_rebind(EncodedRequest& request, const AttemptOutcome& outcome);
+
+/// Runs a step that binds or encodes a call, and gives what it throws as the call's failure.
+Status try_binding(FunctionRef<void()> step);
+
 /// A server as seen through a channel: the questions that it answers, and the one rule for when a
 /// call may be sent again. Safe to share between threads.
 class RetryingConnection {
@@ -30,8 +55,10 @@ class RetryingConnection {
   /// Makes a call on this thread, as many times as `next_attempt` allows.
   Status call(EncodedRequest& request, void* result) const;
 
-  /// When to send again a request that failed, having bound it anew if its id was refused; or the
-  /// failure to report. Only a request that never started is ever sent again.
+  /// When to send again, as it is, a request that failed; or nothing. Only a request that never
+  /// started is ever sent again.
+  std::optional<Deadline> retry_time(EncodedRequest& request, const AttemptOutcome& outcome) const;
+  /// The same, having waited to bind it anew if its id was refused; or the failure to report.
   Result<Deadline> next_attempt(EncodedRequest& request, AttemptOutcome outcome) const;
 
  private:

@@ -22,10 +22,8 @@ std::shared_ptr<const UsageBinding> Target::binding() const {
   return binding_;
 }
 
-std::shared_ptr<const UsageBinding> Target::rebind(const RetryingConnection& connection,
-                                                   const EncodedRequest& refused) {
-  if (auto current = binding(); current != refused.binding) return current;
-  auto fresh = bind(connection.resolve({refused.binding->name()}, refused).method);
+std::shared_ptr<const UsageBinding> Target::rebind(v1::MethodInfo method) {
+  auto fresh = bind(std::move(method));
   const std::lock_guard lock(mutex_);
   return binding_ = std::move(fresh);
 }

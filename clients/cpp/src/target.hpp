@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "retrying_connection.hpp"
 #include "usage_binding.hpp"
 
 namespace byname::detail::remote {
@@ -21,10 +20,8 @@ class Target {
   const Usage& usage() const { return usage_; }
   std::shared_ptr<const UsageBinding> binding() const;
 
-  /// A binding newer than the one that the server refused, resolving the name again unless another
-  /// call has done so since. Throws `Error`.
-  std::shared_ptr<const UsageBinding> rebind(const RetryingConnection& connection,
-                                             const EncodedRequest& refused);
+  /// Follows the method as it is now. Throws `Error` if the usage no longer fits.
+  std::shared_ptr<const UsageBinding> rebind(v1::MethodInfo method);
 
  private:
   std::shared_ptr<const UsageBinding> bind(v1::MethodInfo method) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <byname/client/detail/remote_types.hpp>
+#include <byname/client/remote.hpp>
 #include <byname/reflection/array_access.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
@@ -66,12 +67,29 @@ std::shared_ptr<void> zero_of(Type type) {
 
 }  // namespace
 
+Type TypeAdapter::checked(Type local) const {
+  Status status = check_wire_type(local);
+  if (status.ok() && direction_ == Direction::received) status = check_receivable(local);
+  if (!status.ok()) throw std::invalid_argument(std::string(status.message()));
+  return local;
+}
+
 Type TypeAdapter::adapt(Type local, std::uint32_t index, const std::string& path) {
   if (const auto found = adapted_.find({&local.data(), index}); found != adapted_.end()) {
     return found->second;
   }
   const v1::TypeInfo& remote = remote_[index];
   const Kind kind = local.kind();
+  const bool is_remote = local == type_of<Remote>();
+  if (is_remote && remote.kind == "optional") {
+    return wrap(local, Kind::optional, adapt(local, remote.element, path), present_unless_null());
+  }
+  // A reference may be given as text, but one that is taken as text would never be released.
+  if (remote.kind == "object" &&
+      (is_remote || (kind == Kind::string && direction_ == Direction::sent))) {
+    has_remotes_ = has_remotes_ || is_remote;
+    return local;
+  }
   if (direction_ == Direction::sent && remote.kind == "optional" &&
       local.wire().kind() != Kind::optional) {
     return wrap(local, Kind::optional, adapt(local, remote.element, path), always_present());
@@ -86,9 +104,11 @@ Type TypeAdapter::adapt(Type local, std::uint32_t index, const std::string& path
   if (remote.kind == "array") {
     if (const Type adapted = adapt_array(local, remote)) return adapted;
   }
-  if (kind == Kind::array || (kind != Kind::converted && !same_outline(local, remote))) {
-    throw std::invalid_argument(
-        fmt::format("{}: the server has {}, not {}", path, remote.name, local.name()));
+  if (is_remote || kind == Kind::array ||
+      (kind != Kind::converted && !same_outline(local, remote))) {
+    throw std::invalid_argument(fmt::format("{}: the server has {}, not {}{}", path, remote.name,
+                                            local.name(),
+                                            remote.kind == "object" ? "; use byname::Remote" : ""));
   }
   TypeData& data = types_.emplace_back(local.data());
   adapted_[{&local.data(), index}] = Type(&data);

@@ -6,6 +6,9 @@
 
 namespace byname::detail::remote {
 
+/// The most heap that one reply, item or callback's arguments may take once decoded.
+inline constexpr std::size_t largest_decoded = std::size_t{2} << 30U;
+
 /// Makes types that are laid out as the caller's and travel as the server's: with its field
 /// numbers, its widths, and bytes where it has bytes. They live as long as the adapter.
 class TypeAdapter {
@@ -15,6 +18,11 @@ class TypeAdapter {
   /// `remote` must outlive the adapter.
   TypeAdapter(const std::vector<v1::TypeInfo>& remote, Direction direction)
       : remote_(remote), direction_(direction) {}
+
+  /// Returns `local`. Throws `std::invalid_argument` if it cannot travel in this direction.
+  Type checked(Type local) const;
+  /// Whether any type that it has adapted holds a `Remote`.
+  bool has_remotes() const { return has_remotes_; }
 
   /// Throws `std::invalid_argument`, with the path and both types, if they do not match.
   Type adapt(Type local, std::uint32_t index, const std::string& path);
@@ -37,6 +45,7 @@ class TypeAdapter {
 
   const std::vector<v1::TypeInfo>& remote_;
   Direction direction_;
+  bool has_remotes_ = false;
   std::map<std::pair<const TypeData*, std::uint32_t>, Type> adapted_;
   std::deque<TypeData> types_;
   std::vector<std::shared_ptr<const void>> kept_;

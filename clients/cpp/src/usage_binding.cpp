@@ -13,29 +13,32 @@
 namespace byname::detail::remote {
 namespace {
 
+std::string describe_part(const Usage::Part& part) {
+  if (!part.callback_result) return part.type.name();
+  std::vector<std::string_view> parameters;
+  for (const Field& parameter : part.type.fields()) parameters.push_back(parameter.type.name());
+  return fmt::format("({}) -> {}", fmt::join(parameters, ", "), part.callback_result.name());
+}
+
 std::string describe_usage(const Usage& usage) {
   std::vector<std::string> parts;
-  for (const auto& [type, name] : usage.arguments) {
-    parts.push_back(name.empty() ? type.name() : name + ": " + type.name());
+  for (const Usage::Part& part : usage.arguments) {
+    parts.push_back((part.name.empty() ? "" : part.name + ": ") + describe_part(part));
   }
   return fmt::format("({}{}) -> {}{}", usage.form == Form::writes_stream ? "stream " : "",
                      fmt::join(parts, ", "), usage.form == Form::reads_stream ? "stream " : "",
                      usage.reply.name());
 }
 
-void require_of_type(const Status& status) {
-  if (!status.ok()) throw std::invalid_argument(std::string(status.message()));
-}
-
-Type checked(Type type) {
-  require_of_type(check_wire_type(type));
-  return type;
-}
-
-void encode_argument(const Codec& codec, const void* value, Output& output) {
-  if (const Status status = codec.encode(value, output); !status.ok()) {
-    throw Error(Code::invalid_argument, std::string(status.message()));
+const std::string* class_of_result(const v1::MethodInfo& method) {
+  const v1::TypeInfo* result = &method.types[method.reply_type];
+  if (method.has_outputs) {
+    const v1::FieldInfo* const field = v1::find_field(*result, "result");
+    if (field == nullptr) return nullptr;
+    result = &method.types[field->type];
   }
+  if (result->kind == "optional") result = &method.types[result->element];
+  return result->kind == "object" ? &lasting_class_name(result->name) : nullptr;
 }
 
 /// In a batch the text is a protobuf string, where bad UTF-8 would fail every call.
@@ -50,14 +53,16 @@ const std::string& checked_text(const Json& json) {
 
 Usage::Usage(Form form, Arguments given, Type reply) : form(form), reply(reply) {
   for (const Argument& argument : given) {
-    arguments.push_back({argument.type(), std::string(argument.name())});
+    arguments.push_back(
+        {argument.type(), std::string(argument.name()), argument.callback_result()});
   }
 }
 
 bool Usage::matches(Form other_form, Arguments given, Type other_reply) const {
   return form == other_form && reply == other_reply &&
          std::ranges::equal(arguments, given, [](const Part& part, const Argument& argument) {
-           return part.type == argument.type() && part.name == argument.name();
+           return part.type == argument.type() && part.name == argument.name() &&
+                  part.callback_result == argument.callback_result();
          });
 }
 
@@ -72,7 +77,9 @@ UsageBinding::UsageBinding(v1::MethodInfo method, const Usage& usage,
       route_(std::move(route)),
       sent_(method_.types, TypeAdapter::Direction::sent),
       received_(method_.types, TypeAdapter::Direction::received),
-      json_reply_(usage.reply == type_of<Json>()) {
+      json_reply_(usage.reply == type_of<Json>()),
+      reply_objects_(method_.types, method_.reply_type),
+      result_class_(class_of_result(method_)) {
   try {
     check_form(usage.form);
     if (usage.in_json()) {
@@ -80,7 +87,7 @@ UsageBinding::UsageBinding(v1::MethodInfo method, const Usage& usage,
       return;
     }
     if (usage.form == Form::writes_stream) {
-      const Type item = checked(usage.arguments[0].type);
+      const Type item = sent_.checked(usage.arguments[0].type);
       encoders_.push_back({item, protobuf_codec(sent_.adapt(item, method_.request_type, "item"))});
     } else {
       bind_arguments(usage, positions);
@@ -123,7 +130,7 @@ void UsageBinding::bind_arguments(const Usage& usage, const std::vector<std::str
   const v1::TypeInfo& request = method_.types[method_.request_type];
   std::set<const v1::FieldInfo*> given;
   bool named = false;
-  for (const auto& [type, own_name] : usage.arguments) {
+  for (const auto& [type, own_name, callback_result] : usage.arguments) {
     if (named && own_name.empty()) {
       throw std::invalid_argument("an argument by position follows one by name");
     }
@@ -138,13 +145,12 @@ void UsageBinding::bind_arguments(const Usage& usage, const std::vector<std::str
       throw std::invalid_argument("it has no parameter " + quoted(name) +
                                   v1::suggest_field(request, name));
     }
-    Encoder& encoder = encoders_.emplace_back(Encoder{type, nullptr});
+    Encoder& encoder = encoders_.emplace_back(Encoder{type});
     if (type.kind() == Kind::none && method_.types[parameter->type].kind != "void") continue;
     if (!given.insert(parameter).second) {
       throw std::invalid_argument(quoted(name) + " is given twice");
     }
-    encoder.codec =
-        protobuf_codec(sent_.message({sent_.adapt_field(checked(type), 0, *parameter, name)}));
+    bind_argument(encoder, callback_result, *parameter, name);
   }
   for (const v1::FieldInfo& parameter : request.fields) {
     if (parameter.required && !given.contains(&parameter)) {
@@ -153,11 +159,25 @@ void UsageBinding::bind_arguments(const Usage& usage, const std::vector<std::str
   }
 }
 
+void UsageBinding::bind_argument(Encoder& encoder, Type callback_result,
+                                 const v1::FieldInfo& parameter, const std::string& name) {
+  const v1::TypeInfo& remote = method_.types[parameter.type];
+  if (!callback_result) {
+    const Type type = sent_.checked(encoder.type);
+    encoder.codec = protobuf_codec(sent_.message({sent_.adapt_field(type, 0, parameter, name)}));
+  } else if (remote.kind == "callback") {
+    encoder.callback = std::make_unique<const CallbackBinding>(
+        encoder.type, callback_result, parameter, method_.types, sent_, received_);
+  } else {
+    throw std::invalid_argument(
+        fmt::format("{}: the server has {}, not a callback", name, remote.name));
+  }
+}
+
 Type UsageBinding::adapt_reply(Type reply) {
-  if (checked(reply).borrows()) {
+  if (received_.checked(reply).borrows()) {
     throw std::invalid_argument("a result must own its contents, so it can hold no view");
   }
-  require_of_type(check_receivable(reply));
   if (!method_.has_outputs) return received_.adapt(reply, method_.reply_type, "result");
 
   // The reply is taken as a tuple of all its fields, as a struct of some, or as its first alone.
@@ -181,23 +201,27 @@ Type UsageBinding::adapt_reply(Type reply) {
   return received_.message(std::move(fields));
 }
 
+void UsageBinding::Encoder::encode(const void* value, Output& output) const {
+  if (!codec) return;
+  if (const Status status = codec->encode(value, output); !status.ok()) {
+    throw Error(Code::invalid_argument, std::string(status.message()));
+  }
+}
+
 EncodedBytes UsageBinding::encode(Arguments arguments) const {
-  if (route_.format == Format::json) {
-    return EncodedBytes(
-        arguments.size() == 0 ? "{}" : checked_text(as<Json>(arguments.begin()->address())));
+  if (in_json()) {
+    return EncodedBytes(arguments.empty() ? "{}"
+                                          : checked_text(as<Json>(arguments.begin()->address())));
   }
   thread_local Buffer output;
   EncodedBytes::start(output);
   const Encoder* encoder = encoders_.data();
-  for (const Argument& argument : arguments) {
-    if (encoder->codec) encode_argument(*encoder->codec, argument.address(), output);
-    ++encoder;
-  }
+  for (const Argument& argument : arguments) (encoder++)->encode(argument.address(), output);
   return EncodedBytes::finish(output);
 }
 
 EncodedBytes UsageBinding::encode_again(const UsageBinding& older, std::string_view bytes) const {
-  if (route_.format == Format::json) return EncodedBytes(std::string(bytes));
+  if (in_json()) return EncodedBytes(std::string(bytes));
   StringOutput output;
   for (std::size_t i = 0; i < encoders_.size(); ++i) {
     if (!encoders_[i].codec) continue;
@@ -207,7 +231,7 @@ EncodedBytes UsageBinding::encode_again(const UsageBinding& older, std::string_v
     if (const auto& codec = older.encoders_[i].codec) {
       codec->decode(bytes, value.address(), decoding).check();
     }
-    encode_argument(*encoders_[i].codec, value.address(), output);
+    encoders_[i].encode(value.address(), output);
   }
   return EncodedBytes(output.take());
 }
@@ -217,7 +241,7 @@ Status UsageBinding::decode(std::string_view bytes, void* reply) const {
   if (!decoder_) return {};
   Scratch scratch;
   Decoding decoding{
-      .scratch = scratch, .refuse_unknown = false, .max_value_bytes = std::size_t{2} << 30U};
+      .scratch = scratch, .refuse_unknown = false, .max_value_bytes = largest_decoded};
   std::string failure;
   try {
     const Status status = decoder_->decode(bytes, reply, decoding);

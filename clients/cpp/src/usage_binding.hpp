@@ -4,7 +4,7 @@
 #include <byname/client/detail/pending_call.hpp>
 #include <byname/codec/codec.hpp>
 
-#include "type_adapter.hpp"
+#include "callback_binding.hpp"
 
 namespace byname::detail::remote {
 
@@ -14,11 +14,16 @@ struct Usage {
     Type type;
     /// Empty for an argument given by position.
     std::string name;
+    /// No type unless it is a callback, whose parameters are then the tuple `type`.
+    Type callback_result;
+
+    bool operator==(const Part&) const = default;
   };
 
   Usage(Form form, Arguments given, Type reply);
   bool matches(Form other_form, Arguments given, Type other_reply) const;
   bool in_json() const;
+  bool operator==(const Usage&) const = default;
 
   Form form;
   /// If the caller writes a stream, the one part is an item.
@@ -36,6 +41,24 @@ class UsageBinding {
 
   const GrpcRoute& route() const { return route_; }
   const std::string& name() const { return method_.name; }
+  bool client_streaming() const { return method_.client_streaming; }
+  bool server_streaming() const { return method_.server_streaming; }
+  bool takes_self() const { return method_.takes_self; }
+
+  /// Finds the objects in a reply or an item. It is of no use in JSON.
+  const ReferenceFinder& reply_objects() const { return reply_objects_; }
+  /// Whether replies bring objects for the client to hold.
+  bool gives_objects() const { return reply_objects_.may_find_any() && !in_json(); }
+  /// Whether they bring references as mere text.
+  bool gives_references() const { return reply_objects_.may_find_any() && in_json(); }
+  bool sends_remotes() const { return sent_.has_remotes(); }
+  bool involves_objects() const { return gives_objects() || sends_remotes(); }
+  /// Null unless the method's result is one object.
+  const std::string* result_class() const { return result_class_; }
+  /// For the argument at `position`, which must be a callback.
+  const CallbackBinding& callback(std::size_t position) const {
+    return *encoders_[position].callback;
+  }
 
   /// Throws `Error` for a value that cannot travel.
   EncodedBytes encode(Arguments arguments) const;
@@ -48,13 +71,19 @@ class UsageBinding {
   /// the arguments are encoded where they lie.
   struct Encoder {
     Type type;
-    /// Null for an argument that is left out.
-    std::unique_ptr<const Codec> codec;
+    /// Null for an argument that is left out, and for a callback.
+    std::unique_ptr<const Codec> codec = nullptr;
+    std::unique_ptr<const CallbackBinding> callback = nullptr;
+
+    void encode(const void* value, Output& output) const;
   };
 
+  bool in_json() const { return route_.format == Format::json; }
   void check_form(Form form) const;
   void check_json(const Usage& usage, const std::vector<std::string>& positions) const;
   void bind_arguments(const Usage& usage, const std::vector<std::string>& positions);
+  void bind_argument(Encoder& encoder, Type callback_result, const v1::FieldInfo& parameter,
+                     const std::string& name);
   Type adapt_reply(Type reply);
 
   v1::MethodInfo method_;
@@ -65,6 +94,8 @@ class UsageBinding {
   /// Null if the caller drops the reply.
   std::unique_ptr<const Codec> decoder_;
   bool json_reply_;
+  ReferenceFinder reply_objects_;
+  const std::string* result_class_;
 };
 
 }  // namespace byname::detail::remote

@@ -296,5 +296,5 @@ std::unique_ptr<EventQueue> GrpcChannel::events() {
 }  // namespace byname::detail::remote
 
 byname::Client::Client(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options)
-    : endpoint_(std::make_shared<detail::remote::GrpcChannel>(std::move(channel), options),
-                options) {}
+    : CallsByName(detail::remote::Endpoint(
+          std::make_shared<detail::remote::GrpcChannel>(std::move(channel), options), options)) {}

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <byname/reflection/status.hpp>
 #include <chrono>
+#include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +13,12 @@ namespace byname {
 
 /// Keys and values in order. A value is printable ASCII unless its key ends in `-bin`.
 using Metadata = std::vector<std::pair<std::string, std::string>>;
+
+/// Runs on the caller's thread as a call or a stream starts, and may add to its metadata. If it
+/// throws, the call is not made. What it returns, unless that is empty, runs exactly once with the
+/// outcome, on any thread, before the caller sees it; that must neither throw nor make a call.
+using ClientInterceptor = std::function<std::function<void(const Status& outcome)>(
+    std::string_view method, Metadata& metadata)>;
 
 struct ClientOptions {
   /// Sent with every call as `authorization: Bearer <token>`.
@@ -31,6 +40,8 @@ struct ClientOptions {
   /// A server that has been quiet for this long while calls are open is pinged, and they fail as
   /// UNAVAILABLE after as long again. 0 for never.
   std::chrono::nanoseconds keepalive = std::chrono::seconds(30);
+  /// Started in this order, and ended in reverse.
+  std::vector<ClientInterceptor> interceptors = {};
 };
 
 struct CallOptions {
@@ -42,6 +53,8 @@ struct CallOptions {
   std::optional<Clock::time_point> deadline = {};
   /// Sent with each call. A token goes in `ClientOptions` instead.
   Metadata metadata = {};
+  /// A call that has not ended when this is stopped is CANCELLED.
+  std::stop_token stop = {};
 };
 
 }  // namespace byname

@@ -5,8 +5,6 @@
 
 namespace byname {
 
-class Client;
-
 /// The replies of a call that streams: read them one by one, or in a range-for. Destroying it
 /// cancels the call. One thread reads at a time, and any thread may cancel.
 template <class T>
@@ -49,7 +47,7 @@ class ReplyStream {
   const Metadata& metadata() const { return stream_->metadata(); }
 
  protected:
-  friend class Client;
+  friend class detail::remote::CallsByName;
 
   explicit ReplyStream(std::unique_ptr<detail::remote::ItemStream> stream)
       : stream_(std::move(stream)) {}
@@ -78,7 +76,7 @@ class Duplex : public ReplyStream<Out> {
   }
 
  private:
-  friend class Client;
+  friend class detail::remote::CallsByName;
 
   explicit Duplex(std::unique_ptr<detail::remote::ItemStream> stream)
       : ReplyStream<Out>(std::move(stream)) {}

@@ -10,10 +10,14 @@
 
 namespace byname::detail::remote {
 
-class UsageBinding;
+class CallsByName;
 class ClientSession;
 class Endpoint;
 class Target;
+class UsageBinding;
+struct Attachments;
+struct HeldObject;
+struct Mailbox;
 
 using Deadline = CallOptions::Clock::time_point;
 inline constexpr Deadline no_deadline = Deadline::max();
@@ -43,34 +47,71 @@ struct EncodedRequest {
   Deadline deadline = no_deadline;
   Backoff backoff;
   int rebinds = 0;
+
+  /// Tells the client's interceptors how the call ended, unless they have been told.
+  void report(const Status& outcome) {
+    if (on_outcome) std::exchange(on_outcome, nullptr)(outcome);
+  }
+  std::function<void(const Status&)> on_outcome;
 };
 
-/// A unary call from its start until the last future of it has gone.
+/// A call, or one read or write of a stream, from its start until the last future of it has gone.
 class PendingCall : public EncodedRequest {
  public:
-  using Callback = std::function<void(std::shared_ptr<PendingCall>)>;
+  using Then = std::function<void(std::shared_ptr<PendingCall>)>;
 
-  /// Publishes the outcome, wakes waiters and runs the callback. Only once for each call.
-  static void finish(const std::shared_ptr<PendingCall>& call, Status outcome);
-  /// Runs `callback` when the call finishes, or now if it has.
-  static void then(const std::shared_ptr<PendingCall>& call, Callback callback);
-  bool finished() const { return (state_.load(std::memory_order_acquire) & is_finished) != 0; }
-  void wait() const;
+  /// Ends a call that no other thread has seen.
+  void finish(Status outcome);
+  /// Shows the status to those who wait, and runs what `then` was given. Only once for each call.
+  static void publish(const std::shared_ptr<PendingCall>& call);
+  /// The same; but if there is anything to run, it does nothing and returns false.
+  bool try_publish();
+  /// Runs `done` when the call finishes, or now if it has.
+  static void then(const std::shared_ptr<PendingCall>& call, Then done);
+  bool finished() const { return (state_.load() & is_finished) != 0; }
+  /// Does no work for the call.
+  void sleep_until_finished() const;
 
   void* result = nullptr;
   Status status;
   Metadata reply_metadata;
-  /// Its label in a pipe; labels grow in the order that calls were made.
-  std::uint64_t tag = 0;
+
+  // These are set before the batcher has the call.
+
+  /// Null for a call that has only its bytes.
+  std::shared_ptr<Attachments> attachments;
+  /// Stands for the thread, or the run of a callback, that made it.
+  std::uint64_t chain = 0;
   /// Whether its caller does nothing but wait for it.
   bool blocking = false;
+  /// Whether a thread that waits for it does the batcher's work meanwhile.
+  bool attended = false;
+  /// Whether a callback made it, so that its reply cannot wait for callbacks to end.
+  bool nested = false;
+  /// Where such a thread waits.
+  std::atomic<Mailbox*> waiter = nullptr;
+
+  // These are the batcher's.
+
+  /// Its label in a pipe; labels grow in the order that calls were made.
+  std::uint64_t tag = 0;
+  Deadline not_before;
+  /// Whether its outcome is decided, though perhaps not yet published.
+  bool settled = false;
+  bool in_flight = false;
+  /// Whether what is in flight under its tag is a question about its method's signature.
+  bool resolving = false;
+  /// Whether the server has refused the signature that it was encoded for.
+  bool stale = false;
+  /// Whether it was written with its chain.
+  bool chained = false;
 
  private:
   static constexpr int is_finished = 1;
-  static constexpr int has_callback = 2;
+  static constexpr int has_then = 2;
 
   std::atomic<int> state_ = 0;
-  Callback callback_;
+  Then then_;
 };
 
 template <class R>
@@ -81,6 +122,9 @@ struct CallReturning : PendingCall {
   Stored value = initial_value<Stored>();
 };
 
+void wait_for_call(ClientSession& session, const std::shared_ptr<PendingCall>& call);
+/// Says that no caller is coming to send the calls that were left for one.
+void send_promptly(ClientSession& session);
 void cancel_call(ClientSession& session, const std::shared_ptr<PendingCall>& call);
 
 }  // namespace byname::detail::remote

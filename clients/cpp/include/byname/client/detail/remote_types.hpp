@@ -6,6 +6,9 @@
 
 namespace byname::v1 {
 
+/// The types directly within this one.
+std::vector<std::uint32_t> parts_of(const TypeInfo& type);
+
 /// The C++ type of a kind of integer or float, such as "int32"; otherwise no type.
 Type number_type(std::string_view kind);
 
