@@ -31,16 +31,25 @@ void print_doc(std::string_view doc) {
   }
 }
 
+/// A class of objects is marked, as its methods are of no use without a reference.
+std::string heading_of(const v1::ServiceInfo& service) {
+  return (service.of_objects ? "object " : "") + service.name;
+}
+
 void print_field(const v1::MethodInfo& method, const v1::FieldInfo& field) {
   print_line(with_doc(fmt::format("  {}: {}{}{}", field.name, method.types[field.type].name,
                                   field.default_json.empty() ? "" : " = ", field.default_json),
                       field.doc));
 }
 
-/// The request, and a reply of outputs, are spelled out in the signature.
+/// The request, a reply of outputs and a callback's arguments are spelled out in the signature.
 bool is_in_signature(const v1::MethodInfo& method, std::size_t type) {
+  const auto takes_it = [type](const v1::TypeInfo& other) {
+    return other.kind == "callback" && other.key == type;
+  };
   return (type == method.request_type && !method.client_streaming) ||
-         (type == method.reply_type && method.has_outputs);
+         (type == method.reply_type && method.has_outputs) ||
+         std::ranges::any_of(method.types, takes_it);
 }
 
 void print_method(const v1::MethodInfo& method) {
@@ -57,7 +66,7 @@ void print_types(const v1::MethodInfo& method, std::set<std::string>& printed) {
   for (std::size_t index = 0; index < method.types.size(); ++index) {
     const v1::TypeInfo& type = method.types[index];
     const bool has_names = type.kind == "struct" || type.kind == "variant" || type.kind == "enum" ||
-                           type.kind == "flags";
+                           type.kind == "flags" || type.kind == "object";
     if (!has_names || is_in_signature(method, index) || !printed.insert(type.name).second) continue;
     print_line(with_doc(
         type.kind == "variant" ? '\n' + type.name : fmt::format("\n{} {}", type.kind, type.name),
@@ -86,7 +95,7 @@ void list(const Client& client, const std::string& prefix, bool built_in, Style 
   for (const v1::ServiceInfo& service : client.list({prefix})) {
     if (service.built_in && !built_in && prefix.empty()) continue;
     if (style == Style::readable) {
-      print_line(with_doc((listed.empty() ? "" : "\n") + service.name, service.doc));
+      print_line(with_doc((listed.empty() ? "" : "\n") + heading_of(service), service.doc));
     }
     for (const v1::MethodInfo& method : service.methods) {
       listed.push_back({method.name, method.signature, method.doc});
@@ -114,13 +123,13 @@ void describe(const Client& client, const std::string& name, Style style) {
     }
     return;
   }
-  if (is_service) print_line(found.name);
+  if (is_service) print_line(heading_of(found));
   print_doc(found.doc);
   for (const v1::MethodInfo& method : found.methods) {
     if (is_service) print_line("");
     print_method(method);
   }
-  std::set<std::string> printed;
+  std::set<std::string> printed{found.name};
   for (const v1::MethodInfo& method : found.methods) print_types(method, printed);
 }
 

@@ -35,8 +35,22 @@ void write_items(JsonDuplex& stream, std::vector<std::string> items, InputFile* 
   stream.close();
 }
 
+/// Takes the first word, which is the reference of the object whose method reads the stream.
+Client with_self(const Client& client, std::vector<std::string>& words) {
+  if (words.empty()) {
+    throw std::invalid_argument(
+        "self: missing; give the reference, and then the items or standard input");
+  }
+  std::string_view word = words.front();
+  if (word.starts_with("self=")) word.remove_prefix(word.find('=') + 1);
+  Metadata self{{std::string(v1::self_key), std::string(read_reference(word))}};
+  words.erase(words.begin());
+  return client.with({.metadata = std::move(self)});
+}
+
 /// Items are the words, or else the JSON values of a file or of standard input, as they arrive.
-void converse(const Client& client, const v1::MethodInfo& method, const Input& input, Style style) {
+void converse(Client client, const v1::MethodInfo& method, Input input, Style style) {
+  if (method.takes_self) client = with_self(client, input.words);
   std::vector<std::string> items;
   for (const std::string& word : input.words) {
     items.push_back(word_to_json(method, method.request_type, word));

@@ -45,6 +45,8 @@ class OneWay {
     if (is_described && !seen_.emplace(old_index, new_index).second) return;
     if (was.kind == "struct") return compare_fields(was, now, path + '.');
     if (was.kind == "tuple" || was.kind == "variant") return compare_parts(was, now, path);
+    if (was.kind == "callback") return compare_callbacks(was, now, path);
+    if (was.kind == "object" && was.name != now.name) return type_changed(path, was, now);
     if (was.kind == "array") return compare_arrays(was, now, path);
     if (was.length != now.length && (to_server_ ? now : was).length != 0) {
       return type_changed(path, was, now);
@@ -116,6 +118,21 @@ class OneWay {
         !v1::allows_every_shape((to_server_ ? now : was).shape, (to_server_ ? was : now).shape)) {
       type_changed(path, was, now);
     }
+  }
+
+  /// A callback's arguments travel to the caller, whose function takes just so many.
+  void compare_callbacks(const TypeInfo& was, const TypeInfo& now, const std::string& path) {
+    const std::vector<FieldInfo>& taken = was_.types[was.key].fields;
+    const std::vector<FieldInfo>& given = now_.types[now.key].fields;
+    if (taken.size() != given.size()) return type_changed(path, was, now);
+    OneWay to_caller(was_, now_, /*to_server=*/false, changes_);
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      to_caller.compare(taken[i].type, given[i].type,
+                        fmt::format("{} (its argument {})", path, i + 1));
+    }
+    // A server that expects nothing ignores whatever the function returns.
+    if (now_.types[now.element].kind != "void")
+      compare(was.element, now.element, path + " (its result)");
   }
 
   /// Parts are numbered by position. A variant that is sent may gain alternatives at its end.

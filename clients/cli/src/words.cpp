@@ -20,6 +20,10 @@ namespace {
   throw std::invalid_argument(fmt::format("expected {}, got {}", what, byname::quoted(word)));
 }
 
+[[noreturn]] void refuse_callback() {
+  throw std::invalid_argument("the command cannot give a callback; use the C++ or Python client");
+}
+
 std::string_view without_spaces(std::string_view word) {
   word.remove_prefix(std::min(word.find_first_not_of(" \t\r\n"), word.size()));
   return word.substr(0, word.find_last_not_of(" \t\r\n") + 1);
@@ -141,6 +145,7 @@ std::string words_to_object(const v1::MethodInfo& method, const std::vector<std:
         members.push_back(to_json(parameter.name) + ':' +
                           word_to_json(method, parameter.type, word->second));
       } else if (parameter.required) {
+        if (method.types[parameter.type].kind == "callback") refuse_callback();
         throw std::invalid_argument("missing");
       }
     } catch (const std::invalid_argument& mistake) {
@@ -155,6 +160,9 @@ std::string words_to_object(const v1::MethodInfo& method, const std::vector<std:
 std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::string_view word) {
   const v1::TypeInfo& info = method.types[type];
   const std::string& kind = info.kind;
+  // The references that byname.v1.Objects takes are strings, and are as likely to have quotes.
+  if (kind == "string" && method.name.starts_with("byname.v1.Objects."))
+    word = read_reference(word);
   if (kind == "string" || is_char(info)) return to_json(word);
   if (kind == "bytes") return to_json(std::as_bytes(std::span(word)));
   if (kind == "optional") {
@@ -170,6 +178,8 @@ std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::
     return is_float(number.kind()) ? float_json(info, word) : integer_json(word);
   }
   if (kind == "bool") return bool_json(word);
+  if (kind == "object") return to_json(read_reference(word));
+  if (kind == "callback") refuse_callback();
   if (kind == "enum") return enumerator_json(word);
   if (kind == "timestamp") return to_json(word);
   if (kind == "duration") return to_json(read_duration(word));
@@ -182,6 +192,12 @@ std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::
         word, [&](std::string_view part) { return word_to_json(method, info.element, part); });
   }
   return whole_json(info, word);
+}
+
+std::string_view read_reference(std::string_view word) {
+  word = without_spaces(word);
+  const bool has_quotes = word.size() > 1 && word.starts_with('"') && word.ends_with('"');
+  return has_quotes ? word.substr(1, word.size() - 2) : word;
 }
 
 Json read_arguments(const v1::MethodInfo& method, const Input& input) {

@@ -7,6 +7,7 @@
 #include <byname/client/detail/byte_channel.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/status.hpp>
+#include <byname/schema/dispatcher.hpp>
 #include <charconv>
 
 namespace byname::detail::remote {
@@ -135,7 +136,7 @@ void normalize_metadata(Metadata& metadata) {
       refuse("the metadata key " + quoted(key) + " is not letters, digits, '-', '_' and '.'");
     }
     if (key == "authorization") refuse("give a token as the token option, not as metadata");
-    if (key.starts_with("grpc-") || key.starts_with("byname-") ||
+    if (key.starts_with("grpc-") || (key.starts_with("byname-") && key != v1::self_key) ||
         std::ranges::count(http_keys, key) > 0) {
       refuse("the metadata key " + quoted(key) + " is reserved");
     }
