@@ -82,3 +82,26 @@ def test_the_example_uses_the_shared_library_through_fetchcontent_and_once_insta
             assert "libbyname.so" in Path(f"/proc/{server.process.pid}/maps").read_text()
             assert run("curl", "-sS", "--noproxy", "*", "--json", '["A1"]',
                        f"{server.address}/rpc/shop.Inventory.restock").strip() == "1"
+
+
+def test_the_tutorial_builds_and_its_commands_give_what_it_says(prefix, tmp_path):
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    for text, name in re.findall(r"```(?:cpp|cmake)\n((?://|#) (\S+)\n.*?)```", tutorial, re.S):
+        (tmp_path / name).write_text(text)
+    _, build, calls, token, secured_calls, *_ = re.findall(r"```sh\n(.*?)```", tutorial, re.S)
+    env = {**os.environ, "PATH": f"{prefix}/bin:/usr/bin:/bin", "no_proxy": "*",
+           "CMAKE_PREFIX_PATH": str(prefix),
+           "CXXFLAGS": os.environ.get("BYNAME_CXX_FLAGS", "") + " -O0"}
+
+    def shell(script):
+        return run(script, shell=True, env=env, cwd=tmp_path)
+
+    def follow(commands, *flags):
+        with ServerProcess(tmp_path / "build/tickets", *flags) as server:
+            for command, output in (line.split("    # ") for line in commands.splitlines()):
+                assert shell(command.replace("localhost:50051", server.address)).strip() == output
+
+    assert "[  PASSED  ] 1 test" in shell(build)
+    follow(calls)
+    env["BYNAME_TOKEN"] = shell(token + 'printf %s "$BYNAME_TOKEN"')
+    follow(secured_calls, "--tokens", tmp_path / "tokens")

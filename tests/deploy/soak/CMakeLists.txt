@@ -1,2 +1,3 @@
 byname_test_server(soak_server soak_server.cpp)
-byname_pytest(soak_test soak_test.py)
+target_link_libraries(soak_server PRIVATE objects_services)
+byname_pytest(soak_test soak_test.py objects_soak_test.py)

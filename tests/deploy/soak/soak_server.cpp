@@ -9,6 +9,8 @@
 #include <map>
 #include <thread>
 
+#include "support/servers/objects/services.hpp"
+
 namespace {
 
 namespace asio = boost::asio;
@@ -80,6 +82,8 @@ int main(int argc, char** argv) {
     registry.expose(name, std::make_shared<Soaked>(), methods, turn);
   registry.expose("soak.Census",
                   byname::Functions().def("objects", [] { return objects_alive.load(); }));
+  objects::expose_services(registry);
+  registry.expose("test.Looped", objects::one_maker(), byname::Turn::on(on_event_loop));
   const std::jthread replacer([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));

@@ -343,13 +343,16 @@ byname::Functions probes(byname::Registry& registry) {
           concurrent);
 }
 
+byname::Functions one_maker() {
+  return byname::Functions().def("make", [] { return Counter(); });
+}
+
 void expose_services(byname::Registry& registry) {
   registry.expose("test.Maker", makers());
   registry.expose("test.Callbacks", callers_back());
   registry.expose("test.Probe", probes(registry));
-  const auto pinned = byname::Functions().def("make", [] { return Counter(); });
-  registry.expose("test.Pinned", pinned, byname::Turn::pinned());
-  registry.expose("test.OtherPinned", pinned, byname::Turn::pinned());
+  registry.expose("test.Pinned", one_maker(), byname::Turn::pinned());
+  registry.expose("test.OtherPinned", one_maker(), byname::Turn::pinned());
 }
 
 bool all_is_well() { return alive == 0 && overlaps == 0; }
