@@ -91,11 +91,12 @@ void TurnQueue::enqueue(Task& task, TaskList* batch) {
   if ((state_.fetch_or(wanted) & held) == 0) hand_on(lock, batch);
 }
 
-void TurnQueue::take_for(Task& waiter) {
-  std::unique_lock lock(mutex_);
-  waiting_.push_back(waiter);
+bool TurnQueue::take_from_ticket() {
+  if (parked_ == nullptr || !parked_->give_back()) return false;
+  waiting_.push_front(*std::exchange(parked_, nullptr));
   publish_depth();
-  if ((state_.fetch_or(wanted) & held) == 0) hand_on(lock, nullptr);
+  state_ |= wanted;
+  return true;
 }
 
 void TurnQueue::hand_on(std::unique_lock<std::mutex>& lock, TaskList* batch) {
@@ -103,6 +104,17 @@ void TurnQueue::hand_on(std::unique_lock<std::mutex>& lock, TaskList* batch) {
   Workers* pool = waiting_.front()->workers;
   if (pool == nullptr) {
     state_ |= held;
+    // A thread goes before a ticket, for the same reason that it may take the turn from one.
+    const auto is_thread = [](const Task& each) {
+      return dynamic_cast<const Waiter*>(&each) != nullptr;
+    };
+    if (waiting_threads_ > 0 && !is_thread(*waiting_.front())) {
+      TaskList threads_first;
+      threads_first.take_if(waiting_, is_thread);
+      threads_first.take(waiting_);
+      waiting_.take(threads_first);
+    }
+    if (is_thread(*waiting_.front())) --waiting_threads_;
     return pop()->run();
   }
   if (std::exchange(scheduled_, true)) return;
@@ -169,7 +181,7 @@ void TurnQueue::run_here(FunctionRef<bool(const Task&)> chosen) {
 bool TurnQueue::try_lock_first() {
   if (try_lock()) return true;
   const std::lock_guard lock(mutex_);
-  if ((state_.fetch_or(held) & held) != 0) return false;
+  if ((state_.fetch_or(held) & held) != 0 && !take_from_ticket()) return false;
   holder_.store(this_thread(), std::memory_order_relaxed);
   return true;
 }
@@ -178,8 +190,11 @@ void TurnQueue::wait_and_take() {
   std::unique_lock lock(mutex_);
   // The queued tasks may be waiting for this very thread: the executor's, or the only worker.
   const bool goes_first = executor_ || stands_in_;
-  if ((state_.fetch_or(wanted) & held) != 0 || (!waiting_.empty() && !goes_first)) {
+  if (take_from_ticket()) {
+    // It is held already.
+  } else if ((state_.fetch_or(wanted) & held) != 0 || (!waiting_.empty() && !goes_first)) {
     Waiter waiter;
+    ++waiting_threads_;
     goes_first ? waiting_.push_front(waiter) : waiting_.push_back(waiter);
     publish_depth();
     waiter.wait(lock);
@@ -192,6 +207,7 @@ void TurnQueue::wait_and_take() {
 
 void TurnQueue::give_back_and_hand_on() {
   std::unique_lock lock(mutex_);
+  parked_ = nullptr;
   state_ &= ~held;
   hand_on(lock, nullptr);
 }

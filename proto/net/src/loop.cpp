@@ -31,6 +31,12 @@ constexpr std::chrono::microseconds between_reactor_polls(8);
 
 }  // namespace
 
+struct Loop::Lending {
+  static inline constinit thread_local Lending* current = nullptr;
+  Loop& loop;
+  std::uint64_t ticket;
+};
+
 struct Loop::Reactor {
   boost::asio::io_context context{1};
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> work{
@@ -100,6 +106,7 @@ void Loop::run() {
   thread_state().serves_io = true;
   Pacer pacer(&thread_cpu_time);
   Poller poller(Poller::Side::server);
+  poller_ = &poller;
   int hurried = 0;
   for (bool caught_up = true;;) {
     std::unique_lock alone = keep_visitors_out();
@@ -218,7 +225,7 @@ void Loop::wake_for_next_timer() {
 }
 
 bool Loop::can_lend() {
-  if (habits_.takes_visits) return false;
+  if (habits_.takes_visits || within_work_) return false;
   if (now_ - round_began_ >= longest_lending || left_behind_ >= most_left_behind) return false;
   if (has_standby_) [[likely]] {
     return true;
@@ -238,11 +245,48 @@ bool Loop::can_lend() {
 }
 
 bool Loop::lend(FunctionRef<void()> work) {
-  const std::uint64_t ticket = relief_->enter_work(now_);
+  Lending lending{*this, relief_->enter_work(now_)};
+  Lending::current = &lending;
   work();
-  if (relief_->leave_work(ticket)) return true;
+  Lending::current = nullptr;
+  if (relief_->leave_work(lending.ticket)) return true;
   --left_behind_;
   return false;
+}
+
+void Loop::wait_within_work(const Inbox* source, FunctionRef<bool()> done) {
+  Lending* const lending = std::exchange(Lending::current, nullptr);
+  if (lending == nullptr) return;
+  Loop& loop = lending->loop;
+  if (!loop.relief_->leave_work(lending->ticket)) return;
+  const bool is_done = source == loop.inbox_.get() && loop.run_rounds_until(done);
+  lending->ticket = loop.relief_->enter_work(loop.now_);
+  if (!is_done) return loop.relief_->hand_over();
+  Lending::current = lending;
+}
+
+bool Loop::run_rounds_until(FunctionRef<bool()> done) {
+  struct End final : Timer {
+    void expire() override {}
+  } end;
+  set_timer(end, tick() + longest_lending);
+  within_work_ = true;
+  bool is_done = false;
+  for (;;) {
+    const Rest rest = run_round();
+    is_done = done();
+    if (is_done || !end.is_linked()) break;
+    if (rest == Rest::none) {
+      stop_watching();
+    } else if (!habits_.polls) {
+      sleep(rest);
+    } else if (poll_before_sleeping(rest, *poller_)) {
+      continue;
+    }
+    poll();
+  }
+  within_work_ = false;
+  return is_done;
 }
 
 }  // namespace byname::detail

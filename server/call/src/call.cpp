@@ -7,24 +7,12 @@
 #include "coroutine.hpp"
 #include "reply_limits.hpp"
 #include "router.hpp"
+#include "running_call.hpp"
 
 namespace byname::detail {
 namespace {
 
 const Metadata no_metadata;
-constinit thread_local const Call* running_call = nullptr;
-
-/// Marks this thread as within a call's method, for a scope.
-class RunningCall {
- public:
-  explicit RunningCall(const Call& call) : outer_(std::exchange(running_call, &call)) {}
-  RunningCall(const RunningCall&) = delete;
-  RunningCall& operator=(const RunningCall&) = delete;
-  ~RunningCall() { running_call = outer_; }
-
- private:
-  const Call* outer_;
-};
 
 bool needs_objects(const Route& route, const PipeTerms* pipe) {
   return route.involves_objects ||
@@ -191,8 +179,6 @@ Status Call::check_before_start(Clock::time_point now) {
   return intercept();
 }
 
-const Call* Call::running() { return running_call; }
-
 bool Call::invoke() {
   const bool has_deadline = context_.deadline().has_value();
   const auto now = has_deadline || placement_.timed() ? Clock::now() : Clock::time_point();
@@ -211,7 +197,7 @@ bool Call::invoke() {
   invocation_.context = &context_;
   std::exception_ptr thrown;
   try {
-    const RunningCall running(*this);
+    const RunningCall running(this);
     invocation_.object = signature().takes_self ? objects_->receiver() : binding_.object();
     const auto scopes = context_.thread_scopes ? context_.thread_scopes->enter_all() : nullptr;
     if (coroutine_) {

@@ -7,6 +7,7 @@
 
 #include "coroutine.hpp"
 #include "gate.hpp"
+#include "running_call.hpp"
 
 namespace byname::detail {
 namespace {
@@ -72,9 +73,25 @@ bool Placement::would_finish_late(Clock::time_point now, Clock::time_point deadl
 }
 
 bool Placement::keeps_others_waiting() const {
+  return is_in_the_way() ||
+         RunningCall::any([](const Call& outer) { return outer.placement().is_in_the_way(); });
+}
+
+bool Placement::is_in_the_way() const {
   const bool pool_is_spent = workers->thread_count() >= lane_.options().max_worker_threads;
   if (pool_is_spent && workers->backlog() > 0) return true;
-  return gate() != nullptr ? gate()->depth() > 0 : calls_waiting() > 0;
+  if (gate() != nullptr) return gate()->depth() > 0;
+  // A destructor can wait.
+  const bool has_disposal = lane_.pipeline().objects().has_queued_disposal(needed_turn());
+  return calls_waiting() > (has_disposal ? 1 : 0);
+}
+
+std::chrono::nanoseconds Placement::time_on_thread(std::chrono::nanoseconds total) const {
+  if (callback_waits_ == 0) return total;
+  // The lane is served during those waits, so only the stretches between them hold it up. But a
+  // wait that is ten times as long as a quick call costs the lane its thread.
+  return std::max((total - callback_time_) / (callback_waits_ + 1),
+                  callback_time_ / callback_waits_ / 10);
 }
 
 void Placement::begin() {
@@ -97,8 +114,7 @@ bool Placement::place() {
     return true;
   }
   const bool lent = !method_.nonblocking && call_.channel() == nullptr &&
-                    !route_.binding->objects.takes_callbacks && route_.speed.quick(lane_.now()) &&
-                    lane_.loop().can_lend();
+                    route_.speed.quick(lane_.now()) && lane_.loop().can_lend();
   if ((lent || method_.nonblocking) && try_borrow_turn()) return run_here(lent);
   send_to_workers();
   return true;
@@ -137,12 +153,12 @@ bool Placement::run_here(bool on_lent_thread) {
     route_.speed.assume_slow();
     const Clock::time_point began = loop.now();
     if (!loop.lend([this] { invoke_and_give_turn_back(); })) {
-      time_on_lent_thread_ = Clock::now() - began;
+      time_on_lent_thread_ = time_on_thread(Clock::now() - began);
       call_.return_to_lane();
       return false;
     }
     const Clock::time_point ended = loop.tick();
-    route_.speed.took(ended - began, ended);
+    route_.speed.took(time_on_thread(ended - began), ended);
   } else {
     const bool finished = invoke_and_give_turn_back();
     if (call_.channel() != nullptr) {
@@ -202,15 +218,27 @@ void Placement::pass_to_waiter() {
   queue != nullptr ? queue->enqueue(*this) : workers->submit(*this);
 }
 
-void Placement::run() {
+void Placement::run_nested() {
+  // It waits for no room, since the method that it would wait behind is waiting for it.
   Reservation room;
-  if (nested_) [[unlikely]] {
-    // It waits for no room, since the method that it would wait behind is waiting for it.
-    const auto run_now = [&] { run_with(room); };
-    if (turn() == nullptr) return run_now();
-    if (!turn()->try_run_here(run_now)) pass_to_waiter();
-    return;
+  const auto run_now = [&] { run_with(room); };
+  if (turn() == nullptr) return run_now();
+  // Two such calls can each have a turn that the other needs, so neither waits for ever.
+  const Clock::time_point end = Clock::now() + lane_.options().stall_timeout;
+  for (;;) {
+    const TurnQueue::Attempt attempt = turn()->try_run_here(run_now);
+    if (attempt == TurnQueue::Attempt::ran) return;
+    if (attempt == TurnQueue::Attempt::go_elsewhere || abandoned() || Clock::now() >= end) break;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
+  pass_to_waiter();
+}
+
+void Placement::run() {
+  if (nested_) [[unlikely]] {
+    return run_nested();
+  }
+  Reservation room;
   if (find_reply_room(room)) run_with(room);
 }
 
@@ -242,7 +270,7 @@ void Placement::complete() {
   if (timed_ && invoked_at_ != Clock::time_point()) {
     lane_.stats().queue_time.record(invoked_at_ - call_.opened_at());
     route_.stats->invoke_time.record(invoke_time_);
-    route_.speed.took(invoke_time_, lane_.now());
+    route_.speed.took(time_on_thread(invoke_time_), lane_.now());
   }
   call_.complete();
 }

@@ -152,6 +152,8 @@ Status CallObjects::find_room() {
 }
 
 std::string CallObjects::send(SentObject sent) {
+  // A decoder converts a key back to look for a NaN in it.
+  if (lineage_.account == nullptr) return sent.of.name();
   if (!std::exchange(has_lineage_, true)) {
     std::vector<HeldObject*> arguments;
     std::ranges::remove_copy(used_, std::back_inserter(arguments), self_);

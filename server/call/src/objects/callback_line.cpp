@@ -6,6 +6,8 @@
 #include <byname/memory/thread_state.hpp>
 #include <byname/schema/dispatcher.hpp>
 
+#include "running_call.hpp"
+
 namespace byname::detail {
 namespace {
 
@@ -23,7 +25,7 @@ Status callback_owner_gone() {
 /// An I/O thread may, within a method for which another thread can take its loop over.
 bool thread_may_wait() {
   if (!thread_state().serves_io) return true;
-  const Call* call = Call::running();
+  const Call* call = RunningCall::innermost();
   return call != nullptr && !call->route().binding->method.nonblocking;
 }
 
@@ -47,7 +49,21 @@ void CallbackWait::answer(Status status, std::string_view result) {
   changed_.notify_one();
 }
 
-Status CallbackWait::wait(FunctionRef<Status(Clock::duration)> check) {
+bool CallbackWait::has_news() {
+  const std::lock_guard lock(mutex_);
+  return over_ || !tasks_.empty();
+}
+
+void CallbackWait::free_lane(const Inbox& callers_lane) {
+  // Other calls must not see what an interceptor has put on this thread.
+  const bool may_serve =
+      !RunningCall::any([](const Call& call) { return call.context().thread_scopes != nullptr; });
+  const RunningCall hidden(nullptr);
+  Loop::wait_within_work(may_serve ? &callers_lane : nullptr, [this] { return has_news(); });
+}
+
+Status CallbackWait::wait(const Inbox& callers_lane, FunctionRef<Status(Clock::duration)> check) {
+  free_lane(callers_lane);
   Clock::time_point since = Clock::now();
   std::unique_lock lock(mutex_);
   while (!over_ || !tasks_.empty()) {
@@ -56,6 +72,7 @@ Status CallbackWait::wait(FunctionRef<Status(Clock::duration)> check) {
       task->run();
       Inbox::wake_waiting_loops();
       since = Clock::now();
+      if (!has_news()) free_lane(callers_lane);
       lock.lock();
     } else if (!changed_.wait_for(lock, wait_check_interval,
                                   [this] { return over_ || !tasks_.empty(); })) {
@@ -86,8 +103,8 @@ void CallbackLine::check_size(const Message& message) const {
 }
 
 Status CallbackLine::check_patience(Clock::duration waited) const {
-  const Call* call = Call::running();
-  if (call != nullptr && call->is_cancelled()) {
+  const Call* call = RunningCall::innermost();
+  if (RunningCall::any(std::mem_fn(&Call::is_cancelled))) {
     return {Code::cancelled, "the call ended while it waited for a callback"};
   }
   // Outside a call, nothing tells what the thread holds up.
@@ -125,7 +142,8 @@ std::shared_ptr<const CallbackWait> CallbackLine::ask(Message message,
     throw Error(Code::failed_precondition,
                 "a nonblocking method or an interceptor may not wait for a callback's result");
   }
-  const Call* call = Call::running();
+  Call* const call = RunningCall::innermost();
+  const Clock::time_point began = Clock::now();
   const auto wait = std::make_shared<CallbackWait>(
       call != nullptr && call->objects() != nullptr ? call->objects()->within() : nullptr);
   if (wait->depth > deepest_callbacks) {
@@ -141,7 +159,8 @@ std::shared_ptr<const CallbackWait> CallbackLine::ask(Message message,
   on_sent();
   Inbox::wake_waiting_loops();
   const Status status =
-      wait->wait([this](Clock::duration waited) { return check_patience(waited); });
+      wait->wait(*lane_, [this](Clock::duration waited) { return check_patience(waited); });
+  if (call != nullptr) call->placement().note_callback_wait(Clock::now() - began);
   lock.lock();
   waits_.erase(tag);
   status.check();
@@ -199,7 +218,6 @@ void CallbackLine::add_credit(std::uint64_t bytes) {
 void CallbackLine::close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
-  outgoing_ = {};
   for (const auto& [tag, wait] : waits_) wait->answer(callback_owner_gone(), {});
   has_credit_.notify_all();
 }

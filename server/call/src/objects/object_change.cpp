@@ -8,10 +8,9 @@ namespace byname::detail {
 ObjectTable::Change::~Change() {
   boost::container::small_vector<Disposal*, 2> disposals;
   for (HeldObject* held : unheld_) {
-    if (disposals.empty() || &disposals.back()->turn() != held->turn) {
-      disposals.push_back(new Disposal(table_, *held->turn));
-    }
-    disposals.back()->add(*held);
+    Disposal*& queued = table_.queued_disposals_[held->turn];
+    if (queued == nullptr) disposals.push_back(queued = new Disposal(table_, *held->turn));
+    queued->add(*held);
   }
   lock_.unlock();
   for (Disposal* disposal : disposals) disposal->turn().shared_from_this()->enqueue(*disposal);
@@ -38,7 +37,8 @@ void ObjectTable::Change::unlist(HeldObject& held, ReleaseCause cause) {
   held.ObjectHook<ByMaker>::unlink();
   table_.references_.erase(&held);
   if (held.leased) --table_.leased_count_;
-  table_.refund(*std::exchange(held.account, nullptr));
+  held.released = true;
+  if (!held.was_kept) table_.refund(*std::exchange(held.account, nullptr));
   ++table_.releases_[static_cast<std::size_t>(cause)];
   drop(held);
 }
@@ -61,6 +61,7 @@ void ObjectTable::Change::bury(HeldObject& held, Objects& next) {
                 unheld_.end());
   if (held.grant != nullptr) {
     --held.grant->alive;
+    if (held.account != nullptr) table_.refund(*held.account);
     delete &held;
     return;
   }
@@ -78,6 +79,10 @@ ObjectTable::Disposal::Disposal(ObjectTable& table, TurnQueue& turn)
 
 void ObjectTable::Disposal::run() {
   const std::unique_ptr<Disposal> self(this);
+  {
+    const std::lock_guard lock(table_->mutex_);
+    table_->queued_disposals_.erase(&turn());
+  }
   while (!objects_.empty()) {
     const Change::Objects dying = std::exchange(objects_, {});
     for (HeldObject* held : dying) {
@@ -99,7 +104,7 @@ bool ObjectTable::close(Clock::time_point end) {
     Change change(*this);
     closed_ = true;
     for (HeldObject* held : std::vector<HeldObject*>(references_.begin(), references_.end())) {
-      if (held->account != nullptr) change.release(*held, ReleaseCause::disconnected);
+      if (!held->released) change.release(*held, ReleaseCause::disconnected);
     }
   }
   std::unique_lock lock(mutex_);

@@ -151,9 +151,14 @@ void ObjectTable::refund(const ObjectAccount& account) {
 }
 
 KeptArguments* ObjectTable::keep(std::vector<HeldObject*> arguments) {
-  auto* kept = new KeptArguments{1, std::move(arguments)};
+  std::ranges::sort(arguments);
+  auto* kept =
+      new KeptArguments{1, {arguments.begin(), std::unique(arguments.begin(), arguments.end())}};
   const std::lock_guard lock(mutex_);
-  for (HeldObject* held : kept->objects) ++held->holds;
+  for (HeldObject* held : kept->objects) {
+    ++held->holds;
+    for (; held != nullptr && !held->was_kept; held = held->maker) held->was_kept = true;
+  }
   return kept;
 }
 
@@ -200,7 +205,7 @@ void ObjectTable::add(ReferenceId id, SentObject& sent, const Lineage& lineage) 
   if (held.leased) ++leased_count_;
 
   const bool is_child = maker != nullptr && of_reference;
-  if (is_child && maker->account == nullptr) return change.release(held, ReleaseCause::with_maker);
+  if (is_child && maker->released) return change.release(held, ReleaseCause::with_maker);
   if (closed_ || (!held.leased && lineage.pipe->ended)) {
     return change.release(held, ReleaseCause::disconnected);
   }
@@ -242,7 +247,7 @@ std::uint32_t ObjectTable::tick_of(Clock::time_point time) const {
 }
 
 void ObjectTable::touch(HeldObject& held, Clock::time_point now) {
-  if (!held.leased || held.account == nullptr) return;
+  if (!held.leased || held.released) return;
   held.used_at = tick_of(now);
   held.ObjectHook<ByHolder>::unlink();
   leased_.push_back(held);
@@ -272,6 +277,11 @@ std::optional<Clock::time_point> ObjectTable::expire() {
   }
   // Any that are left may be renewed at any time, by the release of a child.
   return leased_count_ > 0 ? std::optional(now + lease_) : std::nullopt;
+}
+
+bool ObjectTable::has_queued_disposal(TurnQueue* turn) const {
+  const std::lock_guard lock(mutex_);
+  return queued_disposals_.contains(turn);
 }
 
 ObjectCounts ObjectTable::counts() const {

@@ -24,6 +24,12 @@ class PipeFunction::Sender final : public ObjectSender {
     lineage_.roles = binding.method.roles;
     lineage_.maker = keep_using(function.receiver_ ? table_.begin_use(*function.receiver_)
                                                    : table_.begin_use(binding.service));
+    // What it would send may point into that object.
+    if (lineage_.maker == nullptr) {
+      throw Error(
+          Code::failed_precondition,
+          "the callback can send no more objects, as the one that it was given to has gone");
+    }
   }
 
   // Arguments are only encoded.

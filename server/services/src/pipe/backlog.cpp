@@ -5,7 +5,8 @@
 namespace byname::detail {
 
 std::size_t copy_views(v1::CallRequest& call, Scratch& text) {
-  std::size_t bytes = 0;
+  std::size_t bytes = std::span(call.metadata).size_bytes() + std::span(call.after).size_bytes() +
+                      std::span(call.callbacks).size_bytes();
   const auto keep = [&](std::string_view& view) {
     view = text.keep(view);
     bytes += view.size();
@@ -26,9 +27,10 @@ void PipeBacklog::add(std::span<const v1::CallRequest> calls, std::size_t batch_
   std::list<Batch> added(1);
   Batch& batch = added.front();
   batch.calls.assign(calls.begin(), calls.end());
-  for (v1::CallRequest& call : batch.calls) copy_views(call, batch.text);
+  std::size_t copied = 0;
+  for (v1::CallRequest& call : batch.calls) copied += copy_views(call, batch.text);
   batch.encoded_bytes = batch_bytes;
-  batch.held_bytes = batch_bytes + calls.size_bytes();
+  batch.held_bytes = std::max(batch_bytes, copied) + calls.size_bytes();
   batch.came_at = now;
   batch_bytes_ += batch_bytes;
   hold_.set(hold_.bytes() + batch.held_bytes);

@@ -9,7 +9,7 @@
 
 namespace byname::detail {
 
-/// Points the views in `call` at copies in `text`, and returns their size.
+/// Points the views in `call` at copies in `text`, and returns the size of all that it holds.
 std::size_t copy_views(v1::CallRequest& call, Scratch& text);
 
 /// The calls that a pipe has read and has no room to start, in order.

@@ -16,23 +16,36 @@ bool PipeChains::hold_if_behind(const v1::CallRequest& call, Clock::time_point c
   const bool waits = behind || std::ranges::any_of(call.after, is_unanswered);
   if (waits) {
     const Key key{call.chain, call.chain != 0 ? 0 : ++last_serial_};
-    v1::CallRequest& kept = lines_[key].emplace_back(share_, call, came_at).call;
-    // Only earlier calls are left, so that none can wait for itself.
-    std::erase_if(kept.after, std::not_fn(is_unanswered));
+    Waiting& kept = lines_[key].emplace_back(share_, call, came_at);
+    // It waits only for earlier calls, so that none can wait for itself.
+    std::vector<std::uint64_t>& after = kept.call.after;
+    kept.unchecked = after.size() - std::ranges::partition(after, is_unanswered).size();
     if (!behind) blocks(key, kept);
   }
-  if (!call.result_reference.empty()) makers_.insert(call.tag);
+  if (!call.result_reference.empty()) {
+    makers_.insert(call.tag);
+    failed_.erase(call.tag);
+  }
   return waits;
 }
 
-bool PipeChains::blocks(Key line, v1::CallRequest& call) {
-  while (!call.after.empty() && !makers_.contains(call.after.back())) call.after.pop_back();
-  if (!call.after.empty()) blocked_by_.emplace(call.after.back(), line);
-  return !call.after.empty();
+bool PipeChains::blocks(Key line, Waiting& waiting) {
+  for (; waiting.unchecked > 0; --waiting.unchecked) {
+    const std::uint64_t tag = waiting.call.after[waiting.unchecked - 1];
+    if (!makers_.contains(tag)) continue;
+    blocked_by_.emplace(tag, line);
+    return true;
+  }
+  return false;
 }
 
-void PipeChains::unblock(std::uint64_t tag) {
+void PipeChains::unblock(std::uint64_t tag, bool succeeded) {
+  constexpr std::size_t most_remembered = 4096;
   if (makers_.erase(tag) == 0) return;
+  if (!succeeded) {
+    if (failed_.size() >= most_remembered) failed_.clear();
+    failed_.insert(tag);
+  }
   const auto [first, last] = blocked_by_.equal_range(tag);
   for (auto next = first; next != last; ++next) ready_.push_back(next->second);
   blocked_by_.erase(first, last);
@@ -44,7 +57,7 @@ void PipeChains::start_ready(FunctionRef<void(const v1::CallRequest&, Clock::tim
       const auto line = lines_.find(key);
       if (line == lines_.end()) continue;
       std::list<Waiting>& calls = line->second;
-      for (; !calls.empty() && !blocks(key, calls.front().call); calls.pop_front()) {
+      for (; !calls.empty() && !blocks(key, calls.front()); calls.pop_front()) {
         start(calls.front().call, calls.front().came_at);
       }
       if (calls.empty()) lines_.erase(line);

@@ -136,6 +136,7 @@ class Pipe : private Task, private Waiter, private Timer {
 
   bool try_start(const v1::CallRequest& request, Clock::time_point came_at) {
     if (!share_.may_open_call() || channel_.closed()) return false;
+    if (request.after.size() > small_message_bytes / 8 && !share_.has_request_room()) return false;
     if (request.json.value_or(request.protobuf).size() > small_message_bytes) {
       const Pipeline& pipeline = lane_.pipeline();
       const auto binding =
@@ -161,6 +162,13 @@ class Pipe : private Task, private Waiter, private Timer {
 
   void start(const v1::CallRequest& request, Clock::time_point came_at) {
     if (!paced_) return add_entry().start(carrier_, request, lane_.now() - came_at);
+    if (chains_.follows_failure(request)) {
+      return refuse(request, {Code::not_found, "the call that was to make its object has failed"});
+    }
+    if (request.callbacks.size() > max_parameters) {
+      return refuse(request,
+                    {Code::invalid_argument, "it has more callbacks than any method takes"});
+    }
     PipeTerms terms{&objects_, request.result_reference, {}, nullptr};
     for (const std::uint64_t id : request.callbacks) {
       terms.callbacks.push_back(std::make_shared<const LentCallback>(outlet_.callbacks(), id));
@@ -200,7 +208,7 @@ class Pipe : private Task, private Waiter, private Timer {
       for (const auto& [tag, stream] : streams_) streams_wait_ |= !stream->resume_output();
     }
     if (idle()) progress.raise();
-    return backlog_.empty() && !streams_wait_;
+    return pass_on_callback_credit() && backlog_.empty() && !streams_wait_;
   }
 
   /// A caller that keeps within its credit never is.
@@ -254,7 +262,7 @@ class Pipe : private Task, private Waiter, private Timer {
       if (stream == entry.stream || !stream->has_started()) streams_.erase(entry.tag());
     }
     if (entry.stream) entry.stream->stop();
-    chains_.note_answer(entry.tag());
+    chains_.note_answer(entry.tag(), entry.status().ok());
     calls_.erase(calls_.iterator_to(entry));
     outlet_.add_reply(entry);
   }
@@ -291,9 +299,18 @@ class Pipe : private Task, private Waiter, private Timer {
     wait_for_room();
   }
 
+  /// Not while replies pile up, since a caller can give credit for what it has not read.
+  bool pass_on_callback_credit() {
+    if (callback_credit_ == 0) return true;
+    if (share_.replies_full()) return false;
+    outlet_.callbacks()->add_credit(std::exchange(callback_credit_, 0));
+    return true;
+  }
+
   void take_callback_news(const v1::PipeRequest& request) {
     CallbackLine& line = *outlet_.callbacks();
-    if (request.callback_credit != 0) line.add_credit(request.callback_credit);
+    callback_credit_ += std::min<std::uint64_t>(request.callback_credit, INT32_MAX);
+    if (!pass_on_callback_credit()) wait_for_room();
     for (const v1::CallbackReply& reply : request.callback_replies) {
       line.answer(reply.tag,
                   reply.code == 0 ? Status()
@@ -345,6 +362,7 @@ class Pipe : private Task, private Waiter, private Timer {
   Streams streams_;
   /// Some stream waits for the connection's replies to leave.
   bool streams_wait_ = false;
+  std::uint64_t callback_credit_ = 0;
   int changes_ = 0;
   Clock::time_point pinged_at_;
   Clock::time_point checked_at_;

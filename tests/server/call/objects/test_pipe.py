@@ -170,3 +170,25 @@ def test_without_a_pipe_only_a_callback_with_a_default_can_be_left_out(server, r
     assert server.call("Callbacks.progress", 3) == 3
     with refused("function: a callback needs a pipe"):
         server.call("Callbacks.map", [1], 1)
+
+
+def test_a_call_from_a_callback_waits_for_its_other_objects(server, pipe):
+    counter, busy = pipe.call("Maker.make"), pipe.call("Maker.make_independent", 5)
+    pipe.start("Counter.wait", busy)
+    outer = pipe.start("Counter.apply", counter, 1, callbacks=[1])
+    asked = pipe.next("callbacks")
+    nested = pipe.start("Counter.absorb", counter, busy, within=asked.tag)
+    assert pipe.call("Probe.alive") == 2
+    server.call("Probe.open")
+    pipe.answer(asked, pipe.result(nested))
+    assert pipe.result(outer) == 5
+
+
+def test_a_silent_callback_within_another_frees_the_outer_turn_too(start):
+    server = start("--stall-timeout", "200ms")
+    with server.pipe() as pipe:
+        shared, own = pipe.call("Maker.make"), pipe.call("Maker.make_independent")
+        pipe.start("Counter.apply", shared, 1, callbacks=[1])
+        pipe.start("Counter.apply", own, 2, callbacks=[2], within=pipe.next("callbacks").tag)
+        pipe.next("callbacks")
+        assert server.call("Counter.add", shared) == 1

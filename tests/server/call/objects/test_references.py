@@ -149,3 +149,23 @@ def test_objects_of_two_pinned_threads_cannot_meet(server, refused):
     assert server.call("Counter.thread", child) == server.call("Counter.thread", one)
     with refused("different threads"):
         server.call("Counter.absorb", one, other)
+
+
+def test_a_method_may_take_a_turn_that_a_waiting_call_has_gathered(server):
+    counter = server.call("Maker.make_independent")
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda name: server.call(name, counter),
+                         ["Counter.work_with_shared", "Shared.work_on"] * 100))
+
+
+def test_an_object_may_be_part_of_a_key(server):
+    assert server.call("Maker.weigh", [[1.5, server.call("Maker.make")]]) == 1
+
+
+def test_arguments_that_results_keep_alive_count_toward_the_quota(start, refused):
+    server = start("--max-objects", 5)
+    latest = server.call("Maker.make")
+    with refused("--max-objects"):
+        for _ in range(5):
+            previous, latest = latest, server.call("Maker.make_from", latest)
+            server.release(previous)

@@ -17,6 +17,7 @@ using boost::asio::awaitable;
 
 std::atomic<int> alive = 0;
 std::atomic<int> overlaps = 0;
+const byname::Registry* served = nullptr;
 std::mutex log_mutex;
 std::vector<std::string> destroyed;
 
@@ -155,6 +156,11 @@ struct byname::Describe<objects::Counter> {
               }
             },
             arg("times"))
+        .def("work_with_shared",
+             [](Counter& self) {
+               self.work(200);
+               objects::served->call("test.Shared.ping", {}).check();
+             })
         .def("add_all", &objects::add_all)
         .def("running_totals", &objects::running_totals)
         .def(
@@ -244,6 +250,9 @@ byname::Functions makers() {
           arg("source"), arg("label") = "")
       .def(
           "same", [](Shared counter) { return counter; }, arg("counter"), byname::independent)
+      .def(
+          "weigh", [](const std::set<std::pair<double, Shared>>& all) { return all.size(); },
+          arg("all"))
       .def("tally", [] { return Tally(); })
       .def(
           "note", [](std::string text) { return Note{std::move(text), Counter()}; }, arg("text"))
@@ -343,6 +352,13 @@ byname::Functions probes(byname::Registry& registry) {
           concurrent);
 }
 
+/// Its own turn is taken in process by `Counter.work_with_shared`.
+byname::Functions shared_worker() {
+  return byname::Functions()
+      .def("ping", [] { return 1; })
+      .def("work_on", [](Counter& counter) { counter.work(50); }, arg("counter"));
+}
+
 byname::Functions one_maker() {
   return byname::Functions().def("make", [] { return Counter(); });
 }
@@ -351,6 +367,8 @@ void expose_services(byname::Registry& registry) {
   registry.expose("test.Maker", makers());
   registry.expose("test.Callbacks", callers_back());
   registry.expose("test.Probe", probes(registry));
+  served = &registry;
+  registry.expose("test.Shared", shared_worker());
   registry.expose("test.Pinned", one_maker(), byname::Turn::pinned());
   registry.expose("test.OtherPinned", one_maker(), byname::Turn::pinned());
 }

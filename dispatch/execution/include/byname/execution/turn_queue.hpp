@@ -34,8 +34,13 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
   /// Takes the turn for a method on this thread, if it is free and its methods may run anywhere.
   bool try_borrow() { return runs_anywhere() && try_take(); }
 
+  enum class Attempt : std::uint8_t {
+    ran,
+    try_again,  ///< This thread has one of the turns, so no other could run the work.
+    go_elsewhere,
+  };
   /// Runs `work` with the turn, if this thread has it already or can borrow it.
-  bool try_run_here(FunctionRef<void()> work);
+  Attempt try_run_here(FunctionRef<void()> work);
   bool runs_anywhere() const { return !executor_ && !pinned_ && !stands_in_ && several_.empty(); }
 
   void lock() {
@@ -76,6 +81,16 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
  private:
   class Waiter;
   class Gathering;
+  /// A place in the queue for a task that needs other turns too. It runs under the mutex, once the
+  /// turn has been taken for it.
+  class Ticket : public Task {
+   public:
+    /// Under the mutex. Returns false if the task has all its turns by now.
+    virtual bool give_back() = 0;
+
+   protected:
+    ~Ticket() = default;
+  };
 
   /// Bits of `state_`. While `wanted` is set, it changes only under the mutex.
   static constexpr unsigned held = 1;
@@ -92,8 +107,11 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
     holder_.store(this_thread(), std::memory_order_relaxed);
     return true;
   }
-  /// Runs `waiter`, under the mutex, once the turn has been taken for it.
-  void take_for(Task& waiter);
+  void take_for(Ticket& ticket);
+  /// For a ticket's holder: gives the turn up, with `task` as the next to run in it.
+  void pass_on_to(Task& task);
+  /// Under the mutex. A thread that wants this turn may have one that the ticket waits for.
+  bool take_from_ticket();
   void enqueue_in_several(Task& task);
   std::size_t depth_of_several() const;
   void wait_and_take();
@@ -119,6 +137,9 @@ class TurnQueue final : public Task, public std::enable_shared_from_this<TurnQue
   std::shared_ptr<TurnQueue> self_;
   std::atomic<const void*> holder_ = nullptr;
   std::size_t reentries_ = 0;
+  /// The ticket that has the turn, if one has.
+  Ticket* parked_ = nullptr;
+  std::size_t waiting_threads_ = 0;
   bool stands_in_ = false;
   std::function<void()> build_;
   std::shared_ptr<TurnQueue> real_;

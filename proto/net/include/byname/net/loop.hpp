@@ -103,8 +103,13 @@ class Loop {
   /// After `can_lend`: runs `work`, which may block after all. Another thread has then taken the
   /// loop over, and this returns false: use nothing of the loop but `post`.
   bool lend(FunctionRef<void()> work);
+  /// For work that is about to wait until `done`, and may be on a lent thread. If the loop of
+  /// `source` has lent it, and brings that about soon, the thread runs rounds until then, which
+  /// spares two wake-ups. Otherwise its loop is handed over.
+  static void wait_within_work(const Inbox* source, FunctionRef<bool()> done);
 
  private:
+  struct Lending;
   struct Reactor;
   static constexpr std::size_t read_size = std::size_t{256} << 10U;
 
@@ -116,6 +121,7 @@ class Loop {
   /// True if it ended with input from a watched source, while the reactor had nothing.
   bool wait(Rest rest, Pacer& pacer, Poller& poller);
   bool poll_before_sleeping(Rest rest, Poller& poller);
+  bool run_rounds_until(FunctionRef<bool()> done);
   void sleep(Rest rest);
   void stop_watching();
   bool is_in_conversation();
@@ -138,7 +144,10 @@ class Loop {
   const std::shared_ptr<Relief> relief_ = std::make_shared<Relief>();
   std::uint64_t work_at_last_sleep_ = 0;
   bool had_brief_input_ = false;
+  /// Of the thread that has the loop.
+  Poller* poller_ = nullptr;
   bool has_standby_ = false;
+  bool within_work_ = false;
   /// Threads that it has left behind in work that blocked.
   std::atomic<int> left_behind_ = 0;
   bool stopping_ = false;

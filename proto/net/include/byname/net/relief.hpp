@@ -35,6 +35,8 @@ class Relief {
   bool leave_work(std::uint64_t ticket) {
     return state_.compare_exchange_strong(ticket, ticket & ~in_work);
   }
+  /// During work: has the loop taken over now.
+  void hand_over() { set_alarm({}); }
   /// Ends `stand_by`. No work may be entered after it.
   void dismiss() {
     state_ = dismissed;

@@ -90,6 +90,7 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   Format format() const { return payload_.format(); }
   /// Null unless it involves objects or callbacks, or a callback is making it.
   CallObjects* objects() const { return objects_.get(); }
+  Placement& placement() { return placement_; }
   const Placement& placement() const { return placement_; }
   const CallContext& context() const { return context_; }
   /// Null unless it streams or is a coroutine.
@@ -108,8 +109,6 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
 
   // On the method's thread.
 
-  /// The innermost call whose method this thread is in; null in a coroutine's later steps.
-  static const Call* running();
   /// Returns false if a coroutine has taken over, and will return the call to the lane itself.
   bool invoke();
   /// Settles the status and encodes the reply, while the method still has the turn.

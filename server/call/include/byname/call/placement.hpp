@@ -42,7 +42,11 @@ class Placement final : public Replier {
   /// Under overload every call reaches the front with almost no time left. Running those would
   /// spend the whole server on answers that nobody is waiting for.
   bool would_finish_late(Clock::time_point now, Clock::time_point deadline) const;
-  /// Whether a method that waits here is in another call's way.
+  void note_callback_wait(std::chrono::nanoseconds time) {
+    callback_time_ += time;
+    ++callback_waits_;
+  }
+  /// Whether a method that waits here, or one that it runs within, is in another call's way.
   bool keeps_others_waiting() const;
 
  private:
@@ -57,6 +61,9 @@ class Placement final : public Replier {
   Need need() const override;
   bool abandoned() const override;
   std::size_t calls_waiting() const;
+  bool is_in_the_way() const;
+  /// How long a call that took `total` would keep a lane's thread from the lane.
+  std::chrono::nanoseconds time_on_thread(std::chrono::nanoseconds total) const;
 
   bool try_borrow_turn() const;
   /// With the turn. If it returns false, the call waits for room and may not be touched.
@@ -67,6 +74,7 @@ class Placement final : public Replier {
   void send_to_workers();
   /// For a call that a callback makes: to a thread that waits for that, or else to the workers.
   void pass_to_waiter();
+  void run_nested();
   void run() override;
   void step_aside() override;
   void run_with(Reservation& room) override;
@@ -85,6 +93,8 @@ class Placement final : public Replier {
   const std::chrono::nanoseconds expected_time_;
   Clock::time_point invoked_at_;
   std::chrono::nanoseconds invoke_time_{};
+  std::chrono::nanoseconds callback_time_{};
+  std::int64_t callback_waits_ = 0;
   /// Set only if the lane was taken over meanwhile.
   std::chrono::nanoseconds time_on_lent_thread_{};
 };

@@ -25,7 +25,7 @@ class CallbackWait {
   void answer(Status status, std::string_view result);
 
   /// For the waiting thread. It gives up with whatever failure `check` returns.
-  Status wait(FunctionRef<Status(Clock::duration waited)> check);
+  Status wait(const Inbox& callers_lane, FunctionRef<Status(Clock::duration waited)> check);
   std::string_view result() const { return result_; }
 
   const std::shared_ptr<CallbackWait> outer;
@@ -33,6 +33,10 @@ class CallbackWait {
   const std::thread::id thread = std::this_thread::get_id();
 
  private:
+  bool has_news();
+  /// If this thread is a lane's, sees that the lane goes on meanwhile.
+  void free_lane(const Inbox& callers_lane);
+
   std::mutex mutex_;
   std::condition_variable changed_;
   TaskList tasks_;

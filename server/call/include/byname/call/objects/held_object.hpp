@@ -55,7 +55,7 @@ struct HeldObject : ObjectHook<ByHolder>, ObjectHook<ByMaker> {
   TurnQueue* turn = nullptr;
   /// Null for a named object, which has a record only while it has results.
   const ObjectGrant* grant = nullptr;
-  /// Null once the reference is released.
+  /// Null once it no longer counts for its caller.
   const ObjectAccount* account = nullptr;
   HeldObject* maker = nullptr;
   KeptArguments* arguments = nullptr;
@@ -66,6 +66,9 @@ struct HeldObject : ObjectHook<ByHolder>, ObjectHook<ByMaker> {
   /// In the table's ticks.
   std::uint32_t used_at = 0;
   bool leased = false;
+  bool released = false;
+  /// It, or a descendant, has been kept as an argument, and so counts until it is destroyed.
+  bool was_kept = false;
 };
 
 struct NamedMaker : HeldObject {

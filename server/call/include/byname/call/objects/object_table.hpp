@@ -65,6 +65,8 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
   /// are left at `end`.
   bool close(Clock::time_point end);
 
+  /// At most one task in a turn's queue is there to destroy objects.
+  bool has_queued_disposal(TurnQueue* turn) const;
   ObjectCounts counts() const;
 
  private:
@@ -107,6 +109,7 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
   decltype(ObjectCounts::releases) releases_{};
   /// Those that are queued or running, by their turns.
   std::multiset<std::shared_ptr<TurnQueue>> disposals_;
+  std::map<TurnQueue*, Disposal*> queued_disposals_;
   std::condition_variable disposed_;
   bool closed_ = false;
 };
