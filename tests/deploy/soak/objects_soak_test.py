@@ -73,7 +73,7 @@ class Holder:
         with contextlib.suppress(byname.DeadlineExceeded):
             hurried = self.client.with_options(timeout=self.random.uniform(0.0002, 0.002))
             hurried.test.Maker.make_many(50)
-        with contextlib.suppress(byname.InvalidArgument):
+        with contextlib.suppress(byname.Internal):
             self.client.test.Maker.make_unsendable()
 
     def release(self):
