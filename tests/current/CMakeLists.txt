@@ -17,3 +17,5 @@ foreach(room IN LISTS rooms)
   target_precompile_headers(${room} REUSE_FROM shared_headers)
   target_link_libraries(${room} PRIVATE fmt::fmt)
 endforeach()
+
+add_subdirectory(reflect)

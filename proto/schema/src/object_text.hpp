@@ -27,8 +27,8 @@ class ObjectText {
   ObjectText& add(std::string_view key, std::string_view json) {
     if (json.empty()) return *this;
     const auto old = std::ranges::find(members_, key, &Member::key);
-    (old != members_.end() ? *old : members_.emplace_back()) = {std::string(key),
-                                                                std::string(json)};
+    (old != members_.end() ? *old : members_.emplace_back()) =
+        Member{std::string(key), std::string(json)};
     return *this;
   }
   ObjectText& add_string(std::string_view key, std::string_view text) {

@@ -1,0 +1,46 @@
+#pragma once
+
+// Serves a class with no `def`, through C++26 reflection. With this header, aggregates and enums
+// need no description either. Include it before the first use of such a type, in every source file.
+
+#ifndef __cpp_impl_reflection
+#error "byname: <byname/reflect.hpp> needs C++26 reflection: GCC 16 or later, with -std=c++26 -freflection. With an older compiler, list the methods with byname::Class<T>::def."
+#else
+
+#include <byname/reflect/detail/plan.hpp>
+#include <byname/reflect/detail/values.hpp>
+#include <byname/reflection/object.hpp>
+
+namespace byname {
+
+/// The public methods of `T` and of its public bases, and a property for each public data member.
+/// `choices` are `only(...)` and `except(...)`. A later `def` replaces a method of the same name.
+template <class T, detail::reflecting::Choice... choices>
+Class<T> reflect() {
+  Class<T> found;
+  detail::reflecting::add_members<T, choices...>(found);
+  Class<T> methods;
+  methods.inherit(found).doc(found.doc());
+  return methods;
+}
+
+/// A class marked `[[=byname::object]]` stays in the server, and travels as a reference.
+template <class T>
+  requires(std::is_class_v<T> && detail::reflecting::is_marked_object(^^T))
+struct Describe<T> {
+  static void describe(Object<T>& type) {
+    namespace meta = std::meta;
+    if constexpr (constexpr auto name = detail::reflecting::chosen_name(^^T); name != nullptr) {
+      type.name(name);
+    }
+    template for (constexpr meta::info base :
+                  std::define_static_array(detail::reflecting::public_bases(^^T))) {
+      if constexpr (detail::ObjectType<typename[:base:]>) type.template base<typename[:base:]>();
+    }
+    detail::reflecting::add_members<T>(type);
+  }
+};
+
+}  // namespace byname
+
+#endif
