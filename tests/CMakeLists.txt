@@ -70,7 +70,8 @@ foreach(folder support
                reflection reflection/foreign_types
                dispatch
                proto/codec/json proto/codec/protobuf proto/schema
-               server server/call server/protocols/grpc server/protocols/jsonrpc server/services
+               server server/call server/protocols/grpc server/protocols/jsonrpc
+               server/protocols/connect server/protocols/mcp server/services
                server/explorer server/grpc_host server/operations
                hooks
                clients/cpp clients/cli clients/python clients/typescript

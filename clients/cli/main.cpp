@@ -78,6 +78,7 @@ struct CommandFlags {
   bool readable = false;
   bool names = false;
   bool built_in = false;
+  bool int64_as_strings = false;
   Input input;
   std::string duration = "2s";
   Load load{.in_flight = 64};
@@ -178,7 +179,10 @@ void add_commands(CLI::App& app, CommandFlags& flags) {
   for (CLI::Option* form : forms) check->excludes(form);
   schema.footer(schema_help);
 
-  add_command(app, flags, "mcp", "Offer the methods to an AI agent as tools").footer(mcp_help);
+  CLI::App& mcp = add_command(app, flags, "mcp", "Offer the methods to an AI agent as tools");
+  mcp.add_flag("--int64-strings", flags.int64_as_strings,
+               "Make 64-bit integers strings, which JavaScript does not round");
+  mcp.footer(mcp_help);
 }
 
 /// The values before `--`, which may be negative numbers but no flags, and then all after it.
@@ -236,7 +240,7 @@ int run(const std::string& command, const Client& client, CommandFlags& flags) {
   } else if (command == "call") {
     call(client, flags.name, flags.input, style);
   } else if (command == "mcp") {
-    bridge_mcp(client);
+    bridge_mcp(client, flags.int64_as_strings);
   } else if (command == "bench") {
     flags.load.duration = read_duration(flags.duration);
     if (flags.load.duration.count() <= 0) {

@@ -39,6 +39,6 @@ void print_python(const Client& client);
 /// Prints the breaking changes, and returns whether there were none.
 bool check_schema(const Client& client, const std::string& folder);
 /// Carries MCP between standard input and output and the server, until the input ends.
-void bridge_mcp(const Client& client);
+void bridge_mcp(const Client& client, bool int64_as_strings);
 
 }  // namespace byname::cli

@@ -45,12 +45,14 @@ std::string failure_text(const Status& failure) {
 /// Its calls keep it, since they may end after the command has.
 class McpBridge : public std::enable_shared_from_this<McpBridge> {
  public:
+  explicit McpBridge(bool int64_as_strings) : int64_as_strings_(int64_as_strings) {}
+
   void forward(const Client& client, std::string_view line) {
     if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
     const Addressing message(line);
     if (!message.cancels.empty()) return cancel(message.cancels);
     const auto call = std::make_shared<Future<std::string>>(
-        client.call_async<std::string>("byname.v1.Mcp.send", line));
+        client.call_async<std::string>("byname.v1.Mcp.send", line, int64_as_strings_));
     std::unique_lock lock(mutex_);
     const auto entry = open_.emplace(message.id, Open{call});
     lock.unlock();
@@ -111,6 +113,7 @@ class McpBridge : public std::enable_shared_from_this<McpBridge> {
                            json_rpc::internal_error, message.view()));
   }
 
+  const bool int64_as_strings_;
   std::mutex mutex_;
   std::condition_variable ended_;
   Calls open_;
@@ -119,8 +122,8 @@ class McpBridge : public std::enable_shared_from_this<McpBridge> {
 
 }  // namespace
 
-void bridge_mcp(const Client& client) {
-  const auto bridge = std::make_shared<McpBridge>();
+void bridge_mcp(const Client& client, bool int64_as_strings) {
+  const auto bridge = std::make_shared<McpBridge>(int64_as_strings);
   InputFile input("-");
   std::string line;
   for (std::string_view piece = input.read_some(); !piece.empty(); piece = input.read_some()) {

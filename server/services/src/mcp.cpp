@@ -21,9 +21,9 @@ struct AwaitedReply final : mcp::Transaction::Listener {
 
 /// Runs on the lane, as the Dispatcher's calls do.
 boost::asio::awaitable<std::string> send_mcp_message(mcp::ToolServer& /*server*/,
-                                                     std::string_view message, Context& context) {
+                                                     std::string_view message,
+                                                     bool int64_as_strings, Context& context) {
   Call& carrier = CallContext::of(context).call;
-  const bool int64_as_strings = carrier.origin()->metadata.find("byname-int64") == "string";
   const CallSpec spec{{},
                       0,
                       int64_as_strings ? Format::json_with_int64_strings : Format::json,
@@ -41,13 +41,14 @@ boost::asio::awaitable<std::string> send_mcp_message(mcp::ToolServer& /*server*/
 
 void expose_mcp(Pipeline& pipeline) {
   if (!pipeline.options().mcp) return;
+  const auto as_strings = arg("int64_as_strings").number(2);
   pipeline.built_ins().expose(
       std::string(mcp_service_name), std::make_shared<mcp::ToolServer>(pipeline.catalog()),
       Class<mcp::ToolServer>()
           .doc("The Model Context Protocol, for callers that speak gRPC.")
-          .def("send", &send_mcp_message, arg("message").number(1).bytes(), concurrent, nonblocking,
-               "Takes one JSON-RPC message, and gives its response if it has one.")
-          .def("answer", &mcp::ToolServer::answer, arg("message").number(1), concurrent,
+          .def("send", &send_mcp_message, arg("message").number(1).bytes(), as_strings, concurrent,
+               nonblocking, "Takes one JSON-RPC message, and gives its response if it has one.")
+          .def("answer", &mcp::ToolServer::answer, arg("message").number(1), as_strings, concurrent,
                "The part of send, and of /mcp, that answers any message but a tool call."));
 }
 

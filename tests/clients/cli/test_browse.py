@@ -47,7 +47,8 @@ def test_bench_refuses_what_it_cannot_measure(address):
     assert "streams" in run("bench", address, "t.S.count", "1", code=2).stderr
 
 
-@pytest.mark.parametrize("command", [[], ["list"], ["describe"], ["call"], ["bench"], ["schema"]])
+@pytest.mark.parametrize("command", [[], ["list"], ["describe"], ["call"], ["bench"], ["schema"],
+                                     ["mcp"]])
 def test_help_has_examples_and_a_bare_command_is_a_mistake(command):
     examples = run(*command, "--help").stdout.partition("Example")[2].splitlines()
     assert examples[1].split()[0] == "byname"

@@ -18,12 +18,6 @@ constexpr std::string_view capabilities = R"("capabilities":{"tools":{}})";
 /// Objects come and go at any time, and each caller sees its own tools.
 constexpr std::string_view no_caching = R"("ttlMs":0,"cacheScope":"private")";
 
-std::string_view header_of(const Context& context, std::string_view key) {
-  const auto headers = context.metadata();
-  const auto found = std::ranges::find(headers, key, &decltype(headers)::value_type::first);
-  return found != headers.end() ? found->second : std::string_view();
-}
-
 bool may_use(const detail::Binding& binding, const Caller* caller) {
   return binding.allows(caller) && is_tool(binding.signature);
 }
@@ -46,7 +40,8 @@ ToolServer& ToolServer::of(const detail::Pipeline& pipeline) {
       pipeline.built_in_catalog().find(detail::mcp_answer_name)->object());
 }
 
-Result<std::string> ToolServer::answer(std::string_view text, Context& context) {
+Result<std::string> ToolServer::answer(std::string_view text, bool int64_as_strings,
+                                       Context& context) {
   Scratch scratch(detail::pooled_memory());
   ClientMessage message;
   if (const Fault fault = message.parse(text, scratch); fault.code != 0) return fault.reason;
@@ -54,12 +49,12 @@ Result<std::string> ToolServer::answer(std::string_view text, Context& context) 
   if (message.id.empty()) {
     if (method == "notifications/cancelled" && message.cancelled_id) {
       session_calls.cancel({context.caller() != nullptr ? context.caller()->name : "",
-                            std::string(header_of(context, session_header)),
+                            std::string(context.metadata(session_header).value_or("")),
                             std::string(*message.cancelled_id)});
     }
     return std::string();
   }
-  if (method == "tools/list") return list_tools(message, context);
+  if (method == "tools/list") return list_tools(message, int64_as_strings, context.caller());
   if (method == "server/discover") {
     return fmt::format(R"("supportedVersions":{},{},{})", revisions_json(), capabilities,
                        no_caching);
@@ -72,13 +67,12 @@ Result<std::string> ToolServer::answer(std::string_view text, Context& context) 
                                          " here; use tools/list and tools/call");
 }
 
-Result<std::string> ToolServer::list_tools(const ClientMessage& message,
-                                           const Context& context) const {
+Result<std::string> ToolServer::list_tools(const ClientMessage& message, bool int64_as_strings,
+                                           const Caller* caller) const {
   const std::string_view cursor = message.cursor.value_or(cursor_prefix);
   if (!cursor.starts_with(cursor_prefix)) {
     return Status(Code::invalid_argument, "params: no list gave the cursor " + quoted(cursor));
   }
-  const bool int64_as_strings = header_of(context, "byname-int64") == "string";
   std::vector<std::string> tools;
   std::string last;
   std::string next_page;
@@ -89,7 +83,7 @@ Result<std::string> ToolServer::list_tools(const ClientMessage& message,
       break;
     }
     for (const detail::Binding* binding : service->bindings()) {
-      if (!may_use(*binding, context.caller())) continue;
+      if (!may_use(*binding, caller)) continue;
       tools.push_back(describe_tool(binding->signature, service->doc(), int64_as_strings));
       last = service->name();
     }

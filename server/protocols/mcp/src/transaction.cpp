@@ -71,6 +71,7 @@ void Transaction::start(std::string_view text) {
 }
 
 void Transaction::ask_server(std::string_view text) {
+  const bool int64_as_strings = spec_.format == Format::json_with_int64_strings;
   spec_.name = detail::mcp_answer_name;
   spec_.format = Format::protobuf;
   const Result<Call*> call = Call::open(lane_, spec_, *this);
@@ -79,9 +80,10 @@ void Transaction::ask_server(std::string_view text) {
     return refuse(http_status_for(failure), json_rpc::invalid_request, failure);
   }
   call_ = *call;
-  // Its one parameter is numbered as a bare result is.
+  // The text is field 1, as a bare result is, and the flag is field 2.
   Buffer request;
   std::ignore = protobuf_codec(type_of<std::string_view>())->encode(&text, request);
+  if (int64_as_strings) request.append("\x10\x01");
   call_->run(request.view());
 }
 

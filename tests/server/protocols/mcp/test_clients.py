@@ -66,3 +66,11 @@ def test_the_bridge_says_why_it_has_no_server(start_operated, tmp_path):
                            (f"unix:{tmp_path}/none", "UNAVAILABLE")]:
         responses, complaints = bridge(address, [message("ping")])
         assert words in responses[1]["error"]["message"] and words in complaints
+
+
+def test_the_bridge_can_quote_integers_and_reaches_a_grpc_host(start):
+    call = message("tools/call", name="t-Values-uint64", arguments={"value": str(2 ** 64 - 1)})
+    responses, _ = bridge(start().address, [call, message("tools/list", 2)], "--int64-strings")
+    assert responses[1]["result"]["structuredContent"] == {"result": str(2 ** 64 - 1)}
+    [tool] = (each for each in responses[2]["result"]["tools"] if each["name"] == "t-Values-uint64")
+    assert tool["inputSchema"]["properties"]["value"]["type"] == "string"

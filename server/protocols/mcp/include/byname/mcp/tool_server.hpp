@@ -15,7 +15,7 @@ class ToolServer {
 
   /// The members of the result of any message but a tool call. Those come as calls of this method,
   /// so that they need what any call does, and a long list holds up no I/O thread.
-  Result<std::string> answer(std::string_view text, Context& context);
+  Result<std::string> answer(std::string_view text, bool int64_as_strings, Context& context);
   /// The refusal of a name, which suggests only what the caller may use.
   Status unknown_tool(std::string_view tool, const Caller* caller) const;
 
@@ -23,7 +23,8 @@ class ToolServer {
   SessionCalls session_calls;
 
  private:
-  Result<std::string> list_tools(const ClientMessage& message, const Context& context) const;
+  Result<std::string> list_tools(const ClientMessage& message, bool int64_as_strings,
+                                 const Caller* caller) const;
 
   const detail::Catalog& catalog_;
 };
