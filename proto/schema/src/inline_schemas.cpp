@@ -45,6 +45,13 @@ ObjectText with_doc(ObjectText schema, std::string_view doc) {
 
 ObjectText InlineSchemas::of(Type type) {
   ++count_;
+  if (const Type wire = type.wire(); wire.data().object_class != nullptr) {
+    return typed("string").add_string(
+        "description",
+        fmt::format("A reference to a {0}, which the tools of {0} take as self. "
+                    "It comes from a tool's result, and expires if it is left unused.",
+                    wire.name()));
+  }
   switch (type.kind()) {
     case Kind::int64:
     case Kind::uint64: return long_integer(type);
@@ -62,6 +69,9 @@ ObjectText InlineSchemas::of(Type type) {
     case Kind::converted: return reference(type);
     case Kind::optional:
       return or_null(wraps_value(type) ? tuple({type.element()}) : of(type.element()));
+    case Kind::array: return type.data().shape.empty() ? any_rank(type) : Schemas::of(type);
+    case Kind::json:
+      return ObjectText().add("type", every_json_type).add_string("description", "Any JSON value.");
     case Kind::variant: return one_choice(type);
     default: return Schemas::of(type);
   }
@@ -72,6 +82,15 @@ ObjectText InlineSchemas::long_integer(Type type) const {
   const bool has_sign = is_signed(type.kind());
   if (!int64_as_strings_) return typed("integer").add("minimum", has_sign ? "" : "0");
   return typed("string").add_string("pattern", has_sign ? R"(^-?\d+$)" : R"(^\d+$)");
+}
+
+ObjectText InlineSchemas::any_rank(Type array) {
+  const std::string either = joined_types(fmt::format("{}array", of(array.element()).get("type")));
+  // A lone element, which has no dimensions, is not worth a second type in a parameter.
+  return array_schema(ObjectText().add("type", either))
+      .add("type", read_ ? "" : either)
+      .add_string("description", fmt::format("Nested arrays of {}, one level for each dimension.",
+                                             array.element().name()));
 }
 
 ObjectText InlineSchemas::reference(Type type) {
@@ -94,7 +113,8 @@ ObjectText InlineSchemas::members(Type structure) {
   ObjectText properties;
   std::vector<std::string> required;
   for (const Field& field : structure.fields()) {
-    properties.add(field.name, member(structure, field, initial.of(field)).text());
+    if (is_callback(field)) continue;
+    properties.add(field.name, member(structure, field, initial.shown(field)).text());
     if (field.required) required.push_back(string_text(field.name));
   }
   return closed_object(properties)
@@ -108,7 +128,7 @@ ObjectText InlineSchemas::member(Type structure, const Field& field, const void*
   // Some clients take only one `type`, and leaving such a parameter out says the same as null.
   const bool needs_no_null = read_ && structure.data().is_overlay && !field.required &&
                              type.kind() == Kind::optional && !wraps_value(type) &&
-                             (shown.empty() || shown == "null");
+                             field.omission_bit == 0 && (shown.empty() || shown == "null");
   if (needs_no_null) return with_doc(of(type.element()), field.doc);
   return with_doc(of(type), field.doc).add("default", shown);
 }

@@ -22,6 +22,7 @@ class InlineSchemas final : public Schemas {
   ObjectText members(Type structure);
   ObjectText member(Type structure, const Field& field, const void* initial);
   ObjectText one_choice(Type variant);
+  ObjectText any_rank(Type array);
   ObjectText long_integer(Type type) const;
 
   const bool read_;

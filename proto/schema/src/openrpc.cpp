@@ -7,17 +7,9 @@ namespace byname {
 namespace {
 
 using json::array_text;
+using json::can_be_called;
+using json::is_callback;
 using json::ObjectText;
-
-bool is_callback(const Field& field) { return field.type.wire().data().callback != nullptr; }
-
-bool can_be_called(const Signature& signature) {
-  const auto needs_callback = [](const Field& field) {
-    return field.required && is_callback(field);
-  };
-  return !signature.client_streams &&
-         std::ranges::none_of(signature.request.fields(), needs_callback);
-}
 
 std::string method_object(const ServiceSchema& service, const Signature& signature,
                           json::Schemas& schemas) {

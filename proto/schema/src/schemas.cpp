@@ -1,5 +1,6 @@
 #include "schemas.hpp"
 
+#include <algorithm>
 #include <byname/codec/json/character.hpp>
 #include <byname/codec/json/shapes.hpp>
 #include <byname/reflection/detail/initial_values.hpp>
@@ -46,6 +47,16 @@ bool is_component(Type type) {
 }
 
 }  // namespace
+
+bool is_callback(const Field& field) { return field.type.wire().data().callback != nullptr; }
+
+bool can_be_called(const Signature& signature) {
+  const auto needs_callback = [](const Field& field) {
+    return field.required && is_callback(field);
+  };
+  return !signature.client_streams &&
+         std::ranges::none_of(signature.request.fields(), needs_callback);
+}
 
 ObjectText typed(std::string_view json_type) { return ObjectText().add_string("type", json_type); }
 

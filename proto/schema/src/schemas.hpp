@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/reflection/type.hpp>
+#include <byname/reflection/signature.hpp>
 #include <map>
 #include <set>
 
@@ -35,6 +35,10 @@ class Schemas {
   std::set<std::string> taken_;
   ObjectText definitions_;
 };
+
+bool is_callback(const Field& field);
+/// Whether one request in JSON can call it: it reads no stream, and can do without callbacks.
+bool can_be_called(const Signature& signature);
 
 /// An array of values that match `items`.
 ObjectText array_schema(const ObjectText& items);

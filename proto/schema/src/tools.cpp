@@ -36,7 +36,7 @@ std::string tool_description(const Signature& signature, std::string_view servic
 
 }  // namespace
 
-bool is_tool(const Signature& signature) { return !signature.client_streams; }
+bool is_tool(const Signature& signature) { return json::can_be_called(signature); }
 
 std::string tool_name(std::string_view method) {
   constexpr std::size_t head = 14;

@@ -1,11 +1,14 @@
 // add as a tool of the official TypeScript SDK, set up the quickest way that it offers: one session
 // whose server and transport are kept, and replies in plain JSON.
 
-import { randomUUID } from 'node:crypto';
+import { randomUUID, webcrypto } from 'node:crypto';
 import { createServer } from 'node:http';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { z } from 'zod';
+
+// Node.js 18 lacks this global.
+globalThis.crypto ??= webcrypto;
 
 const server = new McpServer({ name: 'peer', version: '1' });
 server.registerTool('bench-Work-add',

@@ -14,6 +14,7 @@ class Transaction::Orphan final : public detail::Guest, private Listener, privat
         transaction_(std::move(transaction)) {
     ++calls_.orphans;
     transaction_->listener_ = this;
+    transaction_->is_unheard_ = true;
     lane_.loop().set_timer(*this, lane_.now() + lane_.options().idle_timeout);
   }
   ~Orphan() { --calls_.orphans; }

@@ -151,7 +151,7 @@ void Transaction::stop_stream(std::string reason) {
 }
 
 void Transaction::cancel() {
-  cancelled_ = true;
+  is_unheard_ = true;
   if (call_ != nullptr) call_->fail({Code::cancelled, "the caller cancelled the call"});
 }
 
@@ -178,7 +178,8 @@ void Transaction::on_finish(Outcome& outcome) {
   Timer::unlink();
   leave_session();
   Reply reply;
-  if (!cancelled_) shape_ ? write_tool_outcome(outcome, reply) : write_answer(outcome, reply);
+  outcome.undelivered |= is_unheard_;
+  if (!is_unheard_) shape_ ? write_tool_outcome(outcome, reply) : write_answer(outcome, reply);
   items_ = {};
   held_items_.set(0);
   listener_->on_reply(reply);

@@ -1,8 +1,11 @@
-"""An MCP client over HTTP that a test can make misbehave."""
+"""MCP clients, over HTTP and through `byname mcp`, that a test can make misbehave."""
 
 import itertools
 import json
+import re
+import subprocess
 
+from server_process import PATIENCE, program
 from web_client import Web
 
 STATELESS, WITH_SESSIONS = "2026-07-28", "2025-11-25"
@@ -17,6 +20,36 @@ def message(method, id=1, **params):
 def failure_of(result):
     assert result["isError"] is True and "structuredContent" not in result, result
     return json.loads(result["content"][0]["text"])["error"]
+
+
+def schemas_in(schema):
+    yield schema
+    parts = [*schema.get("properties", {}).values(), *schema.get("prefixItems", []),
+             schema.get("items"), schema.get("additionalProperties")]
+    for part in parts:
+        if isinstance(part, dict):
+            yield from schemas_in(part)
+
+
+def assert_plain(tools):
+    for name, tool in tools.items():
+        assert re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name) and tool["description"]
+        for root in tool["inputSchema"], tool["outputSchema"]:
+            assert root["type"] == "object"
+            assert all("type" in schema for schema in schemas_in(root)), name
+            assert not re.search(r'"(\$ref|anyOf|oneOf|allOf)"', json.dumps(root)), name
+
+
+def bridge(address, lines, *flags):
+    """The responses by id, and the complaints."""
+    text = b"\r\n".join(each if isinstance(each, bytes) else json.dumps(each).encode()
+                        for each in lines)
+    done = subprocess.run([program("byname"), "mcp", address, *flags], input=text,
+                          capture_output=True, timeout=PATIENCE, check=True)
+    responses = [json.loads(line) for line in done.stdout.splitlines()]
+    by_id = {response.get("id"): response for response in responses}
+    assert len(by_id) == len(responses)
+    return by_id, done.stderr.decode()
 
 
 class Agent:

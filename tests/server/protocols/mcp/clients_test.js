@@ -17,7 +17,7 @@ const older = {
   ...await import('@modelcontextprotocol/sdk/client/streamableHttp.js'),
 };
 
-const { ADDRESS, BYNAME_BUILD } = process.env;
+const { ADDRESS, ARRAYS_ADDRESS, BYNAME_BUILD } = process.env;
 const item = { sku: 'a', count: 2, note: null };
 const SAMPLES = {
   bool: true,
@@ -51,24 +51,42 @@ const SAMPLES = {
   tree: { value: 1, children: [{ value: 2, children: [], next: null }], next: null },
 };
 
+const ARRAY_SAMPLES = [
+  ['t-Arrays-doubles', [[[1.5], [2]]]],
+  ['t-Arrays-complex128s', [[1, 2]]],
+  ['t-Arrays-bools', []],
+  ['t-Eigen-points', [[1], [2], [3]]],
+  ['t-Eigen-pose', { name: 'a', position: [1, 2, 3], weights: null }],
+  ['t-Json-nlohmann', { a: [1, null, 'b'] }],
+  ['t-Json-nlohmann', null],
+  ['t-Json-maybe', [null]],
+  ['t-Shapes-shape', { Group: { label: 'a', parts: [{ Circle: { label: 'b', radius: 2 } }, null] } }],
+];
+
+/** Each tool echoes its `value`, which must fit its schema on the way in and on the way out. */
+async function checkEchoes(client, samples) {
+  const { tools } = await client.listTools();
+  const ajv = new Ajv2020({ strict: false, validateFormats: false });
+  for (const { inputSchema, outputSchema } of tools) {
+    assert.ok(ajv.validateSchema(inputSchema) && ajv.validateSchema(outputSchema), ajv.errorsText());
+  }
+  for (const [name, value] of samples) {
+    const { inputSchema } = tools.find((tool) => tool.name === name);
+    assert.ok(ajv.validate(inputSchema, { value }), `${name}: ${ajv.errorsText()}`);
+    if (!name.includes('Json')) assert.ok(!ajv.validate(inputSchema, { value: [{ wrong: 1 }] }), name);
+    const { structuredContent: got, content } = await client.callTool({ name, arguments: { value } });
+    assert.deepEqual(got && 'result' in got ? got.result : got, value, content[0].text);
+  }
+}
+
 async function check(client) {
   const use = (name, input = {}, options = undefined) => (client instanceof older.Client
     ? client.callTool({ name, arguments: input }, undefined, options)
     : client.callTool({ name, arguments: input }, options));
   const count = async (what) => (await use(`test-Calls-${what}`)).structuredContent.result;
 
-  const { tools } = await client.listTools();
-  const ajv = new Ajv2020({ strict: false, validateFormats: false });
-  for (const { inputSchema, outputSchema } of tools) {
-    assert.ok(ajv.validateSchema(inputSchema) && ajv.validateSchema(outputSchema), ajv.errorsText());
-  }
-  for (const [kind, value] of Object.entries(SAMPLES)) {
-    const tool = tools.find(({ name }) => name === `test-Echo-${kind}`);
-    assert.ok(ajv.validate(tool.inputSchema, { value }), `${kind}: ${ajv.errorsText()}`);
-    assert.ok(!ajv.validate(tool.inputSchema, { value: [[{ wrong: 1 }]] }), kind);
-    const { structuredContent, content } = await use(tool.name, { value });
-    assert.deepEqual(structuredContent?.result ?? structuredContent, value, content[0].text);
-  }
+  await checkEchoes(client,
+    Object.entries(SAMPLES).map(([kind, value]) => [`test-Echo-${kind}`, value]));
   assert.equal((await use('test-Echo-double', { value: 'NaN' })).structuredContent.result, 'NaN');
   assert.deepEqual((await use('test-Streams-count', { to: 2 })).structuredContent,
     { items: [0, 1], complete: true });
@@ -91,6 +109,13 @@ for (const [revision, sdk, options] of [
   ['2026-07-28', newer, { versionNegotiation: { mode: 'auto' } }],
   ['2025-11-25', older, {}],
 ]) {
+  test(`${revision} with arrays, free-form JSON and subtypes`, async (context) => {
+    const client = new sdk.Client({ name: 'test', version: '1' }, options);
+    await client.connect(new sdk.StreamableHTTPClientTransport(new URL(`http://${ARRAYS_ADDRESS}/mcp`)));
+    context.after(() => client.close());
+    await checkEchoes(client, ARRAY_SAMPLES);
+  });
+
   for (const [way, transport] of Object.entries({
     HTTP: () => new sdk.StreamableHTTPClientTransport(new URL(`http://${ADDRESS}/mcp`)),
     'byname mcp': () => new sdk.StdioClientTransport(

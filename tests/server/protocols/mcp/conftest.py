@@ -10,6 +10,12 @@ def server():
         yield running
 
 
+@pytest.fixture(scope="session")
+def arrays_server():
+    with ServerProcess("arrays_server") as running:
+        yield running
+
+
 @pytest.fixture(params=[STATELESS, WITH_SESSIONS])
 def revision(request):
     return request.param

@@ -1,30 +1,16 @@
 """`byname mcp`, and the official clients through it and over HTTP."""
 
-import json
-import subprocess
 from pathlib import Path
 
 from operated import ALICE
-from server_process import PATIENCE, program
 from web_client import run_node
 
-from agent import message
+from agent import bridge, message
 
 
-def bridge(address, lines, *flags):
-    """The responses by id, and the complaints."""
-    text = b"\r\n".join(each if isinstance(each, bytes) else json.dumps(each).encode()
-                        for each in lines)
-    done = subprocess.run([program("byname"), "mcp", address, *flags], input=text,
-                          capture_output=True, timeout=PATIENCE, check=True)
-    responses = [json.loads(line) for line in done.stdout.splitlines()]
-    by_id = {response.get("id"): response for response in responses}
-    assert len(by_id) == len(responses)
-    return by_id, done.stderr.decode()
-
-
-def test_the_official_clients_work(server):
-    run_node(Path(__file__).parent / "clients_test.js", ADDRESS=server.address)
+def test_the_official_clients_work(server, arrays_server):
+    run_node(Path(__file__).parent / "clients_test.js", ADDRESS=server.address,
+             ARRAYS_ADDRESS=arrays_server.address)
 
 
 def test_the_bridge_answers_every_request_before_it_exits(server):

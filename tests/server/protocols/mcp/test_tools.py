@@ -2,29 +2,10 @@
 
 import json
 import random
-import re
 
 from operated import ALICE, BOB
 
-from agent import Agent, failure_of
-
-
-def schemas_in(schema):
-    yield schema
-    parts = [*schema.get("properties", {}).values(), *schema.get("prefixItems", []),
-             schema.get("items"), schema.get("additionalProperties")]
-    for part in parts:
-        if isinstance(part, dict):
-            yield from schemas_in(part)
-
-
-def assert_plain(tools):
-    for name, tool in tools.items():
-        assert re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name) and tool["description"]
-        for root in tool["inputSchema"], tool["outputSchema"]:
-            assert root["type"] == "object"
-            assert all("type" in schema for schema in schemas_in(root)), name
-            assert not re.search(r'"(\$ref|anyOf|oneOf|allOf)"', json.dumps(root)), name
+from agent import Agent, assert_plain, failure_of
 
 
 def test_a_tool_has_its_doc_and_its_schemas(agent):
@@ -164,3 +145,18 @@ def test_each_caller_has_the_tools_of_its_roles(start_operated, tokens, revision
         response = Agent(server, revision).ask(*request)
         assert (response.status, response.headers["www-authenticate"]) == (401, "Bearer")
         assert "whoami" not in response.body.decode()
+
+
+def test_arrays_free_form_json_and_subtypes_have_plain_schemas(arrays_server):
+    tools = Agent(arrays_server).tools()
+    assert_plain(tools)
+
+    def value(tool):
+        return tools[tool]["inputSchema"]["properties"]["value"]
+
+    assert value("t-Eigen-points") == {"type": "array", "minItems": 3, "maxItems": 3, "items": {
+        "type": "array", "items": {"type": "number"}}}
+    assert value("t-Arrays-doubles")["items"] == {"type": ["array", "number"]}
+    assert value("t-Eigen-pose")["required"] == ["position"]
+    assert len(value("t-Json-nlohmann")["type"]) == 6
+    assert "Circle" in value("t-Shapes-shape")["properties"]

@@ -70,7 +70,8 @@ class Transaction final : private detail::CallObserver,
   std::string id_;
   bool stateless_ = false;
   bool begins_session_ = false;
-  bool cancelled_ = false;
+  /// It was cancelled, or its connection has gone.
+  bool is_unheard_ = false;
   /// Set for a tool call.
   std::optional<ResultShape> shape_;
   /// Set while a notification may cancel it.
