@@ -47,7 +47,7 @@ Binding::Binding(Service& owner, const ServedMethod& served)
       name(owner.name() + '.' + method.name),
       signature(served.signature),
       id(served.id_in(owner.name())) {
-  in_place.callable = method.concurrent ? callable : this;
+  in_place.callable = in_place.function == method.by_address ? callable : this;
   signature.service = owner.name();
 }
 

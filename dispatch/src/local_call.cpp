@@ -3,17 +3,10 @@
 #include <byname/dispatch/detail/local_call.hpp>
 #include <byname/execution/turn_queue.hpp>
 
+#include "in_place.hpp"
+
 namespace byname::detail {
 namespace {
-
-class LocalContext final : public Context {
- public:
-  explicit LocalContext(const Binding& binding) : binding_(binding) {}
-  std::string_view method() const override { return binding_.name; }
-
- private:
-  const Binding& binding_;
-};
 
 Status check_value(const Binding& binding, std::string_view name, Type expected, Value value,
                    bool written) {

@@ -1,43 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/mp11/algorithm.hpp>
 #include <byname/dispatch/detail/binding.hpp>
-#include <byname/execution/turn_queue.hpp>
-#include <byname/reflection/detail/thunk.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/runtime_types.hpp>
 
+#include "in_place.hpp"
 #include "object_use.hpp"
 
 namespace byname::detail {
 namespace {
-
-template <std::size_t... I>
-void by_address_in_turn(const void* context, void* object, void* result, Address<I>... arguments) {
-  const auto& binding = *static_cast<const Binding*>(context);
-  binding.service.turn().run_with_turn([&] {
-    reinterpret_cast<ByAddress<I...>*>(binding.method.by_address)(binding.callable, object, result,
-                                                                  arguments...);
-  });
-}
-
-template <std::size_t... I>
-auto in_turn_for(std::index_sequence<I...> /*indices*/) {
-  return reinterpret_cast<void (*)()>(&by_address_in_turn<I...>);
-}
-
-InPlace plan_in_place(const Method& method, std::span<const Type> arguments) {
-  InPlace plan;
-  if (method.by_address == nullptr || arguments.size() > InPlace::most_arguments) return plan;
-  plan.count = arguments.size();
-  if (method.result != type_of<void>()) plan.result = method.result;
-  std::ranges::copy(arguments, plan.arguments.begin());
-  const auto in_turn = boost::mp11::mp_with_index<InPlace::most_arguments + 1>(
-      plan.count, [](auto count) { return in_turn_for(std::make_index_sequence<count>()); });
-  plan.function = method.concurrent ? method.by_address : in_turn;
-  return plan;
-}
 
 void refuse_unless_ok(const Status& status) {
   if (!status.ok()) throw std::invalid_argument(std::string(status.message()));

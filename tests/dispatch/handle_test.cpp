@@ -114,6 +114,53 @@ TEST(Handle, CopiesWhatTheMethodConsumesAndWritesOutputs) {
   EXPECT_EQ(note, "none");
 }
 
+TEST(Handle, GivesAMethodItsContextInAnyPlaceAndRefusesAnOutputThatCannotBeSet) {
+  Registry registry;
+  const auto join = [](std::string left, Context& context, const char* right, int& size) {
+    size = static_cast<int>(left.append(context.method()).append(right).size());
+    return left;
+  };
+  registry.expose("t.F", Functions()
+                             .def("a", join, arg("left"), arg("right"), out("size"))
+                             .def("b", join, arg("left"), arg("right"), out("size"), concurrent));
+  for (const std::string name : {"t.F.a", "t.F.b"}) {
+    const Handle handle = registry.resolve(name);
+    std::string text = "<";
+    const std::string right = ">";
+    int size = 0;
+    ASSERT_TRUE(
+        handle.call({Value::of(text), Value::of(right), Value::of(size)}, Value::of(text)).ok());
+    EXPECT_EQ(text, "<" + name + ">");
+    EXPECT_EQ(size, 7);
+    EXPECT_THAT(handle
+                    .call({Value::of(text), Value::of(right), Value::of(std::as_const(size))},
+                          Value::of(text))
+                    .message(),
+                HasSubstr("size: expected a settable int32"));
+  }
+}
+
+TEST(Handle, UnwrapsAResultAndCopiesAReferenceWithTheTurnOrWithout) {
+  Registry registry;
+  const auto half = [](int n) -> Result<int> {
+    if (n % 2 != 0) return Status(Code::out_of_range, "odd");
+    return n / 2;
+  };
+  const auto same = [](const std::string& text) -> const std::string& { return text; };
+  registry.expose("t.F", Functions().def("half", half).def("same", same));
+  registry.expose("t.G", Functions().def("half", half, concurrent).def("same", same, concurrent));
+  for (const std::string service : {"t.F", "t.G"}) {
+    int result = 0;
+    EXPECT_TRUE(registry.call(service + ".half", {Value::of(6)}, Value::of(result)).ok());
+    EXPECT_EQ(registry.call(service + ".half", {Value::of(7)}, Value::of(result)).code(),
+              Code::out_of_range);
+    EXPECT_EQ(result, 3);
+    const std::string text(100, 'x');
+    EXPECT_EQ(registry.resolve(service + ".same").as<std::string(std::string)>()(text), text);
+    EXPECT_EQ(text.size(), 100);
+  }
+}
+
 struct LibraryError : std::runtime_error {
   using runtime_error::runtime_error;
 };

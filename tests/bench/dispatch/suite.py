@@ -19,3 +19,15 @@ report("two threads, beside one", 1e3 / ns["kept/two_threads/real_time/threads:2
 for methods in (1, 10, 1000):
     report(f"expose and withdraw among 100,000, {methods} methods, beside the target",
            ns[f"expose_and_withdraw/{methods}"] / 1e3, 10, "µs", at_most=1)
+
+SIGNATURES = {"by_reference": "string(const string&, int)", "by_value": "string(string, int)",
+              "structure": "a struct as the result", "reference": "a reference as the result",
+              "result": "Result<int>", "output": "an output", "context": "a Context"}
+shapes = micro("signatures_bench")
+timings = {"int64(int64, int64)": (ns["direct"], kept, ns["kept/in_turn"])} | {
+    label: [shapes[f"{name}/{way}"] for way in ("direct", "concurrent", "in_turn")]
+    for name, label in SIGNATURES.items()}
+for label, (direct, concurrent, in_turn) in timings.items():
+    for threading, time, allowed in [("concurrent", concurrent, 6), ("with a turn", in_turn, 12)]:
+        report(f"kept handle, {label}, {threading}", time, direct + allowed, "ns", at_most=1,
+               note=f"beside a direct call of {direct:.3g} ns, plus {allowed}")

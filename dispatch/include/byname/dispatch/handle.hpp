@@ -1,7 +1,7 @@
 #pragma once
 
 #include <byname/dispatch/detail/local_call.hpp>
-#include <byname/reflection/detail/thunk.hpp>
+#include <byname/reflection/detail/local_thunk.hpp>
 
 namespace byname {
 
@@ -59,6 +59,10 @@ template <class R, class... Args>
 class TypedHandle<R(Args...)> {
   static_assert(!std::is_reference_v<R>, "byname: results travel by value");
 
+  /// A method that takes a copy makes it for itself.
+  template <class Arg>
+  using Given = std::conditional_t<std::is_class_v<Arg>, const Arg&, Arg>;
+
  public:
   explicit TypedHandle(Handle handle) : handle_(std::move(handle)) {
     const std::array<Type, sizeof...(Args)> types{type_of<std::remove_cvref_t<Args>>()...};
@@ -72,7 +76,7 @@ class TypedHandle<R(Args...)> {
     }
   }
 
-  [[gnu::always_inline]] R operator()(Args... args) const {
+  [[gnu::always_inline]] R operator()(Given<Args>... args) const {
     if (detail::ThreadState* thread = detail::current_thread_state) [[likely]] {
       const detail::Pin pin(*thread, object_index_);
       if (void* object = target_->load(std::memory_order_acquire)) [[likely]] {
@@ -84,13 +88,13 @@ class TypedHandle<R(Args...)> {
         }
       }
     }
-    return call_with_values(std::forward<Args>(args)...);
+    return call_with_values(std::forward<Given<Args>>(args)...);
   }
 
  private:
   using Direct = detail::Direct<R, Args...>;
 
-  [[gnu::noinline]] R call_with_values(Args... args) const {
+  [[gnu::noinline]] R call_with_values(Given<Args>... args) const {
     if constexpr (std::is_void_v<R>) {
       handle_.call({Value::of(args)...}).check();
     } else {

@@ -75,8 +75,8 @@ struct Method {
 
   std::shared_ptr<const void> callable;
   Thunk thunk = nullptr;
-  /// A method that only reads its arguments needs no frame in process: `by_address` takes their
-  /// addresses, and `direct`, if the method is concurrent too, the arguments themselves.
+  /// Most methods need no frame in process: `by_address` takes the addresses of their arguments.
+  /// `direct` takes the arguments themselves, if the method is concurrent and has only a result.
   void (*direct)() = nullptr;
   const std::type_info* direct_signature = nullptr;
   void (*by_address)() = nullptr;

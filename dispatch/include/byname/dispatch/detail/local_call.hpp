@@ -2,8 +2,8 @@
 
 #include <byname/dispatch/detail/binding.hpp>
 #include <byname/memory/thread_state.hpp>
+#include <byname/reflection/detail/local_thunk.hpp>
 #include <byname/reflection/detail/name_hash.hpp>
-#include <byname/reflection/detail/thunk.hpp>
 #include <byname/reflection/value.hpp>
 
 // In-process calls with `Value`s.
@@ -47,7 +47,7 @@ extern constinit thread_local std::array<RecentMethod, 64> recent_methods;
 std::optional<Status> call_through_frame(const Binding& binding, std::span<const Value> arguments,
                                          Value result);
 
-/// The quick way, for a method that only reads its arguments and is given them all: the
+/// The quick way, for a method that needs no frame and is given all its arguments: the
 /// caller's values serve as the slots. Otherwise it returns what `call_slowly` does.
 ///
 /// It is inlined for each count of arguments, so that the values need never reach memory.
@@ -58,14 +58,17 @@ template <std::size_t... I, class CallSlowly>
                                                    Value result, const CallSlowly& call_slowly) {
   if constexpr (sizeof...(I) <= InPlace::most_arguments) {
     const InPlace& wanted = binding.in_place;
-    if (wanted.count == sizeof...(I) && ((arguments[I].type() == wanted.arguments[I]) && ...) &&
+    const auto unsettable = [&] { return (0U | ... | (arguments[I].can_set() ? 0U : 1U << I)); };
+    const bool fits =
+        __builtin_expect(wanted.count == sizeof...(I), true) ||
+        (wanted.count_with_outputs == sizeof...(I) && (wanted.outputs & unsettable()) == 0);
+    if (fits && ((arguments[I].type() == wanted.arguments[I]) && ...) &&
         result.type() == wanted.result && (result.can_set() || !result.valid())) [[likely]] {
       const Pin pin(thread, binding.object_index);
       if (void* object = binding.target.load(std::memory_order_acquire)) [[likely]] {
         try {
-          reinterpret_cast<ByAddress<I...>*>(wanted.function)(
+          return reinterpret_cast<ByAddress<I...>*>(wanted.function)(
               wanted.callable, object, result.address(), arguments[I].address()...);
-          return {};
         } catch (...) {
           return binding.status_for_current_exception();
         }

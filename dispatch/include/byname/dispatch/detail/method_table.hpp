@@ -10,14 +10,19 @@ namespace byname::detail {
 /// matches.
 struct InPlace {
   static constexpr std::size_t most_arguments = 8;
+  /// Of its arguments, if none is an output.
   std::size_t count = SIZE_MAX;
   /// A `ByAddress` and its first argument: the method's own and its callable, or one that takes the
-  /// turn first and a `Binding`.
+  /// turn or adds a context, and a `Binding`.
   void (*function)() = nullptr;
   const void* callable = nullptr;
   /// No type for void.
   Type result;
   std::array<Type, most_arguments> arguments;
+  std::size_t count_with_outputs = SIZE_MAX;
+  /// A bit for each argument that must be settable.
+  unsigned outputs = 0;
+  std::size_t context_position = 0;
 };
 
 /// What a method has to do with objects that travel as references, and with callbacks.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/mp11/algorithm.hpp>
+#include <byname/reflection/detail/local_thunk.hpp>
 #include <byname/reflection/detail/object_parameters.hpp>
 #include <byname/reflection/extras.hpp>
 
@@ -169,9 +170,10 @@ void define(Method& method, F function, Types<P...> /*parameters*/,
   }
   method.coroutine = Returns<R>::coroutine;
   method.thunk = &Code::thunk;
-  if constexpr (Returns<R>::plain && (ParameterTraits<P>::only_read && ...)) {
-    method.by_address = reinterpret_cast<void (*)()>(&Code::by_address);
-    if constexpr ((std::is_same_v<Extras, Concurrent> || ...)) {
+  if constexpr (FillsCallersValue<R> && (TakesCallersValue<P> && ...)) {
+    method.by_address = reinterpret_cast<void (*)()>(&LocalThunk<Code>::by_address);
+    if constexpr ((std::is_same_v<Extras, Concurrent> || ...) && Returns<R>::plain &&
+                  (ReadsOrCopies<P> && ...)) {
       Direct<R, P...>* const direct = &Code::template call<Passed<P>...>;
       method.direct = reinterpret_cast<void (*)()>(direct);
       method.direct_signature = &typeid(Direct<R, P...>);

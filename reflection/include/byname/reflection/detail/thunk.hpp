@@ -3,7 +3,8 @@
 #include <byname/reflection/method.hpp>
 #include <byname/reflection/type_of.hpp>
 
-// From a C++ callable to its thunk. This is all the code that each signature costs.
+// From a C++ callable to its thunk. With local_thunk.hpp, it is all the code that a signature
+// costs.
 
 namespace byname::detail {
 
@@ -158,17 +159,6 @@ struct Returns<R> {
   }
 };
 
-/// How `Method::direct` takes a parameter.
-template <class P>
-using Passed = std::conditional_t<std::is_scalar_v<std::remove_cvref_t<P>>, std::remove_cvref_t<P>,
-                                  const std::remove_cvref_t<P>&>;
-template <class R, class... P>
-using Direct = R(const void* callable, void* object, Passed<P>...);
-template <std::size_t>
-using Address = const void*;
-template <std::size_t... I>
-using ByAddress = void(const void* callable, void* object, void* result, Address<I>...);
-
 /// Calls `F` on a `T`, or alone if `T` is void.
 template <class T, class F, class R, class Parameters, class Indices>
 struct Thunks;
@@ -184,17 +174,6 @@ struct Thunks<T, F, R, Types<P...>, std::index_sequence<I...>> {
       return (static_cast<T*>(object)->*function)(static_cast<A&&>(args)...);
     } else {
       return function(*static_cast<T*>(object), static_cast<A&&>(args)...);
-    }
-  }
-
-  static void by_address(const void* callable, void* object, [[maybe_unused]] void* result,
-                         Address<I>... args) {
-    constexpr auto invoke = &call<const std::remove_cvref_t<P>&...>;
-    if constexpr (std::is_void_v<R>) {
-      invoke(callable, object, as<std::remove_cvref_t<P>>(args)...);
-    } else {
-      as<std::remove_cv_t<R>>(result) =
-          invoke(callable, object, as<std::remove_cvref_t<P>>(args)...);
     }
   }
 
