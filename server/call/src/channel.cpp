@@ -12,6 +12,17 @@ void Channel::put(const void* item) {
   CallObjects* const objects = call_.objects();
   if (objects != nullptr) objects->find_room().check();
   call_.payload().encode(item, encoded_).check();
+  queue_encoded();
+}
+
+void Channel::put_encoded(Buffer message) {
+  if (closed_) return;
+  encoded_ = std::move(message);
+  queue_encoded();
+}
+
+void Channel::queue_encoded() {
+  CallObjects* const objects = call_.objects();
   unsent_bytes_ += encoded_.size();
   // Small items are counted a few at a time, since the lane may be slow to take them.
   uncounted_bytes_ += encoded_.size();

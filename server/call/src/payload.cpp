@@ -121,7 +121,7 @@ Status Payload::make_reply(const Invocation& invocation) {
   }
   Buffer reply;
   try {
-    if (Status s = encode(value, reply); !s.ok()) return s;
+    if (Status s = encode(value, reply, reply_lead); !s.ok()) return s;
   } catch (const std::bad_alloc&) {
     return out_of_memory();
   }
@@ -133,10 +133,10 @@ Status Payload::make_reply(const Invocation& invocation) {
   return {};
 }
 
-Status Payload::encode(const void* value, Buffer& message) {
+Status Payload::encode(const void* value, Buffer& message, std::size_t lead) {
   replied_ = true;
   const CallerLink::Scope scope(link_);
-  Status status = encode_message(*codecs_.reply, value, compress_replies, message);
+  Status status = encode_message(*codecs_.reply, value, compress_replies, message, lead);
   if (status.ok()) route_.reply_size.note(message.size());
   const bool is_bare =
       codecs_.format == Format::json || codecs_.format == Format::json_with_int64_strings;

@@ -5,6 +5,18 @@
 namespace byname::detail {
 namespace {
 
+/// A field's key, and its length as a varint of five bytes, whatever its value.
+constexpr std::size_t field_head_size = 6;
+/// For the heads of `PipeReply.replies`, and of the result within it.
+constexpr std::size_t lead_for_batch = 2 * field_head_size;
+
+void write_field_head(char* head, unsigned number, std::size_t length) {
+  constexpr unsigned length_delimited = 2;
+  *head++ = static_cast<char>(number << 3U | length_delimited);
+  for (int byte = 0; byte < 4; ++byte, length >>= 7U) *head++ = static_cast<char>(length | 0x80U);
+  *head = static_cast<char>(length);
+}
+
 std::shared_ptr<Origin> origin_of(Call& carrier, const v1::CallRequest& request) {
   if (request.metadata.empty()) return carrier.origin();
   auto origin = Origin::make(carrier.origin()->peer);
@@ -57,6 +69,7 @@ void CarriedCall::start(Call& carrier, const v1::CallRequest& request, Clock::du
   const Result<Call*> call = open_carried(carrier, request, format_, waited, pipe, *this);
   if (!call.ok()) return refuse(tag_, call.status());
   call_ = *call;
+  call_->payload().reply_lead = lead_for_batch;
   if (call_->signature().client_streams) return call_->begin();
   call_->run(request.json.value_or(request.protobuf));
 }
@@ -94,7 +107,7 @@ void CarriedCall::on_finish(Outcome& outcome) {
 
 std::string_view CarriedCall::result() const {
   // A stream of replies ends with none.
-  return reply_.view().substr(std::min(reply_.size(), message_prefix_size));
+  return reply_.view().substr(std::min(reply_.size(), message_prefix_size + lead_for_batch));
 }
 
 std::size_t CarriedCall::reply_bytes() const {
@@ -117,6 +130,24 @@ void CarriedCall::refuse_reply(Status reason) {
   status_ = std::move(reason);
   reply_ = {};
   metadata_ = {};
+}
+
+Buffer CarriedCall::take_as_batch(bool compressed) {
+  constexpr unsigned replies_field = 1;
+  const unsigned result_field = format_ == Format::json ? 6 : 5;
+  const std::size_t result_size = result().size();
+  Buffer message = std::move(reply_);
+  v1::CallReply the_rest;
+  fill(the_rest);
+  // Never destroyed: a server's thread may outlive main.
+  static const Codec* const codec = protobuf_codec(type_of<v1::CallReply>()).release();
+  codec->encode(&the_rest, message).check();
+  const std::size_t size = message.size() - message_prefix_size;
+  write_message_prefix(message.data(), size, compressed);
+  char* const lead = message.data() + message_prefix_size;
+  write_field_head(lead, replies_field, size - field_head_size);
+  write_field_head(lead + field_head_size, result_field, result_size);
+  return message;
 }
 
 void CarriedCall::fill(v1::CallReply& reply) const {

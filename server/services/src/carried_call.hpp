@@ -27,7 +27,10 @@ class CarriedCall : private CallObserver {
   bool answered() const { return call_ == nullptr; }
   /// Once answered. The reply's views point into this.
   const Status& status() const { return status_; }
+  std::string_view result() const;
   void fill(v1::CallReply& reply) const;
+  /// A `PipeReply` of this reply alone, with its prefix, made around the result without copying it.
+  Buffer take_as_batch(bool compressed);
   /// No less than the reply takes in a batch.
   std::size_t reply_bytes() const;
   /// Puts an error in place of a reply that cannot be sent.
@@ -45,7 +48,6 @@ class CarriedCall : private CallObserver {
 
  private:
   void on_finish(Outcome& outcome) override;
-  std::string_view result() const;
 
   Call* call_ = nullptr;
   std::uint64_t tag_ = 0;

@@ -171,7 +171,8 @@ def test_large_pipe_replies_come_in_batches_that_a_client_accepts(server):
     pipe.send(*(by_name(tag, "t.Calls.zeros", 1 << 20) for tag in range(12)))
     pipe.outbox.close()
     batches = list(pipe.stream)
-    assert sum(len(batch.replies) for batch in batches) == 12
+    assert sorted((reply.tag, reply.json) for batch in batches for reply in batch.replies) == [
+        (tag, json.dumps("0" * (1 << 20))) for tag in range(12)]
     assert max(batch.ByteSize() for batch in batches) < 4 << 20
 
 

@@ -30,6 +30,7 @@ struct PipeOutlet::Flush final : Task, Pooled {
 
 PipeOutlet::PipeOutlet(Call& carrier, bool paced, Signal& progress)
     : channel_(*carrier.channel()),
+      payload_(carrier.payload()),
       lane_(carrier.lane()),
       paced_(paced),
       progress_(progress),
@@ -171,6 +172,11 @@ void PipeOutlet::send_batch() {
 }
 
 void PipeOutlet::put_replies() {
+  // So large a reply is alone in its batch, and `announce` has sent all else that there is to say.
+  if (!answered_.empty() && answered_.front().result().size() > max_batch_bytes &&
+      payload_.format() == Format::protobuf) {
+    return channel_.put_encoded(answered_.front().take_as_batch(payload_.compress_replies));
+  }
   for (const PipeCall& call : answered_) call.fill(batch_.replies.emplace_back());
   put_batch();
 }

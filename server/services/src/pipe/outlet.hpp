@@ -54,6 +54,7 @@ class PipeOutlet {
   void put_batch();
 
   Channel& channel_;
+  const Payload& payload_;
   Lane& lane_;
   const bool paced_;
   Signal& progress_;

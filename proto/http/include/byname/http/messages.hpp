@@ -53,12 +53,12 @@ inline void drop_message_prefix(Buffer& message) {
   std::memmove(message.data(), message.data() + message_prefix_size, message.size());
 }
 
-/// Makes `message` the encoding of `value`, with its prefix.
+/// Makes `message` the encoding of `value`, with its prefix. It begins with `lead` unset bytes.
 inline Status encode_message(const Codec& codec, const void* value, bool compressed,
-                             Buffer& message) {
+                             Buffer& message, std::size_t lead = 0) {
   message.set_size(0);
-  message.reserve(message_prefix_size);
-  message.set_size(message_prefix_size);
+  message.reserve(message_prefix_size + lead);
+  message.set_size(message_prefix_size + lead);
   Status status = codec.encode(value, message);
   const std::size_t length = message.size() - message_prefix_size;
   if (length > max_output_bytes) return {Code::resource_exhausted, "the reply is over 2 GiB"};

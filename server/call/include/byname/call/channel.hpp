@@ -24,6 +24,8 @@ class Channel final : public BlockingStream, public Pooled {
 
   /// Encodes and queues an item, room or not. Throws `Error` if it cannot travel.
   void put(const void* item);
+  /// The same for an item that is encoded already, with its prefix.
+  void put_encoded(Buffer message);
   bool write_blocking(const void* item) override;
   /// These two are also true once the channel is closed.
   bool has_room() const;
@@ -73,6 +75,7 @@ class Channel final : public BlockingStream, public Pooled {
   void close(const Status& reason);
 
  private:
+  void queue_encoded();
   bool is_behind() const;
   void count_queued_input();
 

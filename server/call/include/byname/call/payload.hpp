@@ -49,11 +49,13 @@ class Payload {
 
   /// Also gives the size of the message, once it is inflated.
   Status decode_item(Message& message, void* item);
-  Status encode(const void* value, Buffer& message);
+  Status encode(const void* value, Buffer& message, std::size_t lead = 0);
   bool has_replied() const { return replied_; }
 
   bool request_compressed = false;
   bool compress_replies = false;
+  /// Unset bytes that begin the reply, for a transport that wraps it where it lies.
+  std::uint8_t reply_lead = 0;
 
  private:
   Status decode(Message& message, void* value, std::size_t& value_bytes);
