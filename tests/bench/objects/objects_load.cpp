@@ -1,0 +1,77 @@
+// The C++ client's side of objects_work_server:
+//   objects_load named|reference|chain|callback SECONDS ADDRESS   see `time_blocking_calls`
+//   objects_load churn SECONDS ADDRESS   prints the objects made, called once and released
+//   objects_load hold COUNT ADDRESS      has that many objects alive at once
+
+#include <byname/client.hpp>
+#include <deque>
+
+#include "bench/timed_calls.hpp"
+
+namespace {
+
+using namespace bench;
+using byname::Client;
+using byname::Remote;
+
+Adder adder(std::string_view way, const Client& client) {
+  if (way == "named") {
+    return [&](std::int64_t n) { return client.call<std::int64_t>("bench.Work.add", n, addend); };
+  }
+  if (way == "reference") {
+    return [number = client.call<Remote>("bench.Work.make", addend)](std::int64_t n) {
+      return number.call<std::int64_t>("plus", n);
+    };
+  }
+  if (way == "chain") {
+    return [&](std::int64_t n) {
+      auto first = client.call_async<Remote>("bench.Work.make", n);
+      auto second = first->call_async<Remote>("copy");
+      return second->call<std::int64_t>("plus", addend);
+    };
+  }
+  return [&](std::int64_t n) {
+    return client.call<std::int64_t>("bench.Work.apply", n,
+                                     [](std::int64_t value) { return value + addend; });
+  };
+}
+
+std::int64_t churn(const Client& client, Clock::time_point end) {
+  constexpr std::size_t in_flight = 256;
+  const auto make = client.resolve<Remote(std::int64_t)>("bench.Work.make");
+  std::deque<byname::Future<std::int64_t>> sums;
+  std::int64_t made = 0;
+  for (std::int64_t answered = 0; made == 0 || !sums.empty(); sums.pop_front()) {
+    while (sums.size() < in_flight && (made == 0 || Clock::now() < end)) {
+      sums.push_back(make.async(made++)->call_async<std::int64_t>("plus", addend));
+    }
+    check_sum(answered++, sums.front().get());
+  }
+  return made;
+}
+
+void hold(const Client& client, int count) {
+  constexpr int at_once = 1000;
+  std::vector<std::vector<Remote>> held;
+  for (int made = 0; made < count; made += at_once) {
+    held.push_back(client.call<std::vector<Remote>>("bench.Work.make_many", at_once));
+  }
+  for (const std::vector<Remote>& some : held) {
+    check_sum(0, some.at(at_once - 1).call<std::int64_t>("plus", addend));
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 4) return 2;
+  const std::string_view job = argv[1];
+  const Client client(argv[3]);
+  if (job == "hold") {
+    hold(client, std::stoi(argv[2]));
+  } else if (job == "churn") {
+    std::cout << churn(client, after_seconds(argv[2])) << '\n';
+  } else {
+    time_blocking_calls(adder(job, client), 1, after_seconds(argv[2]));
+  }
+}

@@ -1,0 +1,1 @@
+byname_benchmark(shapes_echo byname::server byname::client)
