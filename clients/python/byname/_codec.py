@@ -3,12 +3,14 @@
 import abc
 import operator
 import reprlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from ._schema import WireField
 
 Reader = Callable[[Any], Any]
+#: From this many structs or tuples on, a list is quicker to convert a member at a time.
+MANY = 16
 
 
 class Mismatch(Exception):
@@ -86,6 +88,10 @@ class Codec(abc.ABC):
         """A function that lifts the field `key` of a message."""
         get, lift = operator.attrgetter(key), self.lift
         return lambda message: lift(get(message))
+
+    def read_all(self, key: str, messages: Sequence[Any]) -> Iterable[Any]:
+        """Lifts the field `key` of each message."""
+        return self.lift_all(list(map(operator.attrgetter(key), messages)))
 
     def mismatch(self, value: Any, hint: str = "") -> Mismatch:
         return Mismatch(f"expected {self.name}{hint}, got {show(value)}")

@@ -1,15 +1,18 @@
 """Codecs of lists, maps, optionals and tuples."""
 
 import array
+import contextlib
+import itertools
+import operator
 import struct
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from ._codec import Codec, Mismatch, Reader, show, unboxed
+from ._codec import MANY, Codec, Mismatch, Reader, show, unboxed
 from ._errors import DataLoss
 from ._free_json import Json
-from ._scalars import Void
+from ._scalars import Plain, Void
 from ._schema import Schema
 from ._values import Some
 
@@ -31,8 +34,14 @@ class Wrapper(Codec):
     def lower(self, value: Any) -> dict[str, Any]:
         return {"f1": self.inner.lower(value)}
 
+    def lower_all(self, values: Collection[Any]) -> Collection[Any]:
+        return [{"f1": lowered} for lowered in self.inner.lower_all(values)]
+
     def lift(self, wire: Any) -> Any:
         return self._read(wire)
+
+    def lift_all(self, wires: Sequence[Any]) -> list[Any]:
+        return list(map(self._read, wires[:]))
 
 
 def as_element(codec: Codec, schema: Schema) -> Codec:
@@ -62,6 +71,15 @@ class List(Codec):
         if self._length and len(value) != self._length:
             raise Mismatch(f"expected {self._length} elements, got {len(value)}")
         return self._element.lower_all(value)
+
+    def lower_all(self, values: Collection[Any]) -> Collection[Any]:
+        """Many short lists of plain values are checked together."""
+        if (isinstance(self._element, Plain) and self.wire_type == self._element.wire_type
+                and set(map(type, values)) == {list}
+                and (not self._length or set(map(len, values)) == {self._length})
+                and self._element.needs_no_lowering(list(itertools.chain.from_iterable(values)))):
+            return values
+        return super().lower_all(values)
 
     def lift(self, wire: Sequence[Any]) -> list[Any]:
         return self._element.lift_all(wire)
@@ -125,6 +143,22 @@ class Tuple(Codec):
             raise mismatch.within(f"[{len(lowered)}]")
         return lowered
 
+    def lower_all(self, values: Collection[Any]) -> Collection[Any]:
+        """Many tuples are checked a part at a time. If one fails, the other way says where."""
+        if (len(values) >= MANY and self._parts and set(map(type, values)) <= {tuple, list}
+                and set(map(len, values)) == {len(self._parts)}):
+            with contextlib.suppress(Mismatch):
+                return self.lower_columns([list(map(operator.itemgetter(at), values))
+                                           for at in range(len(self._parts))])
+        return super().lower_all(values)
+
+    def lower_columns(self, columns: Sequence[list[Any]]) -> list[dict[str, Any]]:
+        lowered = [part.lower_all(column) for (_, part), column in zip(self._parts, columns)]
+        if len(lowered) == 2:
+            return [{"f1": first, "f2": second} for first, second in zip(*lowered)]
+        keys = [key for key, _ in self._parts]
+        return [dict(zip(keys, row)) for row in zip(*lowered)]
+
     def lift(self, wire: Any) -> tuple[Any, ...]:
         return tuple([read(wire) for read in self._readers])
 
@@ -132,7 +166,7 @@ class Tuple(Codec):
         if not self._readers:
             return super().lift_all(wires)
         messages = wires[:]
-        return list(zip(*(map(read, messages) for read in self._readers)))
+        return list(zip(*(part.read_all(key, messages) for key, part in self._parts)))
 
 
 class Map(Codec):
@@ -152,6 +186,9 @@ class Map(Codec):
             return self._entry.lower_all(value)
         if not isinstance(value, Mapping):
             raise self.mismatch(value)
+        if len(value) >= MANY:
+            with contextlib.suppress(Mismatch):
+                return self._entry.lower_columns([list(value), list(value.values())])
         lower_key, lower_value = self._key.lower, self._value.lower
         entries = []
         try:
@@ -192,6 +229,9 @@ class Optional(Codec):
     def lift(self, wire: Any) -> Any:
         value = self._element.lift(wire)
         return Some(value) if self._wraps and (value is None or type(value) is Some) else value
+
+    def read_all(self, key: str, messages: Sequence[Any]) -> Iterable[Any]:
+        return map(self.reader(key), messages)
 
     def reader(self, key: str) -> Reader:
         lift = self.lift if self._wraps else self._element.lift

@@ -8,14 +8,12 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ._codec import Codec, Mismatch, Reader, show, unboxed
+from ._codec import MANY, Codec, Mismatch, Reader, show, unboxed
 from ._names import Spellings, folded, python_name, python_names
 from ._schema import Schema, WireField
 from ._values import Variant
 
 
-#: From this many structs on, a list is quicker to convert a member at a time.
-_MANY = 16
 #: A name that a message's field can have, and that hides none of the message's own attributes.
 _FIELD_NAME = re.compile(r"(?!self$)[a-z][a-z0-9_]*")
 
@@ -94,7 +92,7 @@ class Struct(Codec):
 
     def lower_all(self, values: Collection[Any]) -> Collection[Any]:
         """Where many structs give the same members, each member's values are checked together."""
-        kinds = set(map(type, values)) if len(values) >= _MANY else None
+        kinds = set(map(type, values)) if len(values) >= MANY else None
         if kinds not in ({dict}, {self._record}):
             return super().lower_all(values)
         rows = list(values if kinds == {dict} else map(vars, values))
@@ -116,7 +114,7 @@ class Struct(Codec):
         return self._record(*[read(wire) for read in self._readers])
 
     def lift_all(self, wires: Sequence[Any]) -> list[Any]:
-        if len(wires) < _MANY or not self._readers:
+        if len(wires) < MANY or not self._readers:
             return super().lift_all(wires)
         messages = wires[:]
         return list(map(self._record, *(map(read, messages) for read in self._readers)))

@@ -32,10 +32,11 @@ class Plain(Codec, abc.ABC):
         """Whether values of the native class need no more checking."""
         return True
 
+    def needs_no_lowering(self, values: Collection[Any]) -> bool:
+        return set(map(type, values)) == {self.native[0]} and self.all_fit(values)
+
     def lower_all(self, values: Collection[Any]) -> Collection[Any]:
-        if set(map(type, values)) == {self.native[0]} and self.all_fit(values):
-            return values
-        return super().lower_all(values)
+        return values if self.needs_no_lowering(values) else super().lower_all(values)
 
     def lift(self, wire: Any) -> Any:
         return wire

@@ -228,6 +228,16 @@ def test_long_lists_of_structs_match_short_ones(echo):
         assert back == [echo.items([row])[0] for row in rows] == echo.items(back)
 
 
+def test_long_maps_and_lists_of_lists_come_back_the_same(echo):
+    item_class = type(echo.items([{}])[0])
+    sent = {"lists": [list(range(n % 3)) for n in range(40)],
+            "shelves": {str(n): [item_class("a", n, None)] for n in range(40)},
+            "sparse": {n: None if n % 2 else n / 2 for n in range(40)},
+            "by_pair": {(3, n): {"a": b"b"} for n in range(40)}}
+    back = vars(echo.nested(sent))
+    assert {name: back[name] for name in sent} == sent
+
+
 def test_keys_that_python_would_merge_are_an_error(echo):
     with pytest.raises(byname.DataLoss, match="equal in Python"):
         echo.close_times()
@@ -282,6 +292,8 @@ def test_many_dicts_mean_what_one_does_and_are_left_unchanged(client, key):
     ("widths", "1", "value: expected variant<int32, int64>, got '1'"),
     ("choice", Variant("Iten"), "value: unknown alternative 'Iten'; did you mean 'Item'?"),
     ("choice", {"sku": 1}, "value.Item.sku: expected string, got 1"),
+    ("nested", {"lists": [[1]] * 20 + [[1, 2 ** 31]]}, "value.lists[20][1]: expected int32"),
+    ("nested", {"sparse": {**dict.fromkeys(range(20)), 7: "a"}}, "value.sparse[7]: expected"),
     ("nested", {"fixed": []}, "value.fixed: expected 2 elements, got 0"),
     ("nested", {"shelves": {"a": [{"note": 1}]}}, "value.shelves['a'][0].note: expected string"),
     ("nested", {"parts": ([math.nan, 1e39], None, 1, None)}, "value.parts[0][1]: expected float"),
