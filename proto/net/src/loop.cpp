@@ -107,7 +107,6 @@ void Loop::run() {
   Pacer pacer(&thread_cpu_time);
   Poller poller(Poller::Side::server);
   poller_ = &poller;
-  int hurried = 0;
   for (bool caught_up = true;;) {
     std::unique_lock alone = keep_visitors_out();
     const Rest rest = run_round();
@@ -118,8 +117,7 @@ void Loop::run() {
       relief_->dismiss();
       return std::promise(std::move(reactor_->ended)).set_value();
     }
-    if (rest == Rest::none && !watched_.empty() && ++hurried <= most_hurried_rounds) continue;
-    hurried = 0;
+    if (hurries(rest)) continue;
     if (!caught_up) stop_watching();
     caught_up = (caught_up && wait(rest, pacer, poller)) || poll();
   }
@@ -140,6 +138,13 @@ Rest Loop::run_round(Task* newest) {
   }
   wake_for_next_timer();
   return inbox_->begin_rest(habits_.takes_visits ? Rest::sleep : rest);
+}
+
+bool Loop::hurries(Rest rest) {
+  if (rest == Rest::none && !watched_.empty() && ++hurried_rounds_ <= most_hurried_rounds)
+    return true;
+  hurried_rounds_ = 0;
+  return false;
 }
 
 bool Loop::poll() {
@@ -276,6 +281,7 @@ bool Loop::run_rounds_until(FunctionRef<bool()> done) {
     const Rest rest = run_round();
     is_done = done();
     if (is_done || !end.is_linked()) break;
+    if (hurries(rest)) continue;
     if (rest == Rest::none) {
       stop_watching();
     } else if (!habits_.polls) {

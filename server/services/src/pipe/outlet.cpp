@@ -45,6 +45,7 @@ PipeOutlet::PipeOutlet(Call& carrier, bool paced, Signal& progress)
   };
   callbacks_ = std::make_shared<CallbackLine>(lane_.loop().inbox(), on_outgoing,
                                               lane_.options().stall_timeout);
+  batch_.max_request_bytes = lane_.options().max_message_bytes;
   send_soon();
 }
 
@@ -197,7 +198,7 @@ void PipeOutlet::announce(std::size_t bytes) {
 void PipeOutlet::put_batch() {
   channel_.put(&batch_);
   batch_.replies.clear();
-  batch_.credit = batch_.next_bytes = 0;
+  batch_.credit = batch_.next_bytes = batch_.max_request_bytes = 0;
   batch_.ping = false;
 }
 

@@ -116,6 +116,8 @@ class Loop {
   void run();
   std::unique_lock<std::mutex> keep_visitors_out();
   void leave_round(std::unique_lock<std::mutex> alone);
+  /// Whether the next round should follow with no look for input.
+  bool hurries(Rest rest);
   /// Runs a round's worth of the handlers that are ready. False if there may be more.
   bool poll();
   /// True if it ended with input from a watched source, while the reactor had nothing.
@@ -143,6 +145,7 @@ class Loop {
   TaskList after_round_;
   const std::shared_ptr<Relief> relief_ = std::make_shared<Relief>();
   std::uint64_t work_at_last_sleep_ = 0;
+  int hurried_rounds_ = 0;
   bool had_brief_input_ = false;
   /// Of the thread that has the loop.
   Poller* poller_ = nullptr;
