@@ -4,9 +4,34 @@
 #include <byname/testing.hpp>
 #include <filesystem>
 
-#include "outcome_of.hpp"
+namespace kit_test {
+
+struct Tally {
+  int total = 0;
+  int add(int amount) { return total += amount; }
+};
+
+}  // namespace kit_test
+
+template <>
+struct byname::Describe<kit_test::Tally> {
+  static void describe(Object<kit_test::Tally>& type) {
+    type.name("t.Tally");
+    type.def("add", &kit_test::Tally::add, arg("amount"));
+  }
+};
 
 namespace {
+
+/// The `Error` that `action` throws, or success.
+inline byname::Status outcome_of(const std::function<void()>& action) {
+  try {
+    action();
+    return {};
+  } catch (const byname::Error& error) {
+    return error;
+  }
+}
 
 class Kit : public testing::Test {
  protected:
@@ -60,6 +85,28 @@ TEST_F(Kit, StreamsWorkAndOneLeftOpenEndsWithTheServer) {
   EXPECT_EQ(stream.read(), 42);
   server.reset();
   EXPECT_FALSE(outcome_of([&] { stream.read(); }).ok());
+}
+
+TEST_F(Kit, ObjectsAndCallbacksWorkAndInterceptorsSeeAnObjectsCalls) {
+  registry_.expose("t.Tallies", byname::Functions()
+                                    .def("make", [] { return kit_test::Tally(); })
+                                    .def("ask", [](const std::function<int(int)>& answer) {
+                                      return answer(20);
+                                    }));
+  byname::Options options;
+  options.interceptors = {{.before = [](byname::Context& call, byname::Value arguments) {
+    if (call.method() != "t.Tally.add") return byname::Status();
+    if (call.caller()->name != "ann") return byname::Status(byname::Code::permission_denied, "no");
+    return arguments.field("amount")->set_int(10 * *arguments.field("amount")->get_int());
+  }}};
+  byname::TestServer server(registry_, options);
+  const byname::Client ann = server.client_as({"ann", {}});
+  const auto tally = ann.call<byname::Remote>("t.Tallies.make");
+  EXPECT_EQ(tally.call<int>("add", 1), 10);
+  EXPECT_EQ(tally.call<int>("add", 2), 30);
+  const auto bobs = server.client_as({"bob", {}}).call<byname::Remote>("t.Tallies.make");
+  EXPECT_EQ(outcome_of([&] { bobs.call("add", 1); }).code(), byname::Code::permission_denied);
+  EXPECT_EQ(ann.call<int>("t.Tallies.ask", [](int n) { return n + 1; }), 21);
 }
 
 TEST_F(Kit, ItWorksInAFolderWithALongNameAndLeavesNothingThere) {

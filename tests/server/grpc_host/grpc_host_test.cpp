@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 #include <grpc/testing/test.grpc.pb.h>
+#include <prometheus/counter.h>
+#include <prometheus/registry.h>
 
 #include "support/hosting_server.hpp"
 #include "support/servers/grpc_fixture/test_service.hpp"
@@ -38,6 +40,13 @@ TEST(GrpcHost, ServesBesideAGeneratedServiceWhichWinsItsOwnNames) {
   EXPECT_THAT(
       server.host.metrics_text(),
       HasSubstr(R"(byname_calls_total{method="grpc.testing.TestService.EmptyCall",code="OK"} 1)"));
+}
+
+TEST(GrpcHost, ServesTheProgramsOwnMetrics) {
+  byname::Registry registry;
+  const byname::GrpcHost host(registry);
+  prometheus::BuildCounter().Name("orders_total").Register(host.metrics()).Add({}).Increment(3);
+  EXPECT_THAT(host.metrics_text(), HasSubstr("\norders_total 3\n"));
 }
 
 std::optional<byname::Caller> by_token(const byname::GrpcHost::Credentials& credentials) {

@@ -137,6 +137,13 @@ awaitable<void> pause_briefly() {
   co_await timer.async_wait(boost::asio::use_awaitable);
 }
 
+void wait_for_go(Context& call) {
+  journal.note(call, "ran");
+  const std::string go = std::string(*call.metadata("key")) + " go";
+  while (journal.read(go).empty()) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  journal.note(call, "returned");
+}
+
 byname::Functions failures() {
   return byname::Functions()
       .def(
@@ -190,16 +197,8 @@ byname::Functions calls() {
              co_await pause_briefly();
              co_return call.local<Trail>().names + " " + first + " " + scope_names;
            })
-      .def(
-          "outlast",
-          [](Context& call) {
-            journal.note(call, "ran");
-            const std::string go = std::string(*call.metadata("key")) + " go";
-            while (journal.read(go).empty())
-              std::this_thread::sleep_for(std::chrono::milliseconds(2));
-            journal.note(call, "returned");
-          },
-          byname::concurrent)
+      .def("outlast", &wait_for_go, byname::concurrent)
+      .def("hold_turn", &wait_for_go)
       .def("sum",
            [](Context& call, byname::Source<int> in) -> awaitable<int> {
              journal.note(call, "ran");

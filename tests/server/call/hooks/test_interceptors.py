@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from wire import Wire, framed, post
 
 ECHO = "hooks.Calls.echo"
@@ -91,11 +90,18 @@ def test_each_call_of_a_batch_is_seen_and_counted(hooks_server_with):
     assert server.metric("hooks_seen_total") == before + 5
 
 
-@pytest.mark.parametrize("order, code", [("shorten", "OK"), ("refuse", "RESOURCE_EXHAUSTED")])
-def test_calls_that_wait_for_memory_are_seen_too(hooks_server_with, key, order, code):
-    server = hooks_server_with("asio", "--max-held-bytes", "4MiB", "--max-message-bytes", "256KiB")
+def test_calls_that_wait_undecoded_for_memory_are_seen_before_they_run(hooks_server_with, key):
+    server = hooks_server_with("asio", "--max-held-bytes", "64KiB")
     wire = Wire(server.address)
-    calls = [wire.start(ECHO, ("key", key), ("b", order), text="x" * 30_000) for _ in range(60)]
-    assert {call.wait().code for call in calls} == {code}
-    assert code != "OK" or {call.result for call in calls} == {"short"}
-    assert server.events(key).count(f"a after {code}") == 60
+    wire.start("hooks.Calls.hold_turn", ("key", key))
+    server.events(key, 3)
+    large = wire.start(ECHO, ("key", f"{key} large"), text="x" * 30_000)
+    wire.wait_for(lambda: server.events(f"{key} large"))
+    changed = wire.start(ECHO, ("key", f"{key} changed"), ("b", "shorten"), text="long")
+    refused = wire.start(ECHO, ("key", f"{key} refused"), ("a", "refuse"), text="long")
+    wire.wait_for(lambda: server.metric("byname_queued_calls") == 3)
+    assert server.events(f"{key} changed") == []
+    server.ask("hooks.Journal.note", key=f"{key} go")
+    assert changed.result == "short" and len(large.result) == 30_000
+    assert refused.wait().code == "RESOURCE_EXHAUSTED" and "byname-not-started" in refused.headers
+    assert server.events(f"{key} refused") == [f"a before {ECHO}", "a after RESOURCE_EXHAUSTED"]
