@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(byname VERSION 0.1.0 LANGUAGES C CXX
+project(byname VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Serves plain C++ objects over gRPC and JSON-RPC")
 
 option(BYNAME_EXAMPLES "Build byname-demo and the other examples" ${PROJECT_IS_TOP_LEVEL})

@@ -11,7 +11,6 @@ import pytest
 from server_process import BUILD, ROOT, SANITIZED, ServerProcess
 
 README = (ROOT / "README.md").read_text()
-ITEM = {"sku": "A1", "count": 3, "note": None}
 
 
 def run(*command, **options):
@@ -48,9 +47,9 @@ def test_the_readme_commands_work_against_the_example_built_with_find_package(pr
             return run(line.replace("50051", port), shell=True, env=env)
 
         run("byname", "call", server.address, "shop.Inventory.restock", "A1", "3", env=env)
-        assert json.loads(readme_command("curl --json '{\"sku\"")) == ITEM
-        assert json.loads(readme_command("byname call")) == 6
-        assert readme_command("python3 -c") == "Item(sku='A1', count=6, note=None)\n"
+        assert json.loads(readme_command("curl --json '{\"sku\"")) == 4
+        assert json.loads(readme_command("byname call")) == 7
+        assert readme_command("python3 -c") == "8\n"
 
 
 def test_the_package_has_the_dispatcher_proto_and_light_public_headers(prefix):
