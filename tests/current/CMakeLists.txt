@@ -19,3 +19,4 @@ foreach(room IN LISTS rooms)
 endforeach()
 
 add_subdirectory(reflect)
+add_subdirectory(tracing)
