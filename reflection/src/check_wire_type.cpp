@@ -115,8 +115,10 @@ std::string check_one(Type type) {
   if (data.object_class != nullptr && !is_dotted_name(data.name)) {
     return "its name is not identifiers joined by dots; choose one with type.name(...)";
   }
-  if (!data.is_overlay && data.construct == nullptr) {
-    return "it has no default constructor; if it is an abstract base, list its subtypes";
+  if (!data.is_overlay && data.construct == nullptr) return "it has no default constructor";
+  if (data.is_pointer && data.element && data.element.data().construct == nullptr) {
+    return data.element.name() +
+           " has no default constructor; if it is an abstract base, list its subtypes";
   }
   if (data.kind == Kind::list && data.length == 0 &&
       type.access<ListAccess>().style() == ListAccess::Style::array) {

@@ -29,6 +29,8 @@ struct Abstract { virtual ~Abstract() = default; virtual void run() = 0; int siz
 BOOST_DESCRIBE_STRUCT(Abstract, (), (size))
 struct Fixed { const int id = 0; };
 BOOST_DESCRIBE_STRUCT(Fixed, (), (id))
+struct Concrete : Abstract { void run() override; };
+BOOST_DESCRIBE_STRUCT(Concrete, (Abstract), ())
 struct Handle;
 enum class Bare { one };
 struct Tags : std::vector<std::string> {};
@@ -44,6 +46,8 @@ def function(signature, *extras):
 
 CASES = [
     (function("void(Other)"), "this type is not supported"),
+    ("TypeData data; Struct<Fixed>(data).subtypes<>()", "needs a virtual destructor"),
+    ("TypeData data; Struct<Concrete>(data).subtypes<Abstract>()", "must derive publicly"),
     (function("void(Stray)"), "in the type's own namespace"),
     (function("long double()"), "this type is not supported"),
     (function("int*()"), "this raw pointer, array or reference cannot travel"),

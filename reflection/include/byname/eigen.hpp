@@ -138,19 +138,15 @@ struct ParameterTraits<P> : ParameterTraits<ViewedBy<P>&> {
   static constexpr bool only_read = false;
   static constexpr bool refers_to_temporary = std::is_reference_v<P>;
 
-  /// Lets a reference of any kind bind to the view, which lasts until the method returns.
-  struct Lent {
+  struct Made {
+    explicit Made(ViewedBy<P>& matrix) : view(EigenView<View>::of(matrix)) {}
     View view;
-    operator P&&() { return static_cast<P&&>(view); }
   };
 
-  static auto fetch(Invocation& invocation, std::size_t position) {
-    auto& matrix = as<std::remove_const_t<ViewedBy<P>>>(invocation.slots[position]);
-    if constexpr (std::is_same_v<P, View&>) {
-      return Lent{EigenView<View>::of(matrix)};
-    } else {
-      return EigenView<View>::of(matrix);
-    }
+  /// As a default argument, `room` lasts until the thunk has stored the result, which may be an
+  /// expression that refers to the view.
+  static P&& fetch(Invocation& invocation, std::size_t position, std::optional<Made>&& room = {}) {
+    return static_cast<P&&>(room.emplace(as<ViewedBy<P>>(invocation.slots[position])).view);
   }
 };
 

@@ -10,8 +10,11 @@ using byname::arg, byname::Value;
 
 struct Work {
   std::int64_t add(std::int64_t a, std::int64_t b) { return a + b; }
-  /// A string by value goes through a frame and a thunk, as every call from the network does.
-  std::int64_t restock(std::string sku, std::int64_t count = 1) { return std::ssize(sku) * count; }
+  /// A string that may be moved from goes through a frame and a thunk, as every call from the
+  /// network does.
+  std::int64_t restock(std::string&& sku, std::int64_t count = 1) {
+    return std::ssize(sku) * count;
+  }
 };
 
 double nanoseconds(const byname::Handle& method, std::initializer_list<Value> arguments) {

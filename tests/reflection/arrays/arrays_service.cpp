@@ -78,10 +78,16 @@ Functions eigen_methods() {
   };
   const auto sum = [](Eigen::Map<const VectorXd> value) { return value.sum(); };
   const auto negate = [](Eigen::Ref<VectorXd> value) { value = -value; };
-  const auto transposed = [](const MatrixXd& value) { return value.transpose(); };
+  const auto clear = [](Eigen::Ref<VectorXd>& value) { value.setZero(); };
+  const auto last = [](const Eigen::Map<const MatrixXd, 0, Eigen::OuterStride<>>& value) {
+    return value.rightCols(std::min<Eigen::Index>(value.cols(), 1));
+  };
+  const auto transposed = [](const Eigen::Ref<const MatrixXd>& value) { return value.transpose(); };
   return methods.def("top_right", corner, arg("value"))
       .def("sum", sum, arg("value"))
       .def("negate", negate, byname::inout("value"))
+      .def("clear", clear, byname::inout("value"))
+      .def("last_column", last, arg("value"))
       .def("transposed", transposed, arg("value"));
 }
 

@@ -68,6 +68,8 @@ def test_a_shape_that_is_not_its_data_is_refused(channel):
     ("Eigen.top_right", "[[1,2,3],[4,5,6]]", "3"),
     ("Eigen.sum", "[1,2,3]", "6"),
     ("Eigen.negate", "[1,-2]", '{"value":[-1,2]}'),
+    ("Eigen.clear", "[1,-2]", '{"value":[0,0]}'),
+    ("Eigen.last_column", "[[1,2,3],[4,5,6]]", "[[3],[6]]"),
     ("Eigen.transposed", "[[1,2,3],[4,5,6]]", "[[1,4],[2,5],[3,6]]"),
     ("Eigen.matrix3", "[[1,2],[3,4]]",
      "INVALID_ARGUMENT: value: expected array<double, 3, 3>, got the shape (2, 2)"),
