@@ -15,9 +15,11 @@ const STRICTEST = ['--strict', '--noUncheckedIndexedAccess', '--exactOptionalPro
   '--noFallthroughCasesInSwitch', '--noPropertyAccessFromIndexSignature', '--erasableSyntaxOnly',
   '--verbatimModuleSyntax', '--declaration', '--target', 'es2022', '--module', 'nodenext'];
 
-/** Each module of checks, with its server and that server's flags. */
+/** The server for each module of checks. */
 const SUITES = {
-  calls: ['explorer_server'],
+  calls: 'explorer_server',
+  details: 'hooks_server',
+  objects: 'objects_server',
 };
 
 const folder = scratchFolder();
@@ -44,8 +46,8 @@ const site = await serve(({ url }, response) => {
   response.end(script ? readFileSync(folder + url) : '');
 });
 const servers = {};
-for (const [program, ...flags] of [...Object.values(SUITES), ['awkward_names_server']]) {
-  const server = servers[program] = await startProgram(program, '--allow-origin', site, ...flags);
+for (const program of [...Object.values(SUITES), 'awkward_names_server']) {
+  const server = servers[program] = await startProgram(program, '--allow-origin', site);
   if (program === 'explorer_server') await server.call('odd.Names.publish', '[true]');
   writeFileSync(`${folder}/${program}.ts`, byname('schema', server.address, '--typescript'));
 }
@@ -56,7 +58,7 @@ compile(...STRICTEST, ...readdirSync(folder).filter((name) => name.endsWith('.ts
 
 const page = await blankPage();
 await page.goto(site);
-const suites = await Promise.all(Object.entries(SUITES).map(async ([module, [program]]) =>
+const suites = await Promise.all(Object.entries(SUITES).map(async ([module, program]) =>
   ({ module, address: servers[program].address, ...await import(`${folder}/${module}.js`) })));
 const { connect } = await import(`${folder}/explorer_server.js`);
 const { address } = servers.explorer_server;
@@ -99,6 +101,30 @@ test('a token, headers and a timeout go with each call', async () => {
   await Lab.streams({}, { headers: { Team: 'blue' }, timeoutMs: Infinity, onHeaders });
   assert.deepEqual(seen, [['/v1/rpc/lab.Lab.streams', 'Bearer t0', 'red', '60000ms'],
     ['/v1/rpc/lab.Lab.streams', 'Bearer t1', 'blue', undefined], 'north']);
+});
+
+test('objects are renewed while they can be reached, and let Node.js end', async () => {
+  const brief = await startProgram('objects_server', '--object-lease', '3s');
+  const script = `
+    import { connect } from '${folder}/objects_server.js';
+    import { until } from '${folder}/expect.js';
+    const { Maker, Probe } = connect('${brief.address}').test;
+    const destroyed = [];
+    const hasGone = (label) => async () => {
+      gc();
+      destroyed.push(...await Probe.destroyed());
+      return destroyed.includes(label);
+    };
+    const child = await (await Maker.make({ start: 5, label: 'maker' })).child();
+    await Maker.make({ label: 'dropped' });
+    await until(hasGone('dropped'));
+    // One made later, and never renewed, shows when a lease has passed.
+    await fetch('${brief.url}rpc/test.Maker.make',
+      { method: 'POST', headers: { 'content-type': 'application/json' }, body: '[0,"late"]' });
+    await until(hasGone('late'));
+    console.log(await child.value());`;
+  assert.equal(execFileSync(process.execPath, ['--expose-gc', '--input-type=module'],
+    { input: script, encoding: 'utf8', timeout: 60_000 }), '5n\n');
 });
 
 const FAULTS = [

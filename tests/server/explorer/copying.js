@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { choose, field, openWithJson, startServer } from './harness.js';
-import { RUNNERS, compileCopied, copy } from './runners.js';
+import { RUNNERS, compileLater, copy } from './runners.js';
 import { AWKWARD, EVERYTHING } from './samples.js';
 
 const server = await startServer();
@@ -39,32 +39,21 @@ for (const { name, method, json, kept } of CASES) {
     for (const [language, runner] of Object.entries(RUNNERS)) {
       if (['curl', 'TypeScript'].includes(language) && method === 'gather') continue;
       const command = await copy(language);
-      await runner(command);
+      runner(command);
       await assertKept(kept, command);
     }
+    const program = await copy('C++');
+    compileLater(program, () => assertKept(kept, program));
   });
 }
 
 test('copied commands print a stream', async () => {
   await openWith('lab.Lab.count', '{"to":3}');
   for (const [language, runner] of Object.entries(RUNNERS)) {
-    const printed = await runner(await copy(language));
+    const printed = runner(await copy(language));
     assert.deepEqual(printed.match(/\d/g), ['1', '2', '3'], language);
   }
-});
-
-test('copied C++ compiles, and carries the same values', async () => {
-  const programs = [];
-  for (const { method, json } of [...CASES, { method: 'count', json: '{"to":3}' }]) {
-    await openWith(`lab.Lab.${method}`, json);
-    programs.push(await copy('C++'));
-  }
-  const runs = compileCopied(programs);
-  for (const [i, { kept }] of CASES.entries()) {
-    runs[i]();
-    await assertKept(kept, programs[i]);
-  }
-  assert.equal(runs.at(-1)(), '1\n2\n3\n');
+  compileLater(await copy('C++'), (printed) => assert.equal(printed, '1\n2\n3\n'));
 });
 
 test('arguments that the server would refuse are not copied as others', async () => {

@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { field, open, press, response, scratchFolder, startServer, useToken } from './harness.js';
-import { RUNNERS, copy } from './runners.js';
+import { RUNNERS, compileLater, copy } from './runners.js';
 
 const ADMIN = 'admin-0123456789abcdef';
 const GUEST = 'guest-0123456789abcdef';
@@ -76,6 +76,7 @@ test('over TLS the page calls with its token, and so do the commands that it wri
   for (const language of ['curl', 'byname', 'Python', 'TypeScript']) {
     assert.equal(RUNNERS[language](await copy(language), environment).trim(), '42', language);
   }
-  assert.match(await copy('C++'), /\{\.token = std::getenv\("BYNAME_TOKEN"\), \.tls = true\}/);
+  compileLater(await copy('C++'), (printed) => assert.equal(printed, '42\n'),
+    { ...environment, SSL_CERT_FILE: certificate });
   assert.match(await copy('grpcurl'), /^grpcurl -H "authorization/);
 });

@@ -15,8 +15,8 @@ const env = {
   PYTHONPATH: `${near('../../../clients/python')}:${near('../../support')}`,
   no_proxy: '127.0.0.1',
 };
-const run = (program, flags, input, more = {}) =>
-  execFileSync(program, flags, { input, env: { ...env, ...more }, encoding: 'utf8', stdio: 'pipe' });
+const run = (program, flags, input, more = {}) => execFileSync(program, flags,
+  { input, env: { ...env, ...more }, encoding: 'utf8', stdio: 'pipe' });
 const shell = (text, more) => run('sh', ['-c', text], '', more);
 
 export async function copy(language) {
@@ -24,7 +24,8 @@ export async function copy(language) {
   return copyFrom('Copy as');
 }
 
-const OPTIONS = { strict: true, target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ES2022, types: [] };
+const OPTIONS =
+  { strict: true, target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ES2022, types: [] };
 /** The compiler's own libraries, which take a second to read. */
 const libraries = new Map();
 
@@ -53,13 +54,24 @@ export const RUNNERS = {
   TypeScript: typescript,
 };
 
-/** Gives a function that runs each. They become one program, as each compilation takes seconds. */
-export function compileCopied(programs) {
-  const functions = programs.map((text, i) => text.replace('int main()', `void case${i}()`));
-  const calls = programs.map((_, i) => `if (argv[1] == std::string("${i}")) case${i}();`);
+const copiedPrograms = [];
+
+/** Keeps a C++ program for `runCompiled`. `check` is given what it prints. */
+export function compileLater(text, check, more = {}) {
+  copiedPrograms.push({ text, check, more });
+}
+
+/** They become one program, as each compilation takes seconds. */
+export async function runCompiled() {
+  assert.ok(copiedPrograms.length > 0);
+  const functions = copiedPrograms.map(({ text }, i) =>
+    text.replace('int main()', `void case${i}()`));
+  const calls = functions.map((_, i) => `if (argv[1] == std::string("${i}")) case${i}();`);
   const program = `${scratchFolder()}/copied`;
   const flags = `@${BUILD}/tests/server/explorer/client.flags`;
   run(BYNAME_CXX, ['-x', 'c++', '-', '-x', 'none', flags, '-o', program],
     `${functions.join('\n')}\nint main(int, char** argv) { ${calls.join(' ')} }\n`);
-  return programs.map((_, i) => (more) => run(program, [`${i}`], '', more));
+  for (const [i, { check, more }] of copiedPrograms.entries()) {
+    await check(run(program, [`${i}`], '', more));
+  }
 }
