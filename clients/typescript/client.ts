@@ -34,6 +34,8 @@ class ClientCore {
   private readonly options: ClientOptions;
   /** By class. */
   private readonly prototypes = new Map<string, object>();
+  /** Keeps the objects among a call's arguments from being collected, and so released, under it. */
+  private readonly requests = new WeakMap<HttpExchange, object>();
   private readonly leases = new LeaseKeeper((method, request, timeoutMs) =>
     this.call({ name: `byname.v1.Objects.${method}`, request: PLAIN, reply: PLAIN },
       request, { timeoutMs }));
@@ -92,8 +94,14 @@ class ClientCore {
       : this.call(method, request, options, self);
   }
 
-  private async call(method: MethodEntry, request: object, options: CallOptions, self?: object) {
+  private open(method: MethodEntry, request: object, options: CallOptions): HttpExchange {
     const exchange = new HttpExchange(this.url + method.name, this.options, options);
+    this.requests.set(exchange, request);
+    return exchange;
+  }
+
+  private async call(method: MethodEntry, request: object, options: CallOptions, self?: object) {
+    const exchange = this.open(method, request, options);
     try {
       return this.read(method, await exchange.result(encode(method.request, request)), self);
     } finally {
@@ -102,7 +110,7 @@ class ClientCore {
   }
 
   private async *stream(method: MethodEntry, request: object, options: CallOptions, self?: object) {
-    const exchange = new HttpExchange(this.url + method.name, this.options, options);
+    const exchange = this.open(method, request, options);
     try {
       for await (const item of exchange.items(encode(method.request, request))) {
         yield this.read(method, item, self);

@@ -2,7 +2,7 @@
 // and the page renews the leases of those for as long as they are shown.
 
 import { button, el, messageOf } from './dom.js';
-import { ask } from './rpc.js';
+import { CallError, ask } from './rpc.js';
 import { walk } from './values.js';
 
 /** @import { Json } from './json.js' */
@@ -112,7 +112,15 @@ export function keepShownObjects(view) {
     }
   }
 
-  // The next call on an object says so if it has been lost.
-  const repeat = () => renew().catch(() => {}).then(() => setTimeout(repeat, 250));
+  async function repeat() {
+    try {
+      await renew();
+    } catch (error) {
+      // Asking again would reopen the token's dialog. For any other failure there is time to try
+      // again, and the next call on an object says so if it has been lost.
+      if (error instanceof CallError && error.status === 'UNAUTHENTICATED') return;
+    }
+    setTimeout(repeat, 250);
+  }
   repeat();
 }
