@@ -69,7 +69,7 @@ export function methodView(method, self, leaving, onGone) {
       !event.shiftKey && document.activeElement?.matches('.form :is(input, textarea)');
     if (event.key !== 'Enter' || !(inField || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    call();
+    if (!event.repeat) call();
   }, { signal: leaving });
 
   const [service, name] = splitName(method.name);

@@ -17,6 +17,7 @@ const STRICTEST = ['--strict', '--noUncheckedIndexedAccess', '--exactOptionalPro
 
 /** The server for each module of checks. */
 const SUITES = {
+  arrays: 'arrays_server',
   calls: 'explorer_server',
   details: 'hooks_server',
   objects: 'objects_server',

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { runCompiled } from './runners.js';
 import './browsing.js';
 import './calling.js';
+import './computing.js';
 import './copying.js';
 import './exact_json.js';
 import './guarding.js';
