@@ -158,8 +158,13 @@ std::string TypeWriter::spell_map(TypeAt type, Side side) {
 }
 
 std::string TypeWriter::spell_array(TypeAt type, Side side) {
-  return fmt::format("NdArray{}<{}>", side == Side::argument ? "Input" : "",
-                     spell(type.element(), side));
+  std::string text = spell(type.element(), side);
+  const bool is_argument = side == Side::argument;
+  if (type->shape.empty()) return fmt::format("NdArray{}<{}>", is_argument ? "Input" : "", text);
+  for (std::size_t axis = 0; axis < type->shape.size(); ++axis) {
+    text = is_argument ? fmt::format("Iterable<{}>", text) : list_of(text, side);
+  }
+  return text;
 }
 
 std::string TypeWriter::shape(TypeAt type) {

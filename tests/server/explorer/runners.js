@@ -26,23 +26,34 @@ export async function copy(language) {
 
 const OPTIONS =
   { strict: true, target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ES2022, types: [] };
-/** The compiler's own libraries, which take a second to read. */
-const libraries = new Map();
+/** Reading the compiler's own libraries takes a second, so each file is read once. */
+const sources = new Map();
+const host = ts.createCompilerHost(OPTIONS);
+host.getSourceFile = (name, version) => sources.get(name) ??
+  sources.set(name, ts.createSourceFile(name, readFileSync(name, 'utf8'), version)).get(name);
+/** The folder in which each command has written its client. */
+const clients = new Map();
+
+function writeClient(command, more) {
+  const folder = scratchFolder();
+  shell(`cd ${folder} && ${command}`, more);
+  writeFileSync(`${folder}/package.json`, '{"type":"module"}');
+  writeFileSync(`${folder}/api.js`, ts.transpile(readFileSync(`${folder}/api.ts`, 'utf8'), OPTIONS));
+  return folder;
+}
 
 /** Its first line is the command that writes the client. The program must be well typed. */
 function typescript(text, more) {
-  const folder = scratchFolder();
-  shell(`cd ${folder} && ${text.match(/^\/\/ (.*)/)[1]}`, more);
-  writeFileSync(`${folder}/package.json`, '{"type":"module"}');
-  writeFileSync(`${folder}/main.ts`, `declare const process: any;\n${text}`);
-  const host = ts.createCompilerHost(OPTIONS);
-  host.getSourceFile = (name, version) => libraries.get(name) ??
-    libraries.set(name, ts.createSourceFile(name, readFileSync(name, 'utf8'), version)).get(name);
-  const program = ts.createProgram([`${folder}/main.ts`], OPTIONS, host);
-  const mistakes = program.getSemanticDiagnostics(program.getSourceFile(`${folder}/main.ts`));
-  assert.equal(ts.formatDiagnostics(mistakes, host), '', text);
-  program.emit();
-  return run(process.execPath, [`${folder}/main.js`], '', more);
+  const [, command] = text.match(/^\/\/ (.*)/);
+  if (!clients.has(command)) clients.set(command, writeClient(command, more));
+  const main = `${clients.get(command)}/main`;
+  writeFileSync(`${main}.ts`, `declare const process: any;\n${text}`);
+  sources.delete(`${main}.ts`);
+  const program = ts.createProgram([`${main}.ts`], OPTIONS, host);
+  const source = program.getSourceFile(`${main}.ts`);
+  assert.equal(ts.formatDiagnostics(program.getSemanticDiagnostics(source), host), '', text);
+  program.emit(source);
+  return run(process.execPath, [`${main}.js`], '', more);
 }
 
 /** Each takes the text, and any further environment variables. */
