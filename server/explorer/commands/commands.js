@@ -26,23 +26,23 @@ import { typescript } from './typescript.js';
 /** @param {Method} method */
 const needsNoCallback = (method) => neededCallbacks(method).length === 0;
 /**
- * These clients cannot be given a reference as metadata.
+ * These clients stream only to an object that they got themselves.
  * @param {Method} method
  */
-const needsNoSelfHeader = (method) => !(method.takes_self && method.client_streaming);
+const streamsToNoObject = (method) => !(method.takes_self && method.client_streaming);
 
 /** @type {Record<string, {write: Writer, colours: RegExp, calls: (method: Method) => boolean}>} */
 const LANGUAGES = {
   'curl': { write: curl, colours: SHELL, calls: callsOverHttp },
   'grpcurl': { write: grpcurl, colours: SHELL, calls: needsNoCallback },
   'byname': { write: bynameCall, colours: SHELL, calls: needsNoCallback },
-  'Python': { write: python, colours: PROGRAM, calls: needsNoSelfHeader },
+  'Python': { write: python, colours: PROGRAM, calls: streamsToNoObject },
   'TypeScript': {
     write: typescript,
     colours: PROGRAM,
     calls: (method) => callsOverHttp(method) && !method.built_in,
   },
-  'C++': { write: cpp, colours: PROGRAM, calls: needsNoSelfHeader },
+  'C++': { write: cpp, colours: PROGRAM, calls: streamsToNoObject },
 };
 
 /** It carries over from one method to the next. */
@@ -98,7 +98,7 @@ function checkedRequest(method, readRequest) {
  */
 export function commandsCard(method, readRequest, self) {
   const names = Object.keys(LANGUAGES).filter((name) => LANGUAGES[name].calls(method));
-  const streamsTo = needsNoSelfHeader(method) ? '' : self || 'REFERENCE';
+  const streamsTo = streamsToNoObject(method) ? '' : self || 'REFERENCE';
   let language = names.includes(preferred) ? preferred : names[0];
   const code = el('pre', { className: 'code', tabIndex: 0 });
   const copy = copyButton(code);

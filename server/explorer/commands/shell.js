@@ -24,12 +24,6 @@ function command(...groups) {
   return lines.join(lines.join(' ').length <= 100 ? ' ' : ' \\\n  ');
 }
 
-/**
- * A method that reads a stream has no argument to take its object in.
- * @param {string} self
- */
-const selfHeader = (self) => self !== '' && `-H ${word(`byname-self: ${self}`)}`;
-
 /** @type {Writer} */
 export function curl(method, request, server) {
   return command(
@@ -44,7 +38,8 @@ export function grpcurl(method, request, server, self) {
     ? elementsOf(request).map((item) => protobufMessage(method.request.element, item))
     : [protobufMessage(method.request, request)];
   return command(
-    ['grpcurl', !server.tls && '-plaintext', server.needsToken && AUTHORIZATION, selfHeader(self)],
+    ['grpcurl', !server.tls && '-plaintext', server.needsToken && AUTHORIZATION],
+    [self !== '' && `-H ${word(`byname-self: ${self}`)}`],
     ['-d', word(messages.map((message) => writeJson(message)).join(' '))],
     [word(server.address), splitName(method.name).join('/')]);
 }
@@ -72,5 +67,5 @@ export function bynameCall(method, request, server, self) {
   }
   const inputs = method.client_streaming ? elementsOf(request) : [request];
   return command([String.raw`printf '%s\n'`, ...inputs.map((input) => word(writeJson(input))), '|'],
-    [...start, selfHeader(self), '--data -']);
+    [...start, self ? word(self) : '--data -']);
 }

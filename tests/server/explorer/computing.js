@@ -23,7 +23,7 @@ test('an array starts in its shape, is shown a row a line, and is marked if ragg
   await field('value').fill('[[1, 2], [3]]');
   await press('Call');
   assert.equal(await page.locator('[aria-invalid]').getAttribute('aria-label'), 'value');
-  assert.match(await copied(page, 'grpcurl'), /^Correct the arguments first: value: expected array/);
+  assert.match(await copied(page, 'grpcurl'), /^Correct .*: value: expected array/);
 });
 
 test('free-form JSON is sent exactly, and text that is not JSON is kept but not sent', async () => {

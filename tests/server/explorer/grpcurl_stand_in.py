@@ -14,6 +14,7 @@ import byname
 parser = argparse.ArgumentParser()
 parser.add_argument("-plaintext", action="store_true", required=True)
 parser.add_argument("-d")
+parser.add_argument("-H", action="append", default=[], type=lambda line: tuple(line.split(": ")))
 parser.add_argument("address")
 parser.add_argument("method")
 flags = parser.parse_args()
@@ -36,5 +37,5 @@ while rest:
     rest = rest[end:].lstrip()
 
 with grpc.insecure_channel(flags.address) as channel:
-    for reply in channel.stream_stream("/" + flags.method)(iter(requests)):
+    for reply in channel.stream_stream("/" + flags.method)(iter(requests), metadata=flags.H):
         print(json_format.MessageToJson(make(method.output_type).FromString(reply)))

@@ -35,7 +35,8 @@ test('a returned object is a link to its methods, which are called on it', async
 });
 
 test('objects are links within a struct and in a stream, and no other string is', async () => {
-  const page = await openWithJson(server, 'test.Maker.make_labelled', `[["${'0'.repeat(32)}","b"]]`);
+  const page =
+    await openWithJson(server, 'test.Maker.make_labelled', `[["${'0'.repeat(32)}","b"]]`);
   await press('Call');
   await response('OK');
   assert.equal(await page.locator('a.object').count(), 2);
@@ -77,6 +78,7 @@ test('copied commands call an object', async () => {
   await openWithJson(server, `test.Counter.add_all?self=${self}`, '[10,20]');
   assert.deepEqual(await languages(page), ['grpcurl', 'byname']);
   assert.equal(RUNNERS.byname(await copy('byname')), '34\n');
+  assert.match(RUNNERS.grpcurl(await copy('grpcurl')), /"64"/);
 });
 
 test('a callback is explained, and only programs that can give one are written', async () => {

@@ -38,7 +38,8 @@ function writeClient(command, more) {
   const folder = scratchFolder();
   shell(`cd ${folder} && ${command}`, more);
   writeFileSync(`${folder}/package.json`, '{"type":"module"}');
-  writeFileSync(`${folder}/api.js`, ts.transpile(readFileSync(`${folder}/api.ts`, 'utf8'), OPTIONS));
+  writeFileSync(`${folder}/api.js`,
+    ts.transpile(readFileSync(`${folder}/api.ts`, 'utf8'), OPTIONS));
   return folder;
 }
 

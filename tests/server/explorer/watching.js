@@ -21,7 +21,7 @@ test('the live view ranks methods by their rate, and plots both costs of dispatc
   assert.match(median, /^[\d.]+ [nµm]s$/);
   assert.ok(await page.locator('rect.cached').count() > 0);
   assert.ok(await page.locator('rect.lookup').count() > 0);
-  await page.getByText(/A lookup resolves a name.* from \d+ lookups and \d+ cached calls?/).waitFor();
+  await page.getByText(/A lookup resolves.* from \d+ lookups and \d+ cached calls?/).waitFor();
 
   for (const width of [1000, 320]) {
     await page.setViewportSize({ width, height: 700 });

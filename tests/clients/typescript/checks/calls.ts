@@ -19,13 +19,15 @@ const EVERYTHING: LabEverything = {
   by_pair: new Map([[[1, 2], null], [[3, 4], 5]]),
   twice: [null],
   maybe_list: [],
-  choices: [{ none: null }, { int32: 0 }, { Item: { sku: 'A', count: 3, note: '' } }, { list: [1] }],
+  choices: [{ none: null }, { int32: 0 },
+    { Item: { sku: 'A', count: 3, note: '' } }, { list: [1] }],
   tuple: ['green', [1], null],
   when: '2030-01-02T03:04:05.000000001Z',
   wait: '1.500s',
   marks: ['7', '\n', 'é'],
   lookalikes: {
-    m: 1, M: 2, user_id: 'a', userid: 'b', descriptor: 'MW', letters: { 7: 'é' }, LettersEntry: true,
+    m: 1, M: 2, user_id: 'a', userid: 'b', descriptor: 'MW', letters: { 7: 'é' },
+    LettersEntry: true,
   },
 };
 
@@ -65,8 +67,10 @@ export const checks: Checks = {
 
   async 'random 64-bit integers and doubles are exact'(address) {
     let state = 19n;
-    const next = () => (state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n));
-    const counts = Array.from({ length: 640 }, (_, i) => BigInt.asIntN(64, next()) >> BigInt(i % 64));
+    const next = () =>
+      (state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n));
+    const counts = Array.from({ length: 640 },
+      (_, i) => BigInt.asIntN(64, next()) >> BigInt(i % 64));
     const doubles = new Float64Array(BigUint64Array.from(counts, next).buffer);
     const order = {
       lines: counts.map((count) => ({ sku: `${count}`, count })),
@@ -85,7 +89,8 @@ export const checks: Checks = {
     same((await failure(BynameError, Lab.keep({ value: { when: new Date(NaN) } }))).message,
       'value.when: the date is invalid');
     const mistyped = { text: '', numbr: 1 };
-    same(/did you mean "number"/.test((await failure(BynameError, Lab.note(mistyped))).message), true);
+    const { message } = await failure(BynameError, Lab.note(mistyped));
+    same(message.includes('did you mean "number"'), true);
   },
 
   async 'names that mean something to JavaScript work'(address) {
@@ -100,7 +105,8 @@ export const checks: Checks = {
   async 'an error has its code, and says whether the method ran'(address) {
     const { Lab } = connect(address).lab;
     const error = await failure(BynameError, Lab.shout({ text: 'gone', fail: true }));
-    same([error.code, error.message, error.notStarted, error.details], ['NOT_FOUND', 'gone', false, []]);
+    same([error.code, error.message, error.notStarted, error.details],
+      ['NOT_FOUND', 'gone', false, []]);
     same((await failure(BynameError, Lab.note({ text: '', number: -1 }))).notStarted, true);
   },
 
@@ -129,7 +135,8 @@ export const checks: Checks = {
     await failure(RangeError, client.lab.Lab.take({}, { signal: stopper.signal }));
     await streamsEnd(client);
 
-    const late = await failure(BynameError, collect(client.lab.Lab.count(endless, { timeoutMs: 50 })));
+    const late =
+      await failure(BynameError, collect(client.lab.Lab.count(endless, { timeoutMs: 50 })));
     same(late.code, 'DEADLINE_EXCEEDED');
     await streamsEnd(client);
   },
