@@ -2,8 +2,20 @@
 
 #include <byname/codec/codec.hpp>
 #include <byname/reflection/runtime_types.hpp>
+#include <byname/reflection/value.hpp>
 
 namespace byname::detail::remote {
+namespace {
+
+/// A conversion's `from_wire` may change the value, as one that trims text does.
+bool travel_alike(Type type, const void* original, const void* copy) {
+  ObjectList unused;
+  ObjectScope scope(unused);
+  scope.keeps_null = true;
+  return compare_values(type, original, copy) == 0;
+}
+
+}  // namespace
 
 std::unique_ptr<ArgumentCopies> ArgumentCopies::of(Arguments given, ObjectList& objects,
                                                    const ClientSession& sender) {
@@ -33,7 +45,13 @@ const void* ArgumentCopies::copy(const Argument& argument) {
   void* const value = scratch_.make(type);
   Decoding decoding{.scratch = scratch_, .max_value_bytes = SIZE_MAX / 2};
   const std::string_view input = type.borrows() ? scratch_.keep(bytes.view()) : bytes.view();
-  return codec->decode(input, value, decoding).ok() ? value : nullptr;
+  try {
+    if (!codec->decode(input, value, decoding).ok()) return nullptr;
+  } catch (const std::exception&) {
+    // Whether the value is acceptable is for the server to say, and not for this end's from_wire.
+    return nullptr;
+  }
+  return travel_alike(type, argument.address(), value) ? value : nullptr;
 }
 
 }  // namespace byname::detail::remote

@@ -9,7 +9,7 @@ namespace byname::detail::remote {
 /// A call's arguments, kept until it is known how the server takes them.
 class ArgumentCopies {
  public:
-  /// Null if one has no copy: it cannot travel, or cannot be read back. Adds each `Remote` to
+  /// Null if one has no copy: it cannot travel, or be read back as it was. Adds each `Remote` to
   /// `objects`.
   static std::unique_ptr<ArgumentCopies> of(Arguments given, ObjectList& objects,
                                             const ClientSession& sender);

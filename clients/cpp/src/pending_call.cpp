@@ -12,7 +12,7 @@ void PendingCall::finish(Status outcome) {
 void PendingCall::publish(const std::shared_ptr<PendingCall>& call) {
   const int before = call->state_.fetch_or(is_finished);
   call->state_.notify_all();
-  if ((before & has_then) != 0) std::exchange(call->then_, nullptr)(call);
+  if ((before & was_given_then) != 0) std::exchange(call->then_, nullptr)(call);
 }
 
 bool PendingCall::try_publish() {
@@ -24,7 +24,7 @@ bool PendingCall::try_publish() {
 
 void PendingCall::then(const std::shared_ptr<PendingCall>& call, Then done) {
   call->then_ = std::move(done);
-  const int before = call->state_.fetch_or(has_then);
+  const int before = call->state_.fetch_or(was_given_then);
   if ((before & is_finished) != 0) std::exchange(call->then_, nullptr)(call);
 }
 

@@ -144,6 +144,14 @@ void Endpoint::promise_object(PendingCall& call) const {
       Remote(Endpoint(session_, options_for_objects(options_), std::move(object)));
 }
 
+std::shared_ptr<PendingCall> Endpoint::share_promise(std::shared_ptr<PendingCall> call) {
+  PendingCall* const shared = call.get();
+  return {shared, [kept = std::move(call)](PendingCall* abandoned) mutable {
+            if (!abandoned->has_then()) as<Remote>(abandoned->result).reset();
+            kept.reset();
+          }};
+}
+
 bool Endpoint::prepare(PendingCall& call, Callee callee, Form form, Arguments given,
                        Type reply) const {
   try {
@@ -153,6 +161,7 @@ bool Endpoint::prepare(PendingCall& call, Callee callee, Form form, Arguments gi
     if (session_->has_interceptors()) {
       session_->intercept(callee.target ? callee.target->binding()->name() : whole.name, call);
     }
+    if (options_ && options_->stop.stop_requested()) cause_of_stop(call).check();
     attach_receiver(call, object_);
     attach_callbacks(call, whole.arguments);
     // A stream that the caller writes cannot be sent again, so it starts from a fresh id.

@@ -19,6 +19,11 @@ struct Shouted {
   std::string text;
 };
 
+/// Comes back from the wire changed, so a copy of it would be no true one.
+struct Initial {
+  std::string text;
+};
+
 struct Phrase {
   std::string_view text;
   std::vector<std::string_view> more;
@@ -31,6 +36,12 @@ BOOST_DESCRIBE_STRUCT(Phrase, (), (text, more))
 template <>
 struct byname::Convert<client_test::Shouted> {
   static std::string to_wire(const client_test::Shouted& word) { return word.text + '!'; }
+};
+
+template <>
+struct byname::Convert<client_test::Initial> {
+  static std::string to_wire(const client_test::Initial& word) { return word.text; }
+  static client_test::Initial from_wire(const std::string& text) { return {text.substr(0, 1)}; }
 };
 
 namespace client_test {
@@ -102,7 +113,7 @@ TEST_F(Awaits, ACallGivesItsResultOrThrowsOnTheCoroutinesThread) {
   const std::thread::id here = std::this_thread::get_id();
   EXPECT_FAILURE(run([&]() -> awaitable<void> {
                    EXPECT_EQ(co_await client().call_async<int>("t.S.sub", 5), 4);
-                   co_await client().call_async("t.S.sub", 5);
+                   co_await client().with({.timeout = 1h}).call_async("t.S.sub", 5);
                    Future<int> earlier = sub.async(9, 2);
                    EXPECT_EQ(co_await sub.async(7, 2), 5);
                    EXPECT_EQ(co_await std::move(earlier), 7);
@@ -129,6 +140,8 @@ TEST_F(Awaits, NeitherConnectingNorResolvingHoldsTheThread) {
 TEST_F(Awaits, AnArgumentThatCannotBeKeptIsSentAllTheSame) {
   auto joined = client().call_async<std::string>("t.S.join", Phrase{"a", {"b"}}, Shouted{"c"});
   EXPECT_EQ(joined.get(), "abc!");
+  joined = client().call_async<std::string>("t.S.join", Phrase{"a", {"b"}}, Initial{"cd"});
+  EXPECT_EQ(joined.get(), "abcd");
 }
 
 TEST_F(Awaits, CancellingTheCoroutineStopsTheMethod) {
@@ -185,6 +198,7 @@ TEST_F(Awaits, ACallWhoseTokenIsStoppedIsNeverSent) {
   EXPECT_EQ(stoppable.call<int>("t.S.sub", 3), 2);
   source.request_stop();
   EXPECT_FAILURE(stoppable.call("t.S.hold"), "CANCELLED");
+  EXPECT_FAILURE(stoppable.stream<int>("t.S.count", 1), "CANCELLED");
   EXPECT_FAILURE(stoppable.call_async("t.S.sub", 3).get(), "CANCELLED");
 }
 

@@ -152,6 +152,19 @@ TEST_F(Callbacks, AKeptOneRunsBeforeLaterRepliesAndIsFreedWhenDropped) {
   EXPECT_TRUE(eventually([&] { return heard.use_count() == 1; }));
 }
 
+TEST_F(Callbacks, TheyAreFreedWhenTheirCallIsRefusedOrTheirServerGoes) {
+  stop();
+  options_.grace = 10ms;
+  start();
+  const auto token = std::make_shared<int>();
+  client().call("t.S.subscribe", [token](int, std::string_view) {});
+  auto refused = client().call_async("t.S.missing", [token] {});
+  EXPECT_EQ(refused.status().code(), Code::unimplemented);
+  EXPECT_TRUE(eventually([&] { return token.use_count() == 2; }));
+  stop();
+  EXPECT_TRUE(eventually([&] { return token.use_count() == 1; }));
+}
+
 TEST_F(Callbacks, NoneRunsOnceItsCallHasBeenGivenUp) {
   std::stop_source source;
   int runs = 0;

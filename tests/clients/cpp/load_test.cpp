@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "served.hpp"
+#include "counters.hpp"
 
 namespace client_test {
 namespace {
@@ -193,10 +193,15 @@ TEST_F(Pings, TheyAreAnsweredWhileTheProgramIsBusyElsewhere) {
   // The cancelled call may still be waking when this test returns.
   const auto over = std::make_shared<std::atomic<bool>>(false);
   const auto last = [over](Stateless&) { over->wait(false); };
-  expose(subtraction().def("echo", echo).def("last", last, byname::concurrent));
+  const auto stranger = [](Stateless&) { return Stranger(); };
+  expose(subtraction()
+             .def("echo", echo)
+             .def("last", last, byname::concurrent)
+             .def("stranger", stranger));
 
-  // Neither client has a thread that waits in gRPC, which would answer for both.
+  // No client has a thread that waits in gRPC, which would answer for all.
   auto ignored = connect({.keepalive = keepalive}).open<int, int>("t.S.echo");
+  const Remote idle = connect({.keepalive = keepalive}).call<Remote>("t.S.stranger");
   const Client batching = connect({.keepalive = keepalive});
   auto lasting = batching.call_async("t.S.last");
   auto cancelled = batching.call_async("t.S.last");
@@ -213,6 +218,7 @@ TEST_F(Pings, TheyAreAnsweredWhileTheProgramIsBusyElsewhere) {
   EXPECT_EQ(lasting.status().message(), "");
   ignored.write(7);
   EXPECT_EQ(ignored.read(), 7);
+  EXPECT_EQ(idle.call_async("greet").status().message(), "");
 }
 
 }  // namespace

@@ -132,6 +132,9 @@ TEST_F(Objects, BadUseNamesItsCauseAndLosesNothing) {
   EXPECT_FAILURE(released.call("add", 1), "NOT_FOUND");
 
   EXPECT_FAILURE(client().call<RemoteLabelled>("t.S.make_unsendable"), "UTF-8");
+  EXPECT_FAILURE(client().call("t.S.size", counter, std::string(5 << 20, 'x')),
+                 "--max-message-bytes");
+  EXPECT_EQ(client().call<int>("t.S.size", counter, std::string(4'150'000, 'x')), 4'150'000);
   EXPECT_TRUE(alive(1));
   EXPECT_EQ(counter.call<int>("add", 1), 2);
 }
@@ -171,6 +174,18 @@ TEST_F(Objects, NoneIsDestroyedUnderItsCallOrLeftByACallThatWasGivenUp) {
   EXPECT_EQ(census_.alive, 1);
   census_.open = true;
   running.get();
+  ASSERT_TRUE(eventually([&] { return made_late_ == 2; }));
+}
+
+TEST_F(Objects, AMakerThatNobodyWantsDoesNotKeepItsClientOpen) {
+  std::optional<Client> own = connect();
+  Code code = Code::ok;
+  (void)own->call_async<Remote>("t.S.make_late");
+  own->call_async("t.S.make_late").then([&](Future<void> done) { code = done.status().code(); });
+  ASSERT_TRUE(waiting(2));
+  own.reset();
+  EXPECT_EQ(code, Code::cancelled);
+  census_.open = true;
   ASSERT_TRUE(eventually([&] { return made_late_ == 2; }));
 }
 

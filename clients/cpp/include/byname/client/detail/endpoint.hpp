@@ -49,6 +49,7 @@ class Endpoint {
     std::shared_ptr<PendingCall> call = std::make_shared<CallReturning<R>>();
     if constexpr (std::is_same_v<R, Remote>) promise_object(*call);
     send(call, std::move(callee), arguments, type_of<R>());
+    if constexpr (std::is_same_v<R, Remote>) call = share_promise(std::move(call));
     return future_of<R>(std::move(call));
   }
 
@@ -67,6 +68,9 @@ class Endpoint {
   void apply_options(EncodedRequest& request) const;
   /// Makes the call's result a `Remote` that can be used before the reply.
   void promise_object(PendingCall& call) const;
+  /// The same call, for its future. That `Remote` goes with the future, or a call that nobody wants
+  /// would keep its own client open.
+  static std::shared_ptr<PendingCall> share_promise(std::shared_ptr<PendingCall> call);
   /// Readies a call to be sent, or else finishes it and returns false.
   bool prepare(PendingCall& call, Callee callee, Form form, Arguments given, Type reply) const;
   /// A blocking call has finished when this returns.

@@ -69,6 +69,7 @@ class PendingCall : public EncodedRequest {
   /// Runs `done` when the call finishes, or now if it has.
   static void then(const std::shared_ptr<PendingCall>& call, Then done);
   bool finished() const { return (state_.load() & is_finished) != 0; }
+  bool has_then() const { return (state_.load() & was_given_then) != 0; }
   /// Does no work for the call.
   void sleep_until_finished() const;
 
@@ -108,7 +109,7 @@ class PendingCall : public EncodedRequest {
 
  private:
   static constexpr int is_finished = 1;
-  static constexpr int has_then = 2;
+  static constexpr int was_given_then = 2;
 
   std::atomic<int> state_ = 0;
   Then then_;
