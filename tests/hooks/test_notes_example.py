@@ -59,6 +59,16 @@ def test_a_bad_token_is_refused(server, issuer, changes):
     assert post(server.address, POST, ["x"], issuer.token(**changes))[0] == 401
 
 
+def test_the_audience_may_be_one_of_a_list(server, issuer):
+    for audiences, status in (["other", "notes"], 200), (["other"], 401), ([], 401):
+        token = issuer.token(aud=audiences)
+        assert post(server.address, "/rpc/notes.Board.titles", [], token)[0] == status
+
+
+def test_a_token_outside_ascii_is_refused(server):
+    assert post(server.address, POST, ["x"], ".".join(["\xe9" * 4] * 3))[0] == 401
+
+
 def test_the_public_key_is_no_shared_secret(server, issuer):
     token = issuer.token("HS256", lambda text: hmac.digest(issuer.public_key.read_bytes(),
                                                            text.encode(), "sha256"))

@@ -27,6 +27,7 @@ DetailType::DetailType(Type described) : type(described), fault(check_detail_typ
   name = pb::SchemaNames({&service, 1}).of(type.wire()).full_name;
   protobuf = protobuf_codec(type);
   json = json_codec(type);
+  json_with_int64_strings = json_codec(type, Int64As::string);
   descriptors.emplace(std::span(&service, 1));
 }
 

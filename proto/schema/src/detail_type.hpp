@@ -21,6 +21,7 @@ struct DetailType {
   std::string name;
   std::unique_ptr<const Codec> protobuf;
   std::unique_ptr<const Codec> json;
+  std::unique_ptr<const Codec> json_with_int64_strings;
   std::optional<Descriptors> descriptors;
 };
 

@@ -103,6 +103,17 @@ Status with_encoded_details(const Status& status) {
   return {status.code(), std::move(message), std::move(details)};
 }
 
+Status with_int64_strings_in_details(const Status& status) {
+  std::vector<ErrorDetail> details(status.details().begin(), status.details().end());
+  for (ErrorDetail& each : details) {
+    // From its protobuf, since the program's own value may be read only within its turn.
+    const DetailType* known = DetailType::named(each.name);
+    const auto value = known != nullptr ? decode_detail(each, known->type) : nullptr;
+    if (value) each.json = encoded_with(*known->json_with_int64_strings, value.get());
+  }
+  return {status.code(), std::string(status.message()), std::move(details)};
+}
+
 std::string status_details_bytes(const Status& status) {
   StatusMessage message{static_cast<std::int32_t>(status.code()), status.message(), {}};
   for (const ErrorDetail& each : status.details()) {

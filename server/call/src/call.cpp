@@ -307,6 +307,9 @@ void Call::report(Outcome outcome) {
   if (std::exchange(reported_, true)) return;
   Timer::unlink();
   if (!outcome.status.ok()) outcome.status = presentable(outcome.status, outcome.trailers);
+  if (!outcome.status.details().empty() && format() == Format::json_with_int64_strings) {
+    outcome.status = with_int64_strings_in_details(outcome.status);
+  }
   const Clock::duration took = lane_.now() - opened_at_;
   route_->stats->calls[static_cast<std::size_t>(outcome.status.code())].add();
   route_->stats->call_time.record(took);

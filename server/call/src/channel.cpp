@@ -12,6 +12,7 @@ void Channel::put(const void* item) {
   CallObjects* const objects = call_.objects();
   if (objects != nullptr) objects->find_room().check();
   call_.payload().encode(item, encoded_).check();
+  if (objects != nullptr) objects->check_item_size(encoded_.size());
   queue_encoded();
 }
 

@@ -6,16 +6,21 @@ namespace {
 
 constexpr std::size_t most_known_bytes = std::size_t{8} << 20U;
 
-/// The ends of credentials are a signature or are random, so they tell tokens apart well enough.
-std::size_t answer_key(const Origin& origin) {
+/// The ends of credentials are a signature or are random, so they tell them apart well enough.
+std::size_t hash_of_end(std::string_view text) {
   constexpr std::size_t hashed = 48;
-  const std::string_view sent = origin.metadata.find("authorization").value_or("");
-  const std::hash<std::string_view> hash;
-  return hash(sent.substr(sent.size() - std::min(sent.size(), hashed))) ^
-         hash(origin.peer->address);
+  return std::hash<std::string_view>()(text.substr(text.size() - std::min(text.size(), hashed)));
 }
 
 }  // namespace
+
+std::size_t KnownCallers::answer_key(const Origin& origin) const {
+  std::size_t key = hash_of_end(origin.peer->address);
+  for (const std::string& name : telling_keys_) {
+    key = 31 * key + hash_of_end(origin.metadata.find(name).value_or(""));
+  }
+  return key;
+}
 
 std::shared_ptr<const Caller> KnownCallers::find(const Origin& origin, std::uint64_t generation) {
   if (std::exchange(generation_, generation) != generation) forget_all();
@@ -36,6 +41,12 @@ void KnownCallers::add(const Origin& origin, std::span<const std::string> keys,
                        std::shared_ptr<const Caller> caller) {
   constexpr std::size_t overhead = 512;
   if (bytes_ > most_known_bytes) forget_all();
+  constexpr std::size_t most_telling_keys = 8;
+  for (const std::string& key : keys) {
+    if (telling_keys_.size() < most_telling_keys && std::ranges::count(telling_keys_, key) == 0) {
+      telling_keys_.push_back(key);
+    }
+  }
   Answer answer{origin.peer->address, origin.peer->certificate_name, {}, std::move(caller)};
   answer.metadata.emplace_back("authorization", origin.metadata.find("authorization"));
   for (const std::string& key : keys) answer.metadata.emplace_back(key, origin.metadata.find(key));

@@ -70,8 +70,9 @@ Result<const std::shared_ptr<Route>*> Permit::find_route(Lane& lane, const CallS
 
 void Permit::set_expiry_timer() {
   const Signature& signature = call_.signature();
-  if (!signature.client_streams && !signature.server_streams) return;
-  const auto left = std::min<Clock::duration>(*caller_->expires - std::chrono::system_clock::now(),
+  expiry_ = nullptr;
+  if (!expires_ || (!signature.client_streams && !signature.server_streams)) return;
+  const auto left = std::min<Clock::duration>(*expires_ - std::chrono::system_clock::now(),
                                               std::chrono::years(100));
   expiry_ = std::make_unique<Expiry>(call_);
   expiry_->at = Clock::now() + left;
@@ -92,6 +93,8 @@ void Permit::Expiry::expire() {
 }
 
 void Permit::check_access() {
+  // Its last calls are owed their replies, and a timer ends its streams.
+  if (expires_ && *expires_ <= std::chrono::system_clock::now()) return;
   Origin& origin = *call_.origin();
   const Status& refusal = identify(call_.lane(), origin);
   if (!refusal.ok()) return call_.fail(refusal);
@@ -106,8 +109,10 @@ void Permit::check_access() {
                               route.binding->service.name() != dispatcher_service_name &&
                               std::ranges::any_of(caller_->roles, lost);
   if (sees_old_roles || !route.binding->allows(now)) {
-    call_.fail({Code::permission_denied, "the caller lost a role during the call"});
+    return call_.fail({Code::permission_denied, "the caller lost a role during the call"});
   }
+  expires_ = now != nullptr ? now->expires : std::nullopt;
+  set_expiry_timer();
 }
 
 }  // namespace byname::detail

@@ -36,6 +36,11 @@ struct Report {
 };
 BOOST_DESCRIBE_STRUCT(Report, (), (level, hints))
 
+struct Row {
+  std::int64_t id = 0;
+};
+BOOST_DESCRIBE_STRUCT(Row, (), (id))
+
 struct View {
   std::string_view text;
 };
@@ -162,6 +167,8 @@ byname::Functions failures() {
             throw Error(error);
           },
           arg("text"), arg("sizes"), arg("trailer"))
+      .def("fail_at",
+           [](std::int64_t id) { throw Error(Code::aborted, "no").detail(sql::Row{id}); })
       .def("fail_badly",
            [] {
              throw Error(Code::aborted, "no")

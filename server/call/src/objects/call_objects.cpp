@@ -151,6 +151,12 @@ Status CallObjects::find_room() {
   }
 }
 
+void CallObjects::check_item_size(std::size_t bytes) const {
+  if (bytes + call_.context().headers.byte_size() < pipe_.most_item_bytes) return;
+  throw Error(Code::resource_exhausted,
+              fmt::format("an item takes {} bytes, which is over max_reply_bytes", bytes));
+}
+
 std::string CallObjects::send(SentObject sent) {
   // A decoder converts a key back to look for a NaN in it.
   if (lineage_.account == nullptr) return sent.of.name();

@@ -31,9 +31,12 @@ void warn_of_clash(const MetricFamily& family) {
 }
 
 void label_series(MetricFamily& family, const std::string& server) {
-  using Label = prometheus::ClientMetric::Label;
+  if (server.empty()) return;
   for (prometheus::ClientMetric& series : family.metric) {
-    if (server.empty() || std::ranges::count(series.label, "server", &Label::name) > 0) continue;
+    // As Prometheus itself settles a clash of labels.
+    for (auto& label : series.label) {
+      if (label.name == "server") label.name = "exported_server";
+    }
     series.label.push_back({"server", server});
   }
 }

@@ -169,7 +169,8 @@ class Pipe : private Task, private Waiter, private Timer {
       return refuse(request,
                     {Code::invalid_argument, "it has more callbacks than any method takes"});
     }
-    PipeTerms terms{&objects_, request.result_reference, {}, nullptr};
+    PipeTerms terms{
+        &objects_, request.result_reference, {}, nullptr, outlet_.callbacks()->most_bytes};
     for (const std::uint64_t id : request.callbacks) {
       terms.callbacks.push_back(std::make_shared<const LentCallback>(outlet_.callbacks(), id));
     }

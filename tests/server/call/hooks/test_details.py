@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import urllib.request
 
 import generated_stubs  # noqa: F401
 import grpc
@@ -128,3 +129,12 @@ def test_reflection_gives_a_details_imports(server):
     assert [file.name for file in files_for(server.channel, "sql.Report")] == [
         "sql/Report.proto", "sql/Hint.proto", "sql/Level.proto"]
     assert files_for(server.channel, "DetailCarrier_") == []
+
+
+def test_a_details_integers_are_strings_for_a_caller_that_asks(hooks_server_with):
+    address = hooks_server_with("asio", "--allow-anonymous").address
+    call = {"jsonrpc": "2.0", "id": 1, "method": "hooks.Db.fail_at", "params": [2 ** 53 + 1]}
+    request = urllib.request.Request(f"http://{address}/rpc", json.dumps(call).encode(),
+                                     {"byname-int64": "string"})
+    reply = json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request))
+    assert reply["error"]["data"]["details"][0]["value"] == {"id": str(2 ** 53 + 1)}

@@ -133,3 +133,9 @@ def test_a_cancelled_stream_leaves_only_the_objects_that_it_sent(server, pipe):
     server.wait_for_alive(len(received))
     pipe.send(release=[item.strip(b'"') for item in received])
     server.wait_for_alive(0)
+
+
+def test_an_item_that_is_too_large_to_send_leaves_no_object(server, pipe):
+    pipe.send(max_reply_bytes=80)
+    pipe.next("replies", pipe.start("Maker.make_stream", 3, streams=True))
+    server.wait_for_alive(0)

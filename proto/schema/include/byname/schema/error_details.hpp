@@ -15,7 +15,8 @@ inline constexpr std::string_view status_details_key = "grpc-status-details-bin"
 /// travel is left out, and the message says why.
 Status with_encoded_details(const Status& status);
 
-/// These two take a status whose details are encoded.
+/// These three take a status whose details are encoded.
+Status with_int64_strings_in_details(const Status& status);
 std::string status_details_bytes(const Status& status);
 /// Appends the array that JSON's protocols give as "details".
 void write_json_details(const Status& status, Output& output);

@@ -23,8 +23,11 @@ class KnownCallers {
     std::shared_ptr<const Caller> caller;
   };
 
+  std::size_t answer_key(const Origin& origin) const;
   void forget_all();
 
+  /// Metadata that the function has read, and so may tell one connection's callers apart.
+  std::vector<std::string> telling_keys_{"authorization"};
   std::unordered_map<std::size_t, Answer> answers_;
   /// Of all that were added since it was last empty.
   std::size_t bytes_ = 0;

@@ -25,6 +25,7 @@ class Permit final : private Revocable {
   /// Once the call is whole.
   void watch_expiry() {
     if (caller_ && caller_->expires) [[unlikely]] {
+      expires_ = caller_->expires;
       set_expiry_timer();
     }
   }
@@ -47,6 +48,8 @@ class Permit final : private Revocable {
 
   Call& call_;
   const std::shared_ptr<const Caller> caller_;
+  /// As the authenticator last said.
+  decltype(Caller::expires) expires_;
   std::unique_ptr<Expiry> expiry_;
 };
 

@@ -38,6 +38,8 @@ class CallObjects final : public ObjectSender, public Pooled {
 
   /// Before the method runs, or makes a stream's next item: checks the caller's quota.
   Status find_room();
+  /// Throws `Error` for an item that will not reach the caller, so that its objects are released.
+  void check_item_size(std::size_t bytes) const;
   /// As the thunk wants it; null for a method of a named object.
   void* receiver() const { return receiver_; }
 

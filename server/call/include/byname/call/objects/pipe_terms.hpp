@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ struct PipeTerms {
   std::vector<std::shared_ptr<const LentCallback>> callbacks;
   /// Set if a callback is making the call.
   std::shared_ptr<CallbackWait> within;
+  /// Of a stream's item, with its prefix and the headers.
+  std::size_t most_item_bytes = SIZE_MAX;
 };
 
 }  // namespace byname::detail
