@@ -31,14 +31,13 @@ const WebFormat* find_web_format(std::string_view content_type) {
   return nullptr;
 }
 
-const WebFormat& reply_format(const Request& request, const WebFormat& in) {
-  if (in.protocol != grpc_web ||
+const WebFormat* reply_format(const Request& request, const WebFormat* in) {
+  if (in->protocol != grpc_web ||
       !request.header("accept").starts_with("application/grpc-web-text")) {
     return in;
   }
-  return *std::ranges::find_if(web_formats, [&in](const WebFormat& known) {
-    return known.protocol == grpc_web_text && known.format == in.format;
-  });
+  return find_web_format(in->format == Format::protobuf ? "application/grpc-web-text"
+                                                        : "application/grpc-web-text+json");
 }
 
 Result<Clock::time_point> read_connect_timeout(const Lane& lane, std::string_view text) {
@@ -88,7 +87,7 @@ std::unique_ptr<Exchange> serve_web_request(const Request& request, Responder& r
   WebRequest web{request,
                  responder,
                  format,
-                 reply_format(request, format),
+                 *reply_format(request, &format),
                  {request.origin->metadata, keys_of(format.protocol)},
                  {}};
   Status allowed = request.check_origin(web.cors_headers);
