@@ -128,7 +128,7 @@ class Caller:
                  make_proxy: Callable[["Caller", Reference, CallOptions], Any]) -> None:
         self.transport = transport
         # A pipe holds its caller, but a cycle would keep a client that was dropped connected.
-        itself = weakref.ref(self)
+        itself: Callable[[], Any] = weakref.ref(self)
         self.pipes = ObjectPipes(transport, lambda: functools.partial(make_proxy, itself()))
         self._detail_types = DetailTypes()
         self._known = collections.OrderedDict[str, Known]()

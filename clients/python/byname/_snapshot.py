@@ -27,7 +27,8 @@ def snapshot(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: snapshot(part) for key, part in value.items()}
     if isinstance(value, memoryview):
-        return memoryview(value.tobytes()).cast(value.format) if value.nbytes else value
+        view: Any = value
+        return memoryview(view.tobytes()).cast(view.format, view.shape) if view.nbytes else view
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         record = copy.copy(value)
         for field in dataclasses.fields(value):

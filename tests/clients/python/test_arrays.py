@@ -121,11 +121,11 @@ def test_eigen_sees_rows_and_columns_as_numpy_does(client):
 
 
 def test_a_batch_takes_an_array_as_it_was(client):
-    value = numpy.zeros(2)
+    value = numpy.zeros((2, 1))
     with client.batch() as batch:
-        call = batch.t.Arrays.doubles(value)
+        calls = [batch.t.Arrays.doubles(each) for each in (value, memoryview(value))]
         value[0] = 1
-    assert call.result().tolist() == [0, 0]
+    assert [call.result().tolist() for call in calls] == [[[0], [0]]] * 2
 
 
 def test_a_numpy_array_for_a_list_of_doubles_takes_no_python_loop(client):

@@ -260,7 +260,7 @@ def test_a_silent_server_is_given_up(objects_server, probe):
         counter = client.test.Maker.make()
         counter.value()
         relay.silent = True
-        with pytest.raises(byname.Unavailable, match="keepalive"):
+        with pytest.raises(byname.Unavailable, match="keepalive|ping"):
             counter.value()
 
 

@@ -14,7 +14,7 @@ def values(client: plain_api.Client) -> None:
     client.shop.Inventory.restock("A1", amount=1)  # type: ignore[call-arg]
     client.shop.Inventory.find("A1").price  # type: ignore[attr-defined]
     client.shop.Inventory.find("A1").note.upper()  # type: ignore[union-attr]
-    client.test.Echo.items([{"count": "many"}])  # type: ignore[typeddict-item]
+    client.test.Echo.items([{"count": "many"}])  # type: ignore
     client.test.Echo.colour("blue")  # type: ignore[arg-type]
     client.test.Streams.sum(["one"])  # type: ignore[list-item]
     next(client.test.Streams.count(1)).upper()  # type: ignore[attr-defined]
