@@ -1,3 +1,4 @@
+#include <array>
 #include <byname/call/call.hpp>
 #include <byname/call/call_context.hpp>
 
@@ -33,10 +34,12 @@ const Caller* CallContext::caller() const { return call.permit().caller(); }
 
 std::vector<std::pair<std::string_view, std::string_view>> CallContext::metadata() const {
   std::vector<std::pair<std::string_view, std::string_view>> entries;
-  for (const Origin* origin : {call.origin()->parent.get(), call.origin().get()}) {
+  const Origin* own = call.origin().get();
+  for (const Origin* origin : std::array<const Origin*, 2>{own->parent.get(), own}) {
     if (origin == nullptr) continue;
     for (const auto [key, value] : origin->metadata) {
-      if (key != "authorization") entries.emplace_back(key, value);
+      const bool is_replaced = origin != own && own->metadata.find(key).has_value();
+      if (key != "authorization" && !is_replaced) entries.emplace_back(key, value);
     }
   }
   return entries;

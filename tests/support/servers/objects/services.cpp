@@ -70,6 +70,11 @@ struct Labelled {
 };
 BOOST_DESCRIBE_STRUCT(Labelled, (), (label, counter))
 
+struct Reason {
+  std::int64_t value = 0;
+};
+BOOST_DESCRIBE_STRUCT(Reason, (), (value))
+
 std::uint64_t thread_number() { return std::hash<std::thread::id>()(std::this_thread::get_id()); }
 
 class Latch {
@@ -169,7 +174,11 @@ struct byname::Describe<objects::Counter> {
         .def(
             "keep", [](Counter& self, Function function) { self.kept = std::move(function); },
             arg("function"))
-        .def("apply_kept", [](Counter& self) { return self.kept(self.value()); });
+        .def("apply_kept", [](Counter& self) { return self.kept(self.value()); })
+        .def("refuse", [](Counter& self, Context& call) {
+          call.add_trailer("x-seen", call.metadata("x-sent").value_or(""));
+          throw Error(Code::aborted, "refused").detail(objects::Reason{self.value()});
+        });
   }
 };
 
