@@ -94,7 +94,7 @@ class Invocation:
 
     async def run(self, arguments: Any) -> bytes | BaseException:
         """Gives the encoded result, or what went wrong. `arguments` may be an error already."""
-        token = _running.set(self)
+        token = current.set(self)
         try:
             if isinstance(arguments, Error):
                 raise arguments
@@ -108,15 +108,16 @@ class Invocation:
             return error
         finally:
             self.finished = True
-            _running.reset(token)
+            current.reset(token)
 
 
-_running = contextvars.ContextVar[Invocation | None]("byname callback", default=None)
+#: Nearly always None, which is quicker to see than to ask `running`.
+current = contextvars.ContextVar[Invocation | None]("byname callback", default=None)
 
 
 def running() -> Invocation | None:
     """The callback that this code is part of. A task that it began may outlive it."""
-    invocation = _running.get()
+    invocation = current.get()
     return None if invocation is None or invocation.finished else invocation
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _protocol
+from ._callbacks import current
 from ._codec import Mismatch
 from ._details import DetailTypes
 from ._errors import Code, Error, Internal, InvalidArgument, Unavailable
@@ -45,16 +46,19 @@ class Known(NamedTuple):
     positions: Sequence[str]
 
     def encode(self, request: Request) -> bytes:
-        return self.method.encode_arguments(self.positions, request.args, request.kwargs)
+        """Nothing, if the method reads a stream."""
+        method = self.method
+        if method.client_streams:
+            return b""
+        return method.encode_arguments(self.positions, request.args, request.kwargs)
 
     def load(self, request: Request, awaits: bool) -> Cargo:
         """Encodes for the object pipe. Of a method that reads a stream, that is only `self`."""
         method, cargo = self.method, Cargo(awaits)
         token = loading.set(cargo)
         try:
-            if not method.client_streams:
-                cargo.data = self.encode(request)
-            elif method.takes_self:
+            cargo.data = self.encode(request)
+            if method.client_streams and method.takes_self:
                 ObjectCodec(method.name.rpartition(".")[0]).lower(next(iter(request.args), None))
         except Mismatch as mismatch:
             raise method.refusal(f"self: {mismatch}") from None
@@ -76,7 +80,7 @@ class Attempts:
 
     def terms(self, method: Method | None = None) -> Terms:
         """For a call of the method, or else of the Dispatcher."""
-        options, left = self.options, self.time_left()
+        options, left = self.options, self._deadline and self.time_left()
         if method is None:
             return left, options.metadata, options.wait_for_ready, None
         return (left, options.metadata + method.metadata, options.wait_for_ready,
@@ -197,21 +201,28 @@ class Caller:
             self._known.pop(name, None)
 
     async def prepare(self, request: Request, attempts: Attempts) -> tuple[Method, bytes | Cargo]:
-        """The method and its encoded arguments, which are empty if it reads a stream."""
-        if (known := self.kept(request.name)) is not None:
-            try:
-                return known.method, self._encode(known, request)
-            except InvalidArgument:
-                pass  # The arguments may suit a newer signature.
+        """The method and its encoded arguments."""
+        return self._prepare_kept(request) or await self._prepare_anew(request, attempts)
+
+    def _prepare_kept(self, request: Request) -> tuple[Method, bytes | Cargo] | None:
+        if (known := self.kept(request.name)) is None:
+            return None
+        try:
+            return known.method, self._encode(known, request)
+        except InvalidArgument:
+            return None  # The arguments may suit a newer signature.
+
+    async def _prepare_anew(self, request: Request,
+                            attempts: Attempts) -> tuple[Method, bytes | Cargo]:
         for receiver in receivers_in(request):
             receiver.check()
         known = await self.resolve(request, attempts)
         return known.method, self._encode(known, request)
 
     def _encode(self, known: Known, request: Request) -> bytes | Cargo:
-        if self.pipes.carry(known.method):
+        if (known.method.uses_pipe or current.get()) and self.pipes.carry(known.method):
             return known.load(request, self.transport.tasks.awaits)
-        return b"" if known.method.client_streams else known.encode(request)
+        return known.encode(request)
 
     def may_repeat(self, name: str, error: Error) -> bool:
         """Whether the call never ran, and could run later, on a new connection or with a new id."""
@@ -230,7 +241,8 @@ class Caller:
         attempts = Attempts(options)
         try:
             while True:
-                method, encoded = await self.prepare(request, attempts)
+                method, encoded = self._prepare_kept(request) or await self._prepare_anew(
+                    request, attempts)
                 if method.client_streams or method.server_streams or isinstance(encoded, Cargo):
                     replies = ReplyStream(self, request, attempts, method, encoded)
                     return replies if method.server_streams else await replies.only()

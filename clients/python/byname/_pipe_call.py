@@ -72,6 +72,7 @@ class PipeCall:
         self._owed = 0
         self._over = False
         self._read_all = False
+        self._cancelled = False
         self._stop_upload: Callable[[], object] = lambda: None
 
     @property
@@ -122,13 +123,16 @@ class PipeCall:
         item = await self.read()
         return item and item[0]
 
-    def cancel(self) -> bool:
+    def cancel(self, reason: BaseException | None = None) -> bool:
         """Says whether the call was still unwritten. It is safe in a finalizer."""
-        if self._over:
+        if self._read_all or self._cancelled:
             return False
-        unwritten = self.claim()
-        self.pipe.outbox.cancel(self.tag, unwritten)
-        self.end(Cancelled("the call was cancelled", not_started=unwritten))
+        self._cancelled, unwritten = True, self.claim()
+        # A traceback may keep this call for long, but must not keep objects that nobody took.
+        self._inbox.close((reason or Cancelled("the call was cancelled", unwritten), 0))
+        if not self._over:
+            self.pipe.outbox.cancel(self.tag, unwritten)
+            self.end(None)
         return unwritten
 
     def end(self, outcome: tuple[Any] | BaseException | None) -> None:
@@ -180,8 +184,8 @@ class PipeCall:
         except BaseException as error:
             if self.pipe.tasks.must_propagate(error):
                 raise
-            self._inbox.put((error, 0))
-            self.cancel()
+            if not self._over:
+                self.cancel(error)
 
     def _decode(self, data: bytes) -> tuple[Any] | Error:
         value = decode_with_objects(self.method.decode, data, self._adopt)

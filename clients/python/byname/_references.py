@@ -51,6 +51,7 @@ class Reference:
         if not self._released:
             self._released = True
             self.pipe.release(self.text)
+            self.maker = None
 
     def check(self) -> None:
         if self._released:
@@ -76,6 +77,8 @@ class Cargo:
     awaits: bool
     data: bytes = b""
     references: list[Reference] = dataclasses.field(default_factory=list)
+    #: Kept for the call, even if a reference is released meanwhile.
+    makers: list[Reference | None] = dataclasses.field(default_factory=list)
     functions: dict[int, Function] = dataclasses.field(default_factory=dict)
 
 
@@ -105,7 +108,9 @@ class ObjectCodec(Codec):
             raise self.mismatch(value, " (an object from the server)")
         # Only the server knows which classes derive from this one.
         reference.check()
-        loading.get().references.append(reference)
+        cargo = loading.get()
+        cargo.references.append(reference)
+        cargo.makers.append(reference.maker)
         return reference.text
 
     def lift(self, wire: str) -> Any:

@@ -26,13 +26,31 @@ def finish(work: Coroutine[Any, Any, T]) -> T:
 
 
 class Mailbox(abc.ABC):
+    """All but `get` is safe on any thread, and in a finalizer."""
+
+    _letters: queue.SimpleQueue[Any] | asyncio.Queue[Any]
+    _last: Any = None
+
     @abc.abstractmethod
     def put(self, letter: Any) -> None:
-        """Safe on any thread, and in a finalizer."""
+        ...
+
+    def close(self, last: Any) -> None:
+        """Puts this letter in place of all that are unread, or still to come."""
+        self._last = last
+        self.put(last)
 
     @abc.abstractmethod
     async def get(self, timeout: float | None = None) -> Any:
         """The oldest letter. Raises TimeoutError if none comes in time."""
+
+    def _deliver(self, letter: Any) -> None:
+        self._letters.put_nowait(letter)
+        if self._last is not None:
+            with contextlib.suppress(queue.Empty, asyncio.QueueEmpty):
+                while True:
+                    self._letters.get_nowait()
+            self._letters.put_nowait(self._last)
 
 
 class Tasks(abc.ABC):
@@ -67,11 +85,13 @@ async def each_of(items: Any) -> AsyncIterator[Any]:
 
 
 class _ThreadMailbox(Mailbox):
+    _letters: queue.SimpleQueue[Any]
+
     def __init__(self) -> None:
-        self._letters = queue.SimpleQueue[Any]()
+        self._letters = queue.SimpleQueue()
 
     def put(self, letter: Any) -> None:
-        self._letters.put(letter)
+        self._deliver(letter)
 
     async def get(self, timeout: float | None = None) -> Any:
         try:
@@ -102,12 +122,14 @@ def _soon(loop: asyncio.AbstractEventLoop, action: Callable[..., object], *args:
 
 
 class _LoopMailbox(Mailbox):
+    _letters: asyncio.Queue[Any]
+
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._letters = asyncio.Queue[Any]()
+        self._letters = asyncio.Queue()
 
     def put(self, letter: Any) -> None:
-        _soon(self._loop, self._letters.put_nowait, letter)
+        _soon(self._loop, self._deliver, letter)
 
     async def get(self, timeout: float | None = None) -> Any:
         async with asyncio.timeout(timeout):

@@ -6,7 +6,7 @@ import threading
 
 import byname
 import pytest
-from server_process import PATIENCE
+from server_process import PATIENCE, wait_until
 
 
 def with_client(test):
@@ -82,6 +82,18 @@ async def test_cancelling_a_task_releases_the_object_that_it_would_have_had(clie
     making.cancel()
     await client.test.Probe.open()
     await client.test.Maker.make_unique(null=True)
+    await until(client.test.Probe.alive, 0)
+    assert making.cancelled()
+
+
+@with_client
+async def test_an_object_that_had_come_is_released_although_the_cancelled_task_is_kept(client):
+    making = asyncio.create_task(client.test.Maker.make_after_wait())
+    await until(client.test.Probe.waiting, 1)
+    with byname.connect(client._link_.endpoint.target) as other:
+        other.test.Probe.open()
+        wait_until(lambda: not any(pipe.calls for pipe in client._caller.pipes._all))
+    making.cancel()
     await until(client.test.Probe.alive, 0)
     assert making.cancelled()
 

@@ -157,3 +157,16 @@ def test_callbacks_of_several_calls_wait_side_by_side(objects):
     with ThreadPoolExecutor(4) as pool:
         places = pool.map(lambda counter: counter.apply(lambda _: meeting.wait()), counters)
         assert sorted(places) == [0, 1, 2, 3]
+
+
+def test_objects_callbacks_chains_and_streams_work_on_a_grpc_host(start):
+    server = start("--objects", "--grpc-host", program="grpc_fixture")
+    address = server.wait_for_output(r"Fixture on (\S+)\n")[1]
+    with byname.connect(address, timeout=PATIENCE) as client:
+        with client.batch() as batch:
+            made = batch.test.Maker.make(1).child()
+        with made.result() as counter:
+            assert counter.apply(counter.add) == 2
+            assert list(counter.running_totals([1, 2])) == [3, 5]
+        del made
+        wait_until(lambda: client.test.Probe.alive() == 0)

@@ -68,6 +68,12 @@ def test_an_object_lasts_as_long_as_its_proxy_its_methods_or_its_children(object
     settles_at(probe, 0)
 
 
+def test_a_proxy_that_was_released_no_longer_keeps_its_maker(objects, probe):
+    with objects.test.Maker.make().child() as child:
+        assert (child.add(), probe.alive()) == (1, 2)
+    settles_at(probe, 0)
+
+
 def test_a_call_that_failed_keeps_no_object(objects, probe):
     try:
         objects.test.Maker.make().fail()
@@ -187,7 +193,22 @@ def test_a_client_gives_an_object_other_options(objects, probe):
     counter = objects.test.Maker.make()
     with pytest.raises(byname.DeadlineExceeded):
         objects.with_options(timeout=0.2)[counter].work(1_000_000)
-    assert objects.with_options(metadata={"a": "b"})[counter].add() == 1
+    assert counter.add() == 1
+
+
+def test_metadata_and_details_travel_on_an_objects_calls(objects):
+    noted = []
+    counter = objects.with_options(metadata={"x-sent": "maker's"}, reply_metadata=noted
+                                   ).test.Maker.make(3)
+    other = objects.with_options(metadata={"x-sent": "own"}, reply_metadata=noted)[counter]
+    for proxy in counter, other:
+        with pytest.raises(byname.Aborted) as caught:
+            proxy.refuse()
+        assert caught.value.detail("objects.Reason").value == 3
+    assert noted == [("x-seen", "maker's"), ("x-seen", "own")]
+    with objects.batch(raise_errors=False) as batch:
+        refused = batch.test.Maker.make(4).refuse()
+    assert (refused.exception().details[0].value, refused.metadata) == (4, [("x-seen", "")])
 
 
 def test_an_object_is_its_own_callers(start, tmp_path):
