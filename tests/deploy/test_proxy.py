@@ -56,6 +56,9 @@ def test_replicas_behind_haproxy_serve_each_clients_objects():
         for client, counter in held:
             use(client, counter)
         asyncio.run(use_with_asyncio())
+        from_cpp = subprocess.check_output([program("objects_user"), cluster.address], text=True,
+                                           timeout=4 * PATIENCE)
+        assert from_cpp.splitlines() == [f"{2 * n} {2 * n + 1} {2 * n + 1}" for n in range(6)]
 
         # A replica that is stopping serves its objects until they are released, and makes no more.
         stopping = cluster.replicas[0].process
