@@ -14,12 +14,9 @@ namespace {
 /// Whether the type, or any that it holds, is of one of these kinds.
 bool has_kind(TypeAt type, std::string_view kinds, std::set<std::uint32_t>& seen) {
   if (is_one_of(type->kind, kinds)) return true;
-  const auto has = [&](TypeAt part) { return has_kind(part, kinds, seen); };
+  const auto has = [&](std::uint32_t part) { return has_kind(type.at(part), kinds, seen); };
   return seen.insert(type.index).second &&
-         ((type->kind == "map" && has(type.key())) ||
-          (is_one_of(type->kind, "map list optional") && has(type.element())) ||
-          std::ranges::any_of(
-              type->fields, [&](const v1::FieldInfo& field) { return has(type.at(field.type)); }));
+         std::ranges::any_of(v1::parts_of(type.all[type.index]), has);
 }
 
 bool has_kind(TypeAt type, std::string_view kinds) {
