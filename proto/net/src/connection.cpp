@@ -51,11 +51,11 @@ bool Connection::look() {
       on_peer_ended();
       return true;
     }
+    loop_.watch(*this, socket_.bytes_read() - read_before);
     if (*size > 0 && phase_ == Phase::open) {
       receive({space.data(), *size});
       owner_.on_read(*size);
     }
-    loop_.watch(*this, socket_.bytes_read() - read_before);
   } catch (const std::bad_alloc&) {
     close();
   }

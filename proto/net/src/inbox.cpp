@@ -64,6 +64,11 @@ Rest Inbox::begin_rest(Rest wanted) {
   return rest_ = tasks_.empty() && !nudged_ ? wanted : Rest::none;
 }
 
+void Inbox::end_rest() {
+  const std::lock_guard lock(mutex_);
+  rest_ = Rest::none;
+}
+
 void Inbox::close() {
   const std::lock_guard lock(waking_);
   wake_ = nullptr;

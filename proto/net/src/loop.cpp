@@ -190,6 +190,8 @@ bool Loop::poll_before_sleeping(Rest rest, Poller& poller) {
 
 void Loop::watch(Watch& source, std::size_t bytes_read) {
   had_brief_input_ = bytes_read <= largest_brief_input;
+  // Or a task that this input posts would leave a wake-up behind, to cut the next wait short.
+  inbox_->end_rest();
   source.unlink();
   int kept = 1;
   watched_.remove_and_dispose_if(

@@ -4,7 +4,7 @@
 //   objects_load hold COUNT ADDRESS      has that many objects alive at once
 
 #include <byname/client.hpp>
-#include <deque>
+#include <latch>
 
 #include "bench/timed_calls.hpp"
 
@@ -36,19 +36,36 @@ Adder adder(std::string_view way, const Client& client) {
   };
 }
 
-std::int64_t churn(const Client& client, Clock::time_point end) {
-  constexpr std::size_t in_flight = 256;
-  const auto make = client.resolve<Remote(std::int64_t)>("bench.Work.make");
-  std::deque<byname::Future<std::int64_t>> sums;
-  std::int64_t made = 0;
-  for (std::int64_t answered = 0; made == 0 || !sums.empty(); sums.pop_front()) {
-    while (sums.size() < in_flight && (made == 0 || Clock::now() < end)) {
-      sums.push_back(make.async(made++)->call_async<std::int64_t>("plus", addend));
-    }
-    check_sum(answered++, sums.front().get());
+/// Each reply starts the next object's calls, as in capnp_peer.
+class Churn {
+ public:
+  Churn(const Client& client, Clock::time_point end)
+      : make_(client.resolve<Remote(std::int64_t)>("bench.Work.make")), end_(end) {}
+
+  std::int64_t run() {
+    for (int lane = 0; lane < in_flight; ++lane) start();
+    lanes_.wait();
+    return made_;
   }
-  return made;
-}
+
+ private:
+  static constexpr int in_flight = 256;
+
+  void start() {
+    const std::int64_t n = made_++;
+    make_.async(n)
+        ->call_async<std::int64_t>("plus", addend)
+        .then([this, n](byname::Future<std::int64_t> sum) {
+          check_sum(n, sum.get());
+          Clock::now() < end_ ? start() : lanes_.count_down();
+        });
+  }
+
+  const byname::Function<Remote(std::int64_t)> make_;
+  const Clock::time_point end_;
+  std::atomic<std::int64_t> made_ = 0;
+  std::latch lanes_{in_flight};
+};
 
 void hold(const Client& client, int count) {
   constexpr int at_once = 1000;
@@ -70,7 +87,7 @@ int main(int argc, char** argv) {
   if (job == "hold") {
     hold(client, std::stoi(argv[2]));
   } else if (job == "churn") {
-    std::cout << churn(client, after_seconds(argv[2])) << '\n';
+    std::cout << Churn(client, after_seconds(argv[2])).run() << '\n';
   } else {
     time_blocking_calls(adder(job, client), 1, after_seconds(argv[2]));
   }

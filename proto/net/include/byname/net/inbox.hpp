@@ -40,6 +40,8 @@ class Inbox : public std::enable_shared_from_this<Inbox> {
   void take_all(TaskList& tasks);
   /// Says how the loop means to wait. Returns `Rest::none` if tasks have come meanwhile.
   Rest begin_rest(Rest wanted);
+  /// A round is coming anyway, so posting need wake nobody.
+  void end_rest();
   /// After this, posting wakes nobody.
   void close();
 
