@@ -12,8 +12,10 @@ namespace {
 void name_promised_class(const Attachments& attachments, const UsageBinding& binding) {
   if (!attachments.promised) return;
   if (binding.result_class() == nullptr) {
-    throw Error(Code::invalid_argument,
-                "the result of " + binding.name() + " is no object; take its outputs as a tuple");
+    throw Error(
+        Code::invalid_argument,
+        binding.name() +
+            " has outputs, so a future cannot stand for its object; take them all as a tuple");
   }
   attachments.promised->class_name = binding.result_class();
 }
@@ -86,6 +88,7 @@ void encode_call_again(EncodedRequest& call, Attachments* attachments,
 void conclude(PendingCall& call) {
   if (CallbackGroup* const group = callbacks_of(call)) {
     group->concluded = true;
+    if (group->decided.exchange(true) && call.status.ok()) call.status = cause_of_stop(call);
     if (!group->failure.ok()) call.status = group->failure;
     if (!call.status.ok()) group->revoked = true;
   }

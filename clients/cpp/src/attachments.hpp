@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "argument_copies.hpp"
 #include "usage_binding.hpp"
 
@@ -16,6 +18,10 @@ struct CallbackGroup {
   Mailbox* home = nullptr;
   /// A failed call's callbacks never run again, as what they refer to may be gone.
   std::atomic<bool> revoked = false;
+  /// Set by the first of a cancellation, which revokes them, and the call's conclusion.
+  std::atomic<bool> decided = false;
+  /// Held while one of them runs.
+  std::recursive_mutex running;
 
   // These belong to the thread that runs the callbacks.
 

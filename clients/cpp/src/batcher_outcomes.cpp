@@ -22,6 +22,11 @@ AttemptOutcome outcome_in(const v1::CallReply& reply) {
           .overloaded = reply.overloaded};
 }
 
+/// Items that the caller wrote are not kept, so such a call is never sent again.
+bool has_lost_items(const PendingCall& call) {
+  return call.binding && call.binding->client_streaming() && call.attachments->stream->started();
+}
+
 /// Decides what a promised object is, now that its maker has succeeded with these objects.
 void keep_promise(HeldObject& promised, const ObjectList& objects, const std::string& maker) {
   if (std::ranges::none_of(objects, [&](const auto& each) { return each.get() == &promised; })) {
@@ -99,8 +104,9 @@ void Batcher::answer_lost(const Call& call, AttemptOutcome outcome) {
       outcome.status.code() == Code::not_found) {
     if (fail_for_objects(call)) return;
     // Its maker was refused, and is being sent again.
-    if (std::ranges::any_of(attachments->objects,
-                            [](auto& each) { return each->pending.load(); })) {
+    if (!has_lost_items(*call) && std::ranges::any_of(attachments->objects, [](auto& each) {
+          return each->pending.load();
+        })) {
       return refused_.push_back(call);
     }
   }
@@ -135,9 +141,7 @@ std::optional<Deadline> Batcher::retry_time(PendingCall& call, const AttemptOutc
 
 void Batcher::retry_or_fail(const Call& call, AttemptOutcome outcome) {
   if (shutting_down_) return give_up(call, client_closed());
-  // Items that the caller wrote are not kept, so such a call is never sent again.
-  const bool lost_items =
-      call->binding && call->binding->client_streaming() && call->attachments->stream->started();
+  const bool lost_items = has_lost_items(*call);
   if (!lost_items && retry_time(*call, outcome)) return refused_.push_back(call);
   if (lost_items || !may_rebind(*call, outcome)) return finish(call, std::move(outcome.status));
   call->stale = true;

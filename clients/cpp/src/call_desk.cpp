@@ -46,6 +46,8 @@ void CallDesk::submit(std::shared_ptr<PendingCall> call, bool may_linger) {
 }
 
 void CallDesk::cancel(std::shared_ptr<PendingCall> call, Status cause) {
+  CallbackGroup* const group = callbacks_of(*call);
+  if (group != nullptr && !group->decided.exchange(true)) group->revoked = true;
   Lock lock(mutex_);
   if (closed_) return;
   inbox_.cancelled.push_back({std::move(call), std::move(cause)});
@@ -233,6 +235,7 @@ void CallDesk::attend(const std::shared_ptr<PendingCall>& call) noexcept {
 
   for (box.news = false; !call->finished(); box.news = false) {
     if (run_next(lock, box, call.get())) continue;
+    if (callbacks_of(*call) != nullptr) repay_held_back(box, call);
     if (driver_ == nullptr) {
       drive(lock, box, [&] {
         while (!box.news && garbage_.empty()) batcher_.turn(no_deadline);

@@ -22,6 +22,9 @@ struct Mailbox {
   std::list<Entry> entries;
   /// While something that keeps its order is running, only callbacks of groups after this one may.
   std::uint64_t floor = 0;
+  /// No callback among the entries has a result, or a later group, beyond what these two say.
+  std::size_t with_result = 0;
+  std::uint64_t latest_group = 0;
   /// Whether there may be something new for its thread.
   std::atomic<bool> news = false;
   /// Whether its thread is waiting for a call while another drives.
@@ -66,8 +69,8 @@ class CallDesk {
 
   // Any thread may call these.
 
-  /// Whether this thread is inside some future's `then`.
-  static bool in_then();
+  /// Whether this thread is directly inside any future's `then`, or still inside this client's.
+  bool in_then() const;
   /// Whether this thread is inside a callback from this client's server.
   bool in_callback() const;
   /// Notes on a call which thread or callback is making it.
@@ -126,6 +129,9 @@ class CallDesk {
   /// Runs the first entry that may run now, if any. `awaited` is null unless inside `attend`.
   bool run_next(Lock& lock, Mailbox& box, const PendingCall* awaited);
   void run_entry(Mailbox::Entry entry, Mailbox& box);
+  /// Gives back the credit of callbacks that cannot run until `call` has ended, since its own
+  /// callbacks may be waiting for that credit.
+  void repay_held_back(Mailbox& box, const std::shared_ptr<PendingCall>& call);
   /// From now on, the group's callbacks go to the client's thread.
   void hand_back(CallbackGroup& group, Mailbox& box);
 

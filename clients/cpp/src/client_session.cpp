@@ -62,6 +62,11 @@ void ClientSession::answer_pings() {
   std::call_once(keeper_started_, [this] { keeper_ = start_keeper(batcher_); });
 }
 
+bool ClientSession::may_stream_alone(const PendingCall& call) const {
+  return !call.attachments && !desk().in_callback() &&
+         (!batcher_->has_held() || call.binding->gives_references());
+}
+
 bool ClientSession::may_go_alone(const PendingCall& call) const {
   return call.blocking && !call.attachments && !is_stoppable(call) && !desk().in_callback();
 }
@@ -73,7 +78,8 @@ void ClientSession::send_alone(PendingCall& call) const {
 void ClientSession::send(const std::shared_ptr<PendingCall>& call) {
   if (may_go_alone(*call)) {
     // References in JSON are leased, as no Remote is there to keep a pipe open for them.
-    if (CallDesk::in_then() || call->binding->gives_references()) return send_alone(*call);
+    if (call->binding->gives_references()) return send_alone(*call);
+    if (desk().in_then() && !batcher_->has_held()) return send_alone(*call);
     if (!desk().busy() && !batcher_->has_held() && !calling_alone_.exchange(true)) {
       send_alone(*call);
       calling_alone_ = false;
@@ -119,7 +125,7 @@ std::string ClientSession::new_reference() {
 }
 
 void wait_for_call(ClientSession& session, const std::shared_ptr<PendingCall>& call) {
-  if (CallDesk::in_then()) {
+  if (session.desk().in_then()) {
     throw Error(Code::failed_precondition,
                 "a callback cannot wait for a future, as no reply could arrive; use then()");
   }

@@ -22,6 +22,8 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
 
   /// Whether the call may go by itself, on this thread, where nothing but its deadline ends it.
   bool may_go_alone(const PendingCall& call) const;
+  /// Whether a blocking stream may have a gRPC stream of its own.
+  bool may_stream_alone(const PendingCall& call) const;
   /// Sends a call that is ready: alone if it blocks and no other is in flight, otherwise in a
   /// batch. A blocking call has finished when this returns.
   void send(const std::shared_ptr<PendingCall>& call);

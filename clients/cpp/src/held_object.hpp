@@ -18,6 +18,8 @@ struct PipeLink {
   std::weak_ptr<ClientSession> session;
   /// What the callbacks that have run cost, less the credit that was given back for them.
   std::atomic<std::size_t> callback_debt = 0;
+  /// What those cost that have yet to run, but whose credit was given back already.
+  std::atomic<std::size_t> callback_advance = 0;
 
   // These are the batcher's.
 

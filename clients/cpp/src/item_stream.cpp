@@ -101,7 +101,13 @@ class AsyncPipeStream final : public AsyncItemStream {
       : session_(std::move(session)),
         call_(std::move(call)),
         stream_(*call_->attachments->stream) {}
-  ~AsyncPipeStream() override { stream_.cancel(); }
+  ~AsyncPipeStream() override {
+    stream_.cancel();
+    // What a callback refers to may go next, so one that is running has to end first.
+    if (CallbackGroup* const group = callbacks_of(*call_); group != nullptr && group->revoked) {
+      const std::lock_guard ended(group->running);
+    }
+  }
 
   void read(Read request) override { stream_.read(std::move(request)); }
   void write(std::shared_ptr<PendingCall> operation, const Argument& item) override {
@@ -192,7 +198,7 @@ void start_on_pipe(const std::shared_ptr<ClientSession>& session,
 
 std::unique_ptr<ItemStream> open_item_stream(std::shared_ptr<ClientSession> session,
                                              std::shared_ptr<PendingCall> call) {
-  if (!call->attachments && !session->desk().in_callback()) {
+  if (session->may_stream_alone(*call)) {
     session->answer_pings();
     return std::make_unique<CallStream>(std::move(session), std::move(*call));
   }

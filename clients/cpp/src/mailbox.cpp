@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "call_desk.hpp"
 
@@ -16,6 +17,11 @@ std::uint64_t chain_of_thread() {
 }
 
 bool keeps_order(const Mailbox::Entry& entry) { return entry.call || entry.callback->tag == 0; }
+
+void count_in(Mailbox& box, const CallbackRun& callback) {
+  if (callback.tag != 0) ++box.with_result;
+  box.latest_group = std::max(box.latest_group, callback.given->group->serial);
+}
 
 }  // namespace
 
@@ -43,7 +49,10 @@ Mailbox* CallDesk::mailbox_in_use() const {
   return inside != nullptr ? inside->box : nullptr;
 }
 
-bool CallDesk::in_then() { return innermost_ != nullptr && innermost_->callback == nullptr; }
+bool CallDesk::in_then() const {
+  const auto is_then = [](const Scope* run) { return run != nullptr && run->callback == nullptr; };
+  return is_then(innermost_) || is_then(scope());
+}
 
 bool CallDesk::in_callback() const {
   const Scope* const inside = scope();
@@ -95,7 +104,9 @@ void CallDesk::tell_waiter(const PendingCall& call) {
 void CallDesk::deliver(const std::shared_ptr<PendingCall>& call) {
   // A blocked thread runs its own call's callbacks before it returns.
   const bool follows_callbacks = callbacks_of(*call) != nullptr && !call->blocking;
-  if (!follows_callbacks && (call->nested || in_order_ == 0) && call->try_publish()) {
+  // The client's thread cannot reach a later entry while it is blocked in this call.
+  const bool may_pass = call->nested || (call->blocking && call->waiter == &own_);
+  if (!follows_callbacks && (may_pass || in_order_ == 0) && call->try_publish()) {
     return tell_waiter(*call);
   }
   const Lock lock(mutex_);
@@ -110,11 +121,17 @@ void CallDesk::deliver(CallbackRun callback) {
   Mailbox* const home = entry.callback->given->group->home;
   Mailbox& box = home != nullptr ? *home : own_;
   if (&box == &own_ && keeps_order(entry)) ++in_order_;
+  count_in(box, *entry.callback);
   box.entries.push_back(std::move(entry));
   alert(box);
 }
 
 bool CallDesk::run_next(Lock& lock, Mailbox& box, const PendingCall* awaited) {
+  // Each of many waiting entries may make a call, and must not then go through all the others.
+  if (awaited != nullptr && awaited->blocking && box.with_result == 0 &&
+      box.latest_group <= box.floor) {
+    return false;
+  }
   const auto may_run = [&](const Mailbox::Entry& entry) {
     if (awaited == nullptr) return true;
     if (entry.callback) {
@@ -133,7 +150,11 @@ bool CallDesk::run_next(Lock& lock, Mailbox& box, const PendingCall* awaited) {
   const bool in_order = keeps_order(entry);
   const bool was_busy = is_own && std::exchange(own_is_busy_, true);
   const std::uint64_t floor = box.floor;
-  if (in_order) box.floor = last_callback_group;
+  if (in_order) {
+    box.floor = last_callback_group;
+  } else {
+    --box.with_result;
+  }
   lock.unlock();
   run_entry(std::move(entry), box);
   lock.lock();
@@ -162,6 +183,23 @@ void CallDesk::run_entry(Mailbox::Entry entry, Mailbox& box) {
   entry = {};
 }
 
+void CallDesk::repay_held_back(Mailbox& box, const std::shared_ptr<PendingCall>& call) {
+  for (Mailbox::Entry& entry : std::views::reverse(box.entries)) {
+    if (!entry.callback) continue;
+    CallbackRun& held = *entry.callback;
+    if (held.repaid) return;
+    if (held.link->callback_advance > most_overdrawn) {
+      return inbox_.cancelled.push_back(
+          {call,
+           {Code::resource_exhausted,
+            "too many callbacks are waiting for the one that made this call to return"}});
+    }
+    held.repaid = true;
+    held.link->callback_advance += held.cost();
+    inbox_.answers.push_back({.link = held.link, .credit = held.cost()});
+  }
+}
+
 void CallDesk::hand_back(CallbackGroup& group, Mailbox& box) {
   group.home = nullptr;
   if (&box == &own_) return;
@@ -169,6 +207,8 @@ void CallDesk::hand_back(CallbackGroup& group, Mailbox& box) {
     const auto entry = next++;
     if (entry->callback->given->group.get() != &group) continue;
     if (keeps_order(*entry)) ++in_order_;
+    if (!keeps_order(*entry)) --box.with_result;
+    count_in(own_, *entry->callback);
     own_.entries.splice(own_.entries.end(), box.entries, entry);
     alert(own_);
   }

@@ -50,13 +50,16 @@ void report_unheard(const CallbackRun& run, const Status& failure) {
 
 void CallbackRun::run() {
   CallbackAnswer answer{.link = link, .tag = tag};
+  std::unique_lock running(given->group->running);
   const bool revoked = given->group->revoked;
   answer.status = revoked ? Status(Code::cancelled, "the call that gave the callback has failed")
                           : attempt(*this, answer.result);
+  running.unlock();
   objects.clear();
   if (tag == 0) {
     if (!revoked && !answer.status.ok()) report_unheard(*this, answer.status);
-    if ((link->callback_debt += arguments.size() + v1::callback_cost) < credit_step) return;
+    if (repaid) link->callback_advance -= cost();
+    if (repaid || (link->callback_debt += cost()) < credit_step) return;
     answer.credit = link->callback_debt.exchange(0);
   }
   link->desk->answer(std::move(answer));

@@ -21,6 +21,8 @@ struct GivenCallback {
 struct CallbackRun {
   /// Runs the function, and tells the server what it needs to know.
   void run();
+  /// Of the credit for callbacks with no result.
+  std::size_t cost() const { return arguments.size() + v1::callback_cost; }
 
   std::shared_ptr<const GivenCallback> given;
   std::shared_ptr<PipeLink> link;
@@ -28,6 +30,8 @@ struct CallbackRun {
   std::uint64_t tag = 0;
   std::string arguments;
   ObjectList objects;
+  /// Whether its credit was given back before it ran.
+  bool repaid = false;
 };
 
 /// A callback's result or failure; or, with no tag, credit for callbacks that have run.

@@ -32,11 +32,6 @@ std::string describe_usage(const Usage& usage) {
 
 const std::string* class_of_result(const v1::MethodInfo& method) {
   const v1::TypeInfo* result = &method.types[method.reply_type];
-  if (method.has_outputs) {
-    const v1::FieldInfo* const field = v1::find_field(*result, "result");
-    if (field == nullptr) return nullptr;
-    result = &method.types[field->type];
-  }
   if (result->kind == "optional") result = &method.types[result->element];
   return result->kind == "object" ? &lasting_class_name(result->name) : nullptr;
 }

@@ -17,12 +17,17 @@ class Callbacks : public Counting {
       for (int step = 0; report && step < steps; ++step) report(step, std::string(100, 'x'));
       return steps;
     };
+    const auto rows = [](Stateless&, const Report& report, byname::Writer<int>& out) {
+      for (int n = 0; out.write(n); ++n) report(n, "");
+    };
     const auto visit = [this](Stateless&, const std::function<bool(SharedCounter)>& visitor) {
       return visitor(counter(7));
     };
     const auto subscribe = [this](Stateless&, Report listener) { listener_ = std::move(listener); };
     expose(making()
                .def("progress", progress, arg("steps"), arg("report") = nullptr)
+               .def("progress_too", progress, arg("steps"), arg("report"), byname::concurrent)
+               .def("rows", rows, arg("report"))
                .def("visit", visit, arg("visitor"))
                .def("subscribe", subscribe, arg("listener") = nullptr)
                .def("publish", [this](Stateless&, int n) { listener_(n, ""); }, arg("n")));
@@ -89,6 +94,43 @@ TEST_F(Callbacks, AVoidOneMayCallWithoutBeingEnteredAgain) {
   client().call("t.S.progress", 2, outer);
   client().call_async("t.S.progress", 2, outer).get();
   EXPECT_THAT(seen, ElementsAre(0, -1, 10, 1, -1, 20, 0, -1, 30, 1, -1, 40));
+}
+
+TEST_F(Callbacks, ANestedOneRunsThoughTheOuterMethodHasSpentAllTheCredit) {
+  int inner = 0;
+  const auto outer = [&](int step, std::string_view) {
+    if (step > 0) return;
+    // Time for the credit to run out. The test passes without it, but shows less.
+    std::this_thread::sleep_for(200ms);
+    client().call("t.S.progress_too", 3, [&](int, std::string_view) { ++inner; });
+  };
+  EXPECT_EQ(client().call<int>("t.S.progress", 5000, outer), 5000);
+  EXPECT_EQ(inner, 3);
+}
+
+TEST_F(Callbacks, ACallInsideThenCanReachAKeptOne) {
+  const Remote keeper = make(2);
+  keeper.call("keep", negated);
+  std::promise<int> result;
+  keeper.call_async("wait").then([&, reference = std::string(keeper.reference())](Future<void>) {
+    result.set_value(client().call<int>("t.Counter.apply_kept", reference));
+  });
+  census_.open = true;
+  EXPECT_EQ(result.get_future().get(), -2);
+}
+
+TEST_F(Callbacks, NoneRunsOnceItsStreamIsGone) {
+  std::atomic<int> runs = 0;
+  {
+    const auto rows = client().stream<int>("t.S.rows", [&](int, std::string_view) {
+      std::this_thread::sleep_for(1ms);
+      ++runs;
+    });
+    ASSERT_TRUE(eventually([&] { return runs > 2; }));
+  }
+  const int before = runs;
+  EXPECT_EQ(client().call<int>("t.S.progress", 1), 1);
+  EXPECT_EQ(runs, before);
 }
 
 TEST_F(Callbacks, OneIsGivenObjectsAndMayKeepThem) {
