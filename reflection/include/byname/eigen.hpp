@@ -138,15 +138,16 @@ struct ParameterTraits<P> : ParameterTraits<ViewedBy<P>&> {
   static constexpr bool only_read = false;
   static constexpr bool refers_to_temporary = std::is_reference_v<P>;
 
-  struct Made {
-    explicit Made(ViewedBy<P>& matrix) : view(EigenView<View>::of(matrix)) {}
+  /// The result may be an expression that refers to the view. In the Itanium ABI, an argument that
+  /// has a destructor lasts to the end of its caller's statement, in which the result is stored.
+  struct Lent {
     View view;
+    ~Lent() {}
+    operator P&&() { return static_cast<P&&>(view); }
   };
 
-  /// As a default argument, `room` lasts until the thunk has stored the result, which may be an
-  /// expression that refers to the view.
-  static P&& fetch(Invocation& invocation, std::size_t position, std::optional<Made>&& room = {}) {
-    return static_cast<P&&>(room.emplace(as<ViewedBy<P>>(invocation.slots[position])).view);
+  static Lent fetch(Invocation& invocation, std::size_t position) {
+    return {EigenView<View>::of(as<ViewedBy<P>>(invocation.slots[position]))};
   }
 };
 
