@@ -232,7 +232,7 @@ void Loop::wake_for_next_timer() {
 }
 
 bool Loop::can_lend() {
-  if (habits_.takes_visits || within_work_) return false;
+  if (habits_.takes_visits || within_work) return false;
   if (now_ - round_began_ >= longest_lending || left_behind_ >= most_left_behind) return false;
   if (has_standby_) [[likely]] {
     return true;
@@ -261,23 +261,27 @@ bool Loop::lend(FunctionRef<void()> work) {
   return false;
 }
 
-void Loop::wait_within_work(const Inbox* source, FunctionRef<bool()> done) {
+bool Loop::wait_within_work(const Inbox* source, FunctionRef<bool()> done) {
   Lending* const lending = std::exchange(Lending::current, nullptr);
-  if (lending == nullptr) return;
+  if (lending == nullptr) return true;
   Loop& loop = lending->loop;
-  if (!loop.relief_->leave_work(lending->ticket)) return;
+  if (!loop.relief_->leave_work(lending->ticket)) return false;
   const bool is_done = source == loop.inbox_.get() && loop.run_rounds_until(done);
   lending->ticket = loop.relief_->enter_work(loop.now_);
-  if (!is_done) return loop.relief_->hand_over();
-  Lending::current = lending;
+  if (is_done) {
+    Lending::current = lending;
+  } else {
+    loop.relief_->hand_over();
+  }
+  return is_done;
 }
 
-bool Loop::run_rounds_until(FunctionRef<bool()> done) {
+bool Loop::run_rounds_until(FunctionRef<bool()> done) noexcept {
   struct End final : Timer {
     void expire() override {}
   } end;
   set_timer(end, tick() + longest_lending);
-  within_work_ = true;
+  within_work = true;
   bool is_done = false;
   for (;;) {
     const Rest rest = run_round();
@@ -293,7 +297,7 @@ bool Loop::run_rounds_until(FunctionRef<bool()> done) {
     }
     poll();
   }
-  within_work_ = false;
+  within_work = false;
   return is_done;
 }
 

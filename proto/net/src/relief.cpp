@@ -2,6 +2,7 @@
 
 #include <byname/net/relief.hpp>
 #include <system_error>
+#include <thread>
 
 namespace byname::detail {
 
@@ -20,6 +21,8 @@ bool Relief::stand_by() {
   for (;;) {
     std::uint64_t rings = 0;
     if (::read(alarm_.get(), &rings, sizeof rings) < 0) continue;
+    // A thread that has lost the loop may have set the alarm over its successor's.
+    while (alarm_is_ahead()) std::this_thread::sleep_until(alarm_time_.load());
     std::uint64_t state = state_;
     while (state != dismissed && !alarm_is_ahead()) {
       if (!state_.compare_exchange_strong(state, (state & ~in_work) | alarm_spent)) continue;

@@ -38,7 +38,8 @@ Strand Placement::make_strand() const {
           &lane_.loop().context(),
           // Gathered items free their room only by coming to an end.
           waits_for_reply_room() && !gathers_ ? call_.origin()->peer->share : nullptr,
-          {call_.shared_route(), &route_.reply_size}};
+          {call_.shared_route(), &route_.reply_size},
+          route_.built_in};
 }
 
 TurnQueue* Placement::turn() const {
@@ -87,6 +88,7 @@ bool Placement::is_in_the_way() const {
 }
 
 std::chrono::nanoseconds Placement::time_on_thread(std::chrono::nanoseconds total) const {
+  if (handed_over_) return std::max<std::chrono::nanoseconds>(total, Relief::patience);
   if (callback_waits_ == 0) return total;
   // The lane is served during those waits, so only the stretches between them hold it up. But a
   // wait that is ten times as long as a quick call costs the lane its thread.
@@ -121,6 +123,7 @@ bool Placement::place() {
 }
 
 bool Placement::try_borrow_turn() const {
+  if (Loop::is_within_work() && !route_.built_in) return false;
   // A factory may block, and so may a `Writer`.
   return (call_.coroutine() != nullptr || call_.channel() == nullptr) &&
          route_.binding->target.load(std::memory_order_acquire) != nullptr &&

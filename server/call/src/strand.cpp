@@ -1,6 +1,7 @@
 #include <byname/call/budget/share.hpp>
 #include <byname/call/strand.hpp>
 #include <byname/execution/log.hpp>
+#include <byname/net/loop.hpp>
 #include <byname/reflection/names.hpp>
 
 namespace byname::detail {
@@ -28,7 +29,8 @@ void Step::post() {
 void Step::run() {
   const std::shared_ptr<const Strand> strand = strand_;
   const bool on_lane = !std::exchange(has_turn_, true);
-  if (on_lane && !strand->turn->try_borrow()) return strand->turn->enqueue(*this);
+  if (on_lane && ((Loop::is_within_work() && !strand->built_in) || !strand->turn->try_borrow()))
+    return strand->turn->enqueue(*this);
   if (!on_lane) Inbox::wake_waiting_loops();
   Reservation room;
   if (!strand->share || strand->share->lines.admit(*this, need(), strand.get(), room)) {

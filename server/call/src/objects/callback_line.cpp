@@ -55,11 +55,15 @@ bool CallbackWait::has_news() {
 }
 
 void CallbackWait::free_lane(const Inbox& callers_lane) {
-  // Other calls must not see what an interceptor has put on this thread.
-  const bool may_serve =
-      !RunningCall::any([](const Call& call) { return call.context().thread_scopes != nullptr; });
+  Call* const call = RunningCall::innermost();
+  if (call == nullptr) return;
+  // The program's hooks run on the lane, and would find this thread's turns theirs.
+  const Options& options = call->lane().options();
+  const bool may_serve = options.interceptors.empty() && !options.authenticate;
   const RunningCall hidden(nullptr);
-  Loop::wait_within_work(may_serve ? &callers_lane : nullptr, [this] { return has_news(); });
+  if (!Loop::wait_within_work(may_serve ? &callers_lane : nullptr, [this] { return has_news(); })) {
+    call->placement().note_hand_over();
+  }
 }
 
 Status CallbackWait::wait(const Inbox& callers_lane, FunctionRef<Status(Clock::duration)> check) {

@@ -192,3 +192,13 @@ def test_a_silent_callback_within_another_frees_the_outer_turn_too(start):
         pipe.start("Counter.apply", own, 2, callbacks=[2], within=pipe.next("callbacks").tag)
         pipe.next("callbacks")
         assert server.call("Counter.add", shared) == 1
+
+
+def test_no_other_call_can_take_the_turn_of_a_method_that_waits(pipe):
+    # Often enough for the method to be thought quick, and so run on the I/O thread.
+    for id in range(1, 200):
+        tag = pipe.start("Guarded.ask", id, callbacks=[id])
+        asked = pipe.next("callbacks")
+        assert pipe.call("Guarded.is_free") is False
+        pipe.answer(asked, id)
+        assert pipe.result(tag) == id

@@ -376,6 +376,18 @@ void expose_services(byname::Registry& registry) {
   registry.expose("test.Maker", makers());
   registry.expose("test.Callbacks", callers_back());
   registry.expose("test.Probe", probes(registry));
+  const byname::Turn guarded;
+  registry.expose(
+      "test.Guarded",
+      byname::Functions()
+          .def(
+              "ask", [](const std::function<int()>& function) { return function(); },
+              arg("function"))
+          .def(
+              "is_free",
+              [guarded] { return std::unique_lock(guarded, std::try_to_lock).owns_lock(); },
+              byname::concurrent, byname::nonblocking),
+      guarded);
   served = &registry;
   registry.expose("test.Shared", shared_worker());
   registry.expose("test.Pinned", one_maker(), byname::Turn::pinned());

@@ -105,12 +105,16 @@ class Loop {
   bool lend(FunctionRef<void()> work);
   /// For work that is about to wait until `done`, and may be on a lent thread. If the loop of
   /// `source` has lent it, and brings that about soon, the thread runs rounds until then, which
-  /// spares two wake-ups. Otherwise its loop is handed over.
-  static void wait_within_work(const Inbox* source, FunctionRef<bool()> done);
+  /// spares two wake-ups. Otherwise its loop is handed over, and this returns false.
+  static bool wait_within_work(const Inbox* source, FunctionRef<bool()> done);
+  /// Whether this thread is in such a round. It has the waiting work's locks, so it must run none
+  /// of the program's methods.
+  static bool is_within_work() { return within_work; }
 
  private:
   struct Lending;
   struct Reactor;
+  static inline constinit thread_local bool within_work = false;
   static constexpr std::size_t read_size = std::size_t{256} << 10U;
 
   void run();
@@ -123,7 +127,7 @@ class Loop {
   /// True if it ended with input from a watched source, while the reactor had nothing.
   bool wait(Rest rest, Pacer& pacer, Poller& poller);
   bool poll_before_sleeping(Rest rest, Poller& poller);
-  bool run_rounds_until(FunctionRef<bool()> done);
+  bool run_rounds_until(FunctionRef<bool()> done) noexcept;
   void sleep(Rest rest);
   void stop_watching();
   bool is_in_conversation();
@@ -150,7 +154,6 @@ class Loop {
   /// Of the thread that has the loop.
   Poller* poller_ = nullptr;
   bool has_standby_ = false;
-  bool within_work_ = false;
   /// Threads that it has left behind in work that blocked.
   std::atomic<int> left_behind_ = 0;
   bool stopping_ = false;

@@ -42,6 +42,8 @@ class Placement final : public Replier {
   /// Under overload every call reaches the front with almost no time left. Running those would
   /// spend the whole server on answers that nobody is waiting for.
   bool would_finish_late(Clock::time_point now, Clock::time_point deadline) const;
+  /// A wait for a callback has cost the lane its thread.
+  void note_hand_over() { handed_over_ = true; }
   void note_callback_wait(std::chrono::nanoseconds time) {
     callback_time_ += time;
     ++callback_waits_;
@@ -87,6 +89,7 @@ class Placement final : public Replier {
   bool away_ = false;
   bool gathers_ = false;
   bool nested_ = false;
+  bool handed_over_ = false;
   const bool timed_;
   /// As the lane knew them when the call opened.
   const bool slow_;

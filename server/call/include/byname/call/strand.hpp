@@ -24,6 +24,7 @@ struct Strand {
   /// Unless this is null, a step waits until there is room for the reply that it may make.
   std::shared_ptr<Share> share;
   std::shared_ptr<const ReplySize> reply_size;
+  bool built_in = false;
   /// Set, with `std::atomic_ref`, once the call will make no more replies.
   mutable bool over = false;
   /// Each step runs within them. They are set before the first.
