@@ -2,6 +2,7 @@
 
 Nearly all of clang-tidy's time goes on library headers, so each target's sources are checked as
 one translation unit. Names that are private to a file must therefore differ within a target.
+Programs of one source share a unit too, where each can be put in a namespace of its own.
 """
 
 import json
@@ -11,9 +12,40 @@ import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+INCLUDE = re.compile(r'^#include (?:<.*>|"(.*)")', re.MULTILINE)
+MAIN = re.compile(r"^int main\(", re.MULTILINE)
+NEEDS_GLOBAL_SCOPE = re.compile(r"^(template <>|namespace \w|extern |#define|#if)", re.MULTILINE)
+
+
+@dataclass
+class Unit:
+    flags: list[str] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)
+    in_namespaces: bool = False
+
+    def text(self) -> str:
+        lines = [f'#include "{source}"  // NOLINT' for source in self.sources]
+        if self.in_namespaces:
+            # The headers come first, so that their guards keep them out of the namespaces.
+            lines = [line for source in self.sources for line in includes(source)] + [
+                f"namespace program_{i} {{\n{line}\n}}" for i, line in enumerate(lines)]
+        return "\n".join(lines) + "\n"
+
+
+def includes(source: Path) -> list[str]:
+    """The source's #include lines, spelled so that they work from another folder."""
+    return [f'#include "{source.parent / line[1]}"'
+            if line[1] and (source.parent / line[1]).exists() else line[0]
+            for line in INCLUDE.finditer(source.read_text())]
+
+
+def is_plain_program(source: Path) -> bool:
+    text = source.read_text()
+    return bool(MAIN.search(text)) and not NEEDS_GLOBAL_SCOPE.search(text)
 
 
 def targets(build: Path) -> dict[str, tuple[list[str], list[Path]]]:
@@ -31,11 +63,31 @@ def targets(build: Path) -> dict[str, tuple[list[str], list[Path]]]:
     return found
 
 
-def check(unit: Path, flags: list[str], sources: list[Path]) -> bool:
-    unit.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
+def units(build: Path, wanted: list[Path]) -> dict[str, Unit]:
+    """The translation units that hold the sources under the wanted paths, by name."""
+    found: dict[str, Unit] = {}
+    shared: dict[frozenset[str], str] = {}
+    for name, (flags, sources) in targets(build).items():
+        chosen = [path for path in sources if any(map(path.is_relative_to, wanted))]
+        if not chosen:
+            continue
+        if len(sources) == 1 and is_plain_program(sources[0]):
+            meaning = frozenset(flag for flag in flags if flag.startswith(("-D", "-std")))
+            name = shared.setdefault(meaning, name)
+            found.setdefault(name, Unit(in_namespaces=True))
+        unit = found.setdefault(name, Unit())
+        unit.flags += flags
+        unit.sources += chosen
+    return found
+
+
+def check(path: Path, unit: Unit) -> bool:
+    path.write_text(unit.text())
+    # Only the global main may end without a return.
+    quiet = ["-Wno-return-type"] if unit.in_namespaces else []
     result = subprocess.run(
         ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
-         f"--header-filter=^{re.escape(str(ROOT))}/", str(unit), "--", *flags,
+         f"--header-filter=^{re.escape(str(ROOT))}/", str(path), "--", *unit.flags, *quiet,
          "-Wno-unknown-warning-option"],
         text=True, capture_output=True)
     if result.returncode != 0:
@@ -47,15 +99,11 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     wanted = [Path(path).resolve() for path in sys.argv[2:]] or [ROOT]
     (build / "tidy").mkdir(exist_ok=True)
-    jobs = []
-    for name, (flags, sources) in targets(build).items():
-        chosen = [path for path in sources if any(map(path.is_relative_to, wanted))]
-        if chosen:
-            jobs.append((build / "tidy" / f"{name}.cpp", flags, chosen))
-    jobs.sort(key=lambda job: -len(job[2]))
+    jobs = [(build / "tidy" / f"{name}.cpp", unit) for name, unit in units(build, wanted).items()]
+    jobs.sort(key=lambda job: -len(job[1].sources))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda job: check(*job), jobs))
-    print(f"clang-tidy: {sum(passed)} of {len(jobs)} targets are clean")
+    print(f"clang-tidy: {sum(passed)} of {len(jobs)} translation units are clean")
     return 0 if all(passed) else 1
 
 
