@@ -91,14 +91,21 @@ int compare_arrays(Type type, const void* left, const void* right) {
   return 0;
 }
 
+struct JsonPart {
+  std::string_view key;
+  std::size_t position;
+  const void* value;
+};
+
 /// An object's members in key order, or an array's elements in their own.
 auto json_parts(const JsonAccess& access, const void* value) {
-  std::vector<std::pair<std::string_view, const void*>> parts;
+  std::vector<JsonPart> parts;
   access.for_each(value, [&](std::string_view key, const void* part) {
-    parts.emplace_back(key, part);
+    parts.push_back({key, parts.size(), part});
     return true;
   });
-  std::ranges::stable_sort(parts, {}, [](const auto& part) { return part.first; });
+  // Under Clang, libstdc++ 12's stable_sort gives a deprecation warning.
+  std::ranges::sort(parts, {}, [](const JsonPart& p) { return std::pair(p.key, p.position); });
   return parts;
 }
 
@@ -110,8 +117,8 @@ int compare_json(const JsonAccess& access, const void* left, const void* right) 
   const auto a = json_parts(access, left);
   const auto b = json_parts(access, right);
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-    const int keys = order(a[i].first, b[i].first);
-    const int result = keys != 0 ? keys : compare_json(access, a[i].second, b[i].second);
+    const int keys = order(a[i].key, b[i].key);
+    const int result = keys != 0 ? keys : compare_json(access, a[i].value, b[i].value);
     if (result != 0) return result;
   }
   return order(a.size(), b.size());

@@ -146,6 +146,7 @@ TEST(Handle, UnwrapsAResultAndCopiesAReferenceWithTheTurnOrWithout) {
     if (n % 2 != 0) return Status(Code::out_of_range, "odd");
     return n / 2;
   };
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): that is the case under test
   const auto same = [](const std::string& text) -> const std::string& { return text; };
   registry.expose("t.F", Functions().def("half", half).def("same", same));
   registry.expose("t.G", Functions().def("half", half, concurrent).def("same", same, concurrent));

@@ -73,7 +73,7 @@ inline std::string_view run_ring_trial(std::string_view script) {
   for (; script.size() >= 3; script.remove_prefix(3)) {
     const auto byte = [script](std::size_t at) { return static_cast<std::uint8_t>(script[at]); };
     if (byte(0) >= 252) {
-      const auto change = static_cast<std::uint64_t>(static_cast<std::int8_t>(byte(1)));
+      const std::uint64_t change = std::uint64_t{byte(1)} - (byte(1) < 128 ? 0U : 256U);
       trial.scribble(byte(0) % 4U, change << byte(2) % 64U);
       continue;
     }

@@ -21,13 +21,6 @@ std::string escaped(std::string_view text, bool keeps_lines) {
   return result;
 }
 
-const std::string& checked_identifier(const std::string& name) {
-  if (!is_identifier(name)) {
-    throw std::runtime_error("Python cannot spell the server's name " + byname::quoted(name));
-  }
-  return name;
-}
-
 }  // namespace
 
 std::string literal(std::string_view text) { return '"' + escaped(text, false) + '"'; }
@@ -47,7 +40,10 @@ std::string suite(std::string_view lines) {
 }
 
 std::string attribute_name(const std::string& name) {
-  return is_keyword(Language::python, checked_identifier(name)) ? name + '_' : name;
+  if (!is_identifier(name)) {
+    throw std::runtime_error("Python cannot spell the server's name " + byname::quoted(name));
+  }
+  return is_keyword(Language::python, name) ? name + '_' : name;
 }
 
 std::vector<std::string> part_names(const std::vector<std::string>& names) {

@@ -35,7 +35,9 @@ void CallDesk::Inbox::clear() {
 
 void CallDesk::add_call(std::shared_ptr<PendingCall> call) {
   unsettled_.fetch_add(1, std::memory_order_relaxed);
-  if (call->blocking && returning_ > 0 && --returning_ == 0) all_returned_.notify_one();
+  if (call->blocking && returning_ > 0) {
+    if (--returning_ == 0) all_returned_.notify_one();
+  }
   inbox_.calls.push_back(std::move(call));
 }
 

@@ -93,12 +93,12 @@ void ClientSession::send(const std::shared_ptr<PendingCall>& call) {
   });
   desk().note_maker(*call);
   if (is_stoppable(*call)) {
-    attach(*call).on_stop.emplace(call->options->stop,
-                                  [desk = batcher_->shared_desk(), weak = std::weak_ptr(call)] {
-                                    const std::shared_ptr<CallDesk> kept = desk;
-                                    if (auto stopped = weak.lock())
-                                      kept->cancel(stopped, cause_of_stop(*stopped));
-                                  });
+    auto cancel = [desk = batcher_->shared_desk(), weak = std::weak_ptr(call)] {
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the call owns this closure
+      const std::shared_ptr<CallDesk> kept = desk;
+      if (auto stopped = weak.lock()) kept->cancel(stopped, cause_of_stop(*stopped));
+    };
+    attach(*call).on_stop.emplace(call->options->stop, std::move(cancel));
   }
   if (CallbackGroup* const group = callbacks_of(*call)) group->call = call;
   call->attended = call->attachments || call->nested || (call->blocking && batcher_->has_held());

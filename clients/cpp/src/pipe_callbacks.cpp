@@ -58,8 +58,12 @@ void CallbackRun::run() {
   objects.clear();
   if (tag == 0) {
     if (!revoked && !answer.status.ok()) report_unheard(*this, answer.status);
-    if (repaid) link->callback_advance -= cost();
-    if (repaid || (link->callback_debt += cost()) < credit_step) return;
+    if (repaid) {
+      link->callback_advance -= cost();
+      return;
+    }
+    const auto debt = link->callback_debt += cost();
+    if (debt < credit_step) return;
     answer.credit = link->callback_debt.exchange(0);
   }
   link->desk->answer(std::move(answer));

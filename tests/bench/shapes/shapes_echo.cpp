@@ -84,7 +84,7 @@ int main(int argc, char** argv) {
     registry.expose(
         "shapes." + name, std::make_shared<Stateless>(),
         byname::Class<Stateless>()
-            .def("sample", [sample](Stateless&) -> const T& { return sample; })
+            .def("sample", [kept = sample](Stateless&) -> const T& { return kept; })
             .def("echo", [](Stateless&, T value) { return value; }, byname::arg("value")));
   });
   return byname::serve(registry, argc, argv);

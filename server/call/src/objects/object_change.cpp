@@ -9,6 +9,7 @@ ObjectTable::Change::~Change() {
   boost::container::small_vector<Disposal*, 2> disposals;
   for (HeldObject* held : unheld_) {
     Disposal*& queued = table_.queued_disposals_[held->turn];
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a release cannot be undone or refused
     if (queued == nullptr) disposals.push_back(queued = new Disposal(table_, *held->turn));
     queued->add(*held);
   }
