@@ -85,7 +85,7 @@ TEST(Pacer, NeverPausesForFewHeavyCalls) { EXPECT_EQ(paced_share({{1ms, 800us, 9
 
 TEST(Pacer, GivesUpWhenCallersAreWaitingOnThePause) {
   EXPECT_LT(paced_share({{.gap = 25us, .callers = 1}}), 0.001);
-  EXPECT_LT(paced_share({{.gap = 25us, .callers = 8}}), 0.01);
+  EXPECT_LT(paced_share({{.gap = 25us, .callers = 8}}), 0.02);
 }
 
 }  // namespace

@@ -13,6 +13,9 @@ constexpr double least_busy_share = 0.3;
 constexpr double least_rate = 10'000;
 /// A pause aims to gather this many calls.
 constexpr double calls_per_pause = 20;
+/// Until pauses have paid twice they are no longer than this, so that callers who gain nothing lose
+/// little.
+constexpr std::chrono::microseconds longest_trial_pause(150);
 /// A smaller rise in the rate is more likely chance.
 constexpr double least_gain = 1.05;
 constexpr int most_confidence = 5;
@@ -53,7 +56,8 @@ void Pacer::consider_pausing(Clock::time_point now) {
   if (now >= next_trial_ && std::min(earlier_rate, last_rate_) >= least_rate && calls_come_singly &&
       cpu_time_() - cpu_at_window_start_ >= least_busy_share * (now - window_began_)) {
     const Seconds wanted(calls_per_pause / unpaced_rate_);
-    pause_ = std::chrono::duration_cast<Clock::duration>(std::min<Seconds>(wanted, longest_pause));
+    const Seconds longest = confidence_ >= 2 ? longest_pause : longest_trial_pause;
+    pause_ = std::chrono::duration_cast<Clock::duration>(std::min(wanted, longest));
     fruitless_pauses_ = 0;
   }
   begin_window(now);
