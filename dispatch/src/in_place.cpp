@@ -18,9 +18,10 @@ template <std::size_t... I>
 Status by_address_in_turn(const void* bound, void* object, void* result, Address<I>... values) {
   const auto& binding = *static_cast<const Binding*>(bound);
   Status status;
-  // A success holds nothing, so building over it is safe, and is quicker than assigning.
-  binding.service.turn().run_with_turn(
-      [&] { ::new (&status) Status(by_address_alone<I...>(binding, object, result, values...)); });
+  binding.service.turn().run_with_turn([&] {
+    Status outcome = by_address_alone<I...>(binding, object, result, values...);
+    if (!outcome.ok()) status = std::move(outcome);
+  });
   return status;
 }
 

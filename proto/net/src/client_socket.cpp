@@ -19,6 +19,8 @@ ClientSocket::ClientSocket(FileDescriptor socket, std::shared_ptr<SharedLink> li
 std::optional<std::size_t> ClientSocket::read(std::span<char> space) {
   if (!link_) return read_socket(socket_.get(), space);
   if (std::exchange(expects_wake_up_, false) || !link_->can_read()) link_->take_wake_ups();
+  // A wake-up that was never needed may have stood before the socket's end.
+  if (!link_->can_read()) link_->take_wake_ups();
   return link_->read(space);
 }
 
