@@ -2,6 +2,7 @@
 
 #include <boost/intrusive/list.hpp>
 
+#include "http2/early_resets.hpp"
 #include "http2/fields.hpp"
 #include "http2/memory.hpp"
 #include "http2/stream.hpp"
@@ -47,7 +48,10 @@ class Http2Session final : public HttpSession, private Timer {
 
   void on_data(std::string_view bytes) override {
     const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
-    if (nghttp2_session_mem_recv(session_, data, bytes.size()) < 0 ||
+    const auto receive = [this](EarlyResetFilter::Bytes part) {
+      return nghttp2_session_mem_recv(session_, part.data(), part.size()) >= 0;
+    };
+    if (!early_resets_.pass({data, bytes.size()}, receive) ||
         nghttp2_session_get_outbound_queue_size(session_) >
             most_queued_frames + 4 * streams_.size()) {
       return connection_.close();
@@ -209,6 +213,7 @@ class Http2Session final : public HttpSession, private Timer {
   Connection& connection_;
   HttpHandler& handler_;
   ReceiveWindows windows_;
+  EarlyResetFilter early_resets_;
   nghttp2_session* session_ = nullptr;
   boost::intrusive::list<Http2Stream> streams_;
   Clock::time_point spoke_at_;
