@@ -1,6 +1,5 @@
 """The codec of arrays of numbers. NumPy is used if it is installed, and imported on first use."""
 
-import array
 import functools
 import importlib
 import math
@@ -16,35 +15,51 @@ _MOST_AXES = 32
 #: How `struct` spells each kind of number.
 _CODES = {"bool": "?", "int8": "b", "int16": "h", "int32": "i", "int64": "q", "uint8": "B",
           "uint16": "H", "uint32": "I", "uint64": "Q", "float": "f", "double": "d"}
-_ROWS = (list, tuple, range)
 Shape = tuple[int, ...]
 
 
 @functools.cache
-def _numpy() -> Any:
+def numpy_if_installed() -> Any:
     try:
         return importlib.import_module("numpy")
     except ImportError:
         return None
 
 
-def _is_array(value: Any) -> bool:
-    return hasattr(value, "__array__") or isinstance(value, (array.array, memoryview))
+def _array_in(value: Any) -> Any:
+    """Something that NumPy reads as an array, or None. As in NumPy, `bytes` are not numbers."""
+    if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
+        return value
+    try:
+        return None if isinstance(value, bytes) else memoryview(value)
+    except TypeError:
+        return None
+
+
+def _is_rows(value: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, (str, bytes))
+
+
+def _as_lists(array: Any) -> Any:
+    try:
+        return array.tolist()
+    except (AttributeError, NotImplementedError):
+        raise Mismatch("this kind of array can be read only if NumPy is installed") from None
 
 
 def _kept_values(source: Any, result: Any) -> Any:
     """For each element of a converted array, whether it still has its value."""
     if source.dtype.kind == "c":
         return _kept_values(source.real, result.real) & _kept_values(source.imag, result.imag)
-    result = result.real
+    numpy, result = numpy_if_installed(), result.real
     kept = (result.astype(source.dtype) == source) | ((source != source) & (result != result))
     # Past an integer's range, converting there and back can wrap or saturate to the same value.
     for whole, other in (source, result), (result, source):
         if whole.dtype.kind in "iu":
-            limits = _numpy().iinfo(whole.dtype)
+            limits = numpy.iinfo(whole.dtype)
             kept &= (other < 0) == (whole < 0)
             if other.dtype.kind == "f":
-                wide = other.astype(_numpy().promote_types(other.dtype, "d"), copy=False)
+                wide = other.astype(numpy.promote_types(other.dtype, "d"), copy=False)
                 kept &= (float(limits.min) <= wide) & (wide < float(limits.max + 1))
     return kept
 
@@ -72,9 +87,10 @@ class Array(Codec):
 
     def lower(self, value: Any) -> dict[str, Any]:
         shape, data = self._packed(value, 0)
-        if 0 in shape and isinstance(value, _ROWS):
-            # Lists cannot show the lengths after a 0.
-            shape += tuple(max(length, 0) for length in self._shape[len(shape):])
+        if 0 in shape and _array_in(value) is None:
+            # Lists cannot show the lengths after a 0, and [] is any array with no elements.
+            least = tuple(max(length, 0) for length in self._shape)
+            shape = least if shape == (0,) and 0 in least else shape + least[len(shape):]
         if self._shape and (len(shape) != len(self._shape) or any(
                 wanted not in (-1, length) for wanted, length in zip(self._shape, shape))):
             raise Mismatch(f"expected {self.name}, got the shape {shape}")
@@ -86,7 +102,7 @@ class Array(Codec):
             shape = tuple(max(length, 0) for length in self._shape) or (0,)
         if math.prod(shape) * self._item_bytes != len(data):
             raise Internal(f"the server sent {len(data)} bytes for an array of shape {shape}")
-        if (numpy := _numpy()) is not None:
+        if (numpy := numpy_if_installed()) is not None:
             # A view of the bytes would be read-only.
             return numpy.frombuffer(data, self._dtype).reshape(shape).copy()
         count = len(data) // struct.calcsize(f"<{self._code}")
@@ -101,18 +117,18 @@ class Array(Codec):
     def _packed(self, value: Any, depth: int) -> tuple[Shape, bytes]:
         if depth > _MOST_AXES:
             raise Mismatch(f"an array has at most {_MOST_AXES} axes")
-        if _is_array(value):
-            if (numpy := _numpy()) is None:
-                value = value.tolist()
+        if (array := _array_in(value)) is not None:
+            if (numpy := numpy_if_installed()) is None:
+                value = _as_lists(array)
             elif numpy.ma.is_masked(value):
                 raise Mismatch("some elements are masked; choose their values with filled()")
-            elif (source := numpy.asarray(value)).dtype.kind == "O":
+            elif (source := self._read(array)).dtype.kind == "O" and source.size:
                 value = source.tolist()
             else:
                 return source.shape, self._converted(source).tobytes()
-        if not isinstance(value, _ROWS):
+        if not _is_rows(value):
             return (), self._pack_numbers([value], is_row=False)
-        if not value or not (isinstance(value[0], _ROWS) or _is_array(unboxed(value[0]))):
+        if not value or not (_is_rows(value[0]) or _array_in(unboxed(value[0])) is not None):
             return (len(value),), self._pack_numbers(value, is_row=True)
         rows: list[tuple[Shape, bytes]] = []
         try:
@@ -124,6 +140,12 @@ class Array(Codec):
         except Mismatch as mismatch:
             raise mismatch.within(f"[{len(rows)}]")
         return (len(rows), *rows[0][0]), b"".join(data for _, data in rows)
+
+    def _read(self, array: Any) -> Any:
+        try:
+            return numpy_if_installed().asarray(array)
+        except ValueError as error:
+            raise Mismatch(f"NumPy cannot read it: {error}") from None
 
     def _pack_numbers(self, values: Sequence[Any], is_row: bool) -> bytes:
         """Python's own numbers follow the rules for a lone number."""
@@ -142,7 +164,7 @@ class Array(Codec):
         return struct.pack(f"<{len(numbers)}{self._code}", *numbers)
 
     def _converted(self, source: Any) -> Any:
-        numpy = _numpy()
+        numpy = numpy_if_installed()
         wanted = numpy.dtype(self._dtype)
         if source.size == 0:
             return numpy.empty(0, wanted)

@@ -4,6 +4,7 @@ import collections
 from collections.abc import Sequence
 from typing import Any
 
+from ._callbacks import note_call
 from ._calls import Attempts, Caller, Known, Request
 from ._chains import Chain
 from ._errors import Error, InvalidArgument, Unavailable, error_in
@@ -204,6 +205,7 @@ class _Sending:
 
 
 async def send_batch(caller: Caller, calls: Sequence[Pending], options: CallOptions) -> None:
+    note_call()
     await _Sending(caller, calls, options).run()
     if detailed := [call for call in calls
                     if isinstance(call._outcome, Error) and call._outcome.details]:

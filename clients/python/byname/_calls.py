@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _protocol
-from ._callbacks import current
+from ._callbacks import current, note_call
 from ._codec import Mismatch
 from ._details import DetailTypes
 from ._errors import Code, Error, Internal, InvalidArgument, Unavailable
@@ -220,7 +220,9 @@ class Caller:
         return known.method, self._encode(known, request)
 
     def _encode(self, known: Known, request: Request) -> bytes | Cargo:
-        if (known.method.uses_pipe or current.get()) and self.pipes.carry(known.method):
+        if in_callback := current.get():
+            note_call()
+        if (known.method.uses_pipe or in_callback) and self.pipes.carry(known.method):
             return known.load(request, self.transport.tasks.awaits)
         return known.encode(request)
 

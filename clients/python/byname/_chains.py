@@ -34,13 +34,15 @@ class Chain:
         except Error as error:
             pending._outcome = error
             return
-        if any(each.awaited_tag and each.pipe is not call.pipe for each in cargo.references):
+        last = next(reversed(self._unanswered.values()), call)
+        if last.pipe is not call.pipe:
+            # The server orders calls, and knows of their promises, only within one pipe.
             await self.finish()
             return await self.add(pending, known)
         call.chain = self._number
         if method.result_class is not None:
             call.promise = pending._promise = Reference(
-                secrets.token_hex(16), method.result_class, call.pipe, call.receiver)
+                secrets.token_hex(16), method.result_class, call.pipe, call.maker)
             call.promise.awaited_tag = call.tag
             self._makers[call.promise.text] = pending
         self._unchecked_bytes += len(cargo.data)

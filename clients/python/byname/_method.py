@@ -132,7 +132,8 @@ class _Codecs:
             except Mismatch as mismatch:
                 raise InvalidArgument(f"the callback's result: {mismatch}") from None
 
-        return CallbackCodec(info.name, decode_arguments, encode_result)
+        return CallbackCodec(info.name, decode_arguments, encode_result,
+                             has_result=self._info.types[info.element].kind != "void")
 
     def _make_struct(self, index: int, info: Any) -> Codec:
         method = self._info
@@ -208,6 +209,8 @@ class Method:
         self.client_streams: bool = info.client_streaming
         self.server_streams: bool = info.server_streaming
         self.takes_self: bool = info.takes_self
+        #: Whether the objects that it gives outlive the one that it is called on.
+        self.independent: bool = info.independent
         self.uses_pipe = self.takes_self or any(
             each.kind in ("object", "callback") for each in info.types)
         #: The class of its result, if that is one object.
@@ -259,7 +262,7 @@ class BuiltIn(Method):
 
     def __init__(self, path: str) -> None:
         self.name, self.id = path[1:].replace("/", "."), 0
-        self.client_streams = self.server_streams = self.takes_self = False
+        self.client_streams = self.server_streams = self.takes_self = self.independent = False
 
     def decode(self, reply: bytes) -> bytes:
         return reply

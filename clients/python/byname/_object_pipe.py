@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import _protocol
-from ._callbacks import Invocation, Lane, status_of
-from ._errors import Cancelled, Error, Internal, ResourceExhausted, Unavailable
+from ._callbacks import Invocation, Lane, Permit, status_of
+from ._errors import Cancelled, Code, Error, Internal, ResourceExhausted, Unavailable
 from ._method import BuiltIn
 from ._options import CallOptions, Entry
 from ._outbox import Outbox
@@ -32,6 +32,7 @@ class _Callback(NamedTuple):
     function: Function
     #: These are of the call that gave it.
     tag: int
+    permit: Permit
     lane: Lane
     options: CallOptions
     #: Weak, or an object that keeps a callback would never be collected.
@@ -45,12 +46,13 @@ class ObjectPipe:
         self.tasks = tasks
         self.metadata = metadata
         self.tags = itertools.count(1)
-        self.lane = Lane(tasks)
         #: The calls with no reply yet, and the references that have not been released.
         self.calls: dict[int, PipeCall] = {}
         self.held: set[str] = set()
         #: Why it has ended, if it has.
         self.failure: Error | None = None
+        #: Whether its client has been closed, so that no callback may start.
+        self.closed = False
         #: Whether it is only for what it already has, and closes when that is gone.
         self.draining = False
         #: Whether the server has sent its first message.
@@ -58,9 +60,12 @@ class ObjectPipe:
         self.max_request_bytes = sys.maxsize
         self.silence = Silence(transport)
         self.outbox = Outbox(self)
+        self.lane = Lane(tasks, self.outbox.repay_callback)
         self._make_proxy = make_proxy
         self._callbacks: dict[int, _Callback] = {}
         self._ending = threading.Lock()
+        #: Calls whose outcome had to wait for callbacks.
+        self._held_up = weakref.WeakSet[PipeCall]()
         self._checked_held = False
         self._stream = transport.exchange(
             _protocol.PIPE, self.outbox.messages(reply_limit(transport)),
@@ -80,7 +85,13 @@ class ObjectPipe:
             self.outbox.release(text)
 
     def close(self) -> None:
-        self._end(Cancelled("the client is closed"))
+        failure = Cancelled("the client is closed")
+        self._end(failure)
+        with self._ending:
+            held_up = list(self._held_up)
+        for call in held_up:
+            call.fail(failure.again(not_started=False))
+        self.closed = True
 
     def adopt(self, reference: Reference, options: CallOptions) -> Any:
         self.held.add(reference.text)
@@ -89,8 +100,11 @@ class ObjectPipe:
     def keep_callbacks(self, call: PipeCall) -> None:
         receiver = call.receiver and weakref.ref(call.receiver)
         for number, function in call.cargo.functions.items():
-            self._callbacks[number] = _Callback(function, call.tag, call.lane, call.options,
-                                                receiver or (lambda: None))
+            self._callbacks[number] = _Callback(function, call.tag, call.permit, call.lane,
+                                                call.options, receiver or (lambda: None))
+            made_in = call.invocation
+            if made_in and made_in.tag == 0 and not (made_in.finished or function.has_result):
+                made_in.lane.note_borrower(call)
 
     def check_size(self, what: str, size: int, not_started: bool) -> None:
         """The server would end the pipe over such a message, and every object with it."""
@@ -157,6 +171,9 @@ class ObjectPipe:
                     call.room.put(part.credit)
         for reply in message.replies:
             if (call := self.calls.get(reply.tag)) is not None:
+                if call.lane.busy:
+                    with self._ending:
+                        self._held_up.add(call)
                 call.take_reply(reply)
                 self.calls.pop(reply.tag, None)
         for number in message.dropped_callbacks:
@@ -177,19 +194,23 @@ class ObjectPipe:
         arguments = decode_with_objects(callback.function.decode_arguments, called.protobuf, adopt)
         has_own_lane = callback.tag in self.calls or callback.lane.busy
         lane = callback.lane if has_own_lane else self.lane
-        invocation = Invocation(self, callback.function, called.tag, lane, self.tasks)
+        invocation = Invocation(self, callback.function, callback.permit, called.tag, lane,
+                                self.tasks)
         if called.tag == 0:
             cost = len(called.protobuf) + _protocol.CALLBACK_COST
-            lane.run(functools.partial(self._notify, invocation, arguments, cost))
+            lane.run(functools.partial(self._notify, invocation, arguments), cost)
         else:
             lane.ask(functools.partial(self._answer, invocation, arguments, callback.tag))
 
-    async def _notify(self, invocation: Invocation, arguments: Any, cost: int) -> None:
+    async def _notify(self, invocation: Invocation, arguments: Any) -> None:
         await invocation.run(arguments)
-        self.outbox.repay_callback(cost)
 
     async def _answer(self, invocation: Invocation, arguments: Any, giver_tag: int) -> None:
-        outcome = await invocation.run(arguments)
+        try:
+            outcome = await invocation.run(arguments)
+        except BaseException:
+            self.outbox.answer(invocation.tag, b"", Code.CANCELLED, "the callback was interrupted")
+            raise
         if isinstance(outcome, bytes):
             try:
                 self.check_size("the callback's result", len(outcome), not_started=False)
@@ -203,9 +224,14 @@ class ObjectPipe:
     def _end(self, failure: Error) -> None:
         with self._ending:
             self.failure = self.failure or failure
-            calls, self.calls = self.calls, {}
-        for call in calls.copy().values():
-            call.lane.then(call.end, failure.again(not_started=call.claim()))
+            calls, self.calls = list(self.calls.values()), {}
+            self._held_up.update(calls)
+        for call in calls:
+            if call.claim():
+                # It has no callbacks to wait for.
+                call.end(failure.again(not_started=True))
+            else:
+                call.lane.then(call.end, failure.again(not_started=False))
         self._callbacks.clear()
         self.silence.stop()
         self.outbox.wake()

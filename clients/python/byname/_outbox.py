@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import _protocol
-from ._errors import Error
+from ._errors import Error, NotFound
 from ._pipe import BYTES_A_MESSAGE
 from ._pipe_call import PipeCall
+from ._references import with_makers
 
 if TYPE_CHECKING:
     from ._object_pipe import ObjectPipe
@@ -48,8 +49,8 @@ class Outbox:
         self._credit = _protocol.FIRST_PIPE_CREDIT
         self._callback_credit = 0
         self._greeted = False
-        #: References that are to be released once no call uses them.
-        self.releasing: list[str] = []
+        #: References that are to be released once no call uses them, or what they made.
+        self.releasing: dict[str, None] = {}
 
     def messages(self, max_reply_bytes: int) -> Iterator[bytes]:
         """Calls wait for the answer to the first. So if the pipe cannot open, none has started."""
@@ -65,7 +66,14 @@ class Outbox:
 
     @_posted
     def add_call(self, call: PipeCall) -> None:
-        (self._nested_calls if call.within else self._calls).append(call)
+        # Later calls must not put a release off. A built-in method uses no object.
+        if self.releasing and call.method.id != 0 and not self.releasing.keys().isdisjoint(
+                with_makers(call.cargo.references)):
+            if call.claim():
+                self._refuse(call, NotFound(f"{call.method.name}: an object has been released, or "
+                                            "the one that made it has", not_started=True))
+        else:
+            (self._nested_calls if call.within else self._calls).append(call)
 
     @_posted
     def add_credit(self, credit: int) -> None:
@@ -85,7 +93,7 @@ class Outbox:
 
     @_posted
     def release(self, text: str) -> None:
-        self.releasing.append(text)
+        self.releasing[text] = None
 
     @_posted
     def add_part(self, tag: int, item: bytes | None = None, credit: int = 0,
@@ -143,10 +151,10 @@ class Outbox:
     def _note_releases(self) -> bool:
         if not self.releasing:
             return False
-        used = {reference.text for call in self._pipe.calls.copy().values()
-                for reference in call.cargo.references}
+        used = with_makers(reference for call in self._pipe.calls.copy().values()
+                           for reference in call.cargo.references)
         due = [text for text in self.releasing if text not in used and text in self._pipe.held]
-        self.releasing = [text for text in self.releasing if text in used]
+        self.releasing = {text: None for text in self.releasing if text in used}
         for text in due:
             self._note(0).release.append(text)
             self._pipe.held.discard(text)
@@ -161,12 +169,15 @@ class Outbox:
             elif (call := calls.popleft()).claim():
                 self._write_call(call, request, size)
 
+    def _refuse(self, call: PipeCall, error: Error) -> None:
+        self._pipe.calls.pop(call.tag, None)
+        call.end(error)
+
     def _write_call(self, call: PipeCall, request: Any, size: int) -> None:
         try:
             self._pipe.check_size(f"the call of {call.method.name}", size, not_started=True)
         except Error as error:
-            self._pipe.calls.pop(call.tag, None)
-            return call.end(error.with_traceback(None))
+            return self._refuse(call, error.with_traceback(None))
         written = self._note(size).calls.add(protobuf=call.cargo.data)
         written.MergeFrom(request)
         call.cargo.data = b""

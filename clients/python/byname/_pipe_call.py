@@ -49,6 +49,8 @@ class PipeCall:
         self.tag = next(pipe.tags)
         self.chain = 0
         self.receiver = cargo.references[0] if method.takes_self and cargo.references else None
+        #: The object whose release would release its results.
+        self.maker = None if method.independent else self.receiver
         #: The reference that its result will have, if later calls need to know that in advance.
         self.promise: Reference | None = None
         #: The headers and trailers that its method added.
@@ -57,13 +59,12 @@ class PipeCall:
         self.noted: list[Entry] | None = None
         #: What one of its callbacks last raised.
         self.cause: BaseException | None = None
+        self.permit = _callbacks.Permit()
         self.invocation = invocation = _callbacks.running()
         self.lane = pipe.lane
         if invocation is not None:
             # Its reply cannot wait for the callback that waits for it.
             self.skip_callbacks()
-            if invocation.tag == 0:
-                invocation.lane.note_call()
         #: If there is one, it is given credit for items, at first as the call is written, and None
         #: as the call ends.
         self.room: Mailbox | None = None
@@ -83,7 +84,7 @@ class PipeCall:
 
     def skip_callbacks(self) -> None:
         """Its reply will wait for none but its own."""
-        self.lane = _callbacks.Lane(self.pipe.tasks)
+        self.lane = _callbacks.Lane(self.pipe.tasks, self.pipe.outbox.repay_callback)
 
     def claim(self) -> bool:
         """True only once: for the writer, or for whoever ends the call before it is written."""
@@ -131,9 +132,15 @@ class PipeCall:
         # A traceback may keep this call for long, but must not keep objects that nobody took.
         self._inbox.close((reason or Cancelled("the call was cancelled", unwritten), 0))
         if not self._over:
+            self.permit.revoked = True
             self.pipe.outbox.cancel(self.tag, unwritten)
             self.end(None)
         return unwritten
+
+    def fail(self, reason: BaseException) -> None:
+        """Cancels it, unless it has its outcome."""
+        if not self._over:
+            self.cancel(reason)
 
     def end(self, outcome: tuple[Any] | BaseException | None) -> None:
         self._over = True
@@ -184,13 +191,12 @@ class PipeCall:
         except BaseException as error:
             if self.pipe.tasks.must_propagate(error):
                 raise
-            if not self._over:
-                self.cancel(error)
+            self.fail(error)
 
     def _decode(self, data: bytes) -> tuple[Any] | Error:
         value = decode_with_objects(self.method.decode, data, self._adopt)
         return value if isinstance(value, Error) else (value,)
 
     def _adopt(self, class_name: str, text: str) -> Any:
-        reference = self.promise or Reference(text, class_name, self.pipe, self.receiver)
+        reference = self.promise or Reference(text, class_name, self.pipe, self.maker)
         return self.pipe.adopt(reference, self.options)

@@ -44,7 +44,7 @@ FIELDS: dict[str, list[WireField]] = {
         WireField("client_streaming", 5, "bool"), WireField("server_streaming", 6, "bool"),
         WireField("has_outputs", 7, "bool"), WireField("types", 8, "TypeInfo", True),
         WireField("request_type", 9, "uint32"), WireField("reply_type", 10, "uint32"),
-        WireField("takes_self", 11, "bool")],
+        WireField("takes_self", 11, "bool"), WireField("independent", 13, "bool")],
     "TypeInfo": [
         WireField("kind", 1, "string"), WireField("name", 2, "string"),
         WireField("doc", 3, "string"), WireField("element", 4, "uint32"),

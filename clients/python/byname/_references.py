@@ -7,7 +7,7 @@ import contextvars
 import dataclasses
 import inspect
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol
 
 from ._codec import Codec, Mismatch
@@ -24,10 +24,15 @@ class Holder(Protocol):
         """Only queues the release, so it is safe in a finalizer."""
 
 
+#: A reference's text, and then the line of its maker. Unlike a `Reference`, it keeps nothing alive.
+Line = tuple[str, "Line | None"]
+
+
 class Reference:
     """The client's hold on one object. The object is released when this is collected."""
 
-    __slots__ = ("text", "class_name", "pipe", "maker", "awaited_tag", "_released", "__weakref__")
+    __slots__ = ("text", "class_name", "pipe", "maker", "line", "awaited_tag", "_released",
+                 "__weakref__")
 
     def __init__(self, text: str, class_name: str, pipe: Holder, maker: "Reference | None") -> None:
         self.text = text
@@ -35,6 +40,7 @@ class Reference:
         self.pipe = pipe
         #: Kept alive, since releasing it would release this one too.
         self.maker = maker
+        self.line: Line = (text, maker.line if maker else None)
         #: The tag of the call that is to make the object, until that has been answered.
         self.awaited_tag = 0
         self._released = False
@@ -61,12 +67,24 @@ class Reference:
                            f"{failure}", not_started=True)
 
 
+def with_makers(references: Iterable[Reference]) -> set[str]:
+    """The texts of the references, and of all whose release would release one of them."""
+    texts: set[str] = set()
+    for reference in references:
+        line: Line | None = reference.line
+        while line is not None and line[0] not in texts:
+            text, line = line
+            texts.add(text)
+    return texts
+
+
 class Function(NamedTuple):
     """A callable that was given as a callback, and how to speak to it."""
 
     run: Callable[..., Any]
     decode_arguments: Callable[[bytes], Any]
     encode_result: Callable[[Any], bytes]
+    has_result: bool
 
 
 @dataclasses.dataclass
@@ -77,8 +95,6 @@ class Cargo:
     awaits: bool
     data: bytes = b""
     references: list[Reference] = dataclasses.field(default_factory=list)
-    #: Kept for the call, even if a reference is released meanwhile.
-    makers: list[Reference | None] = dataclasses.field(default_factory=list)
     functions: dict[int, Function] = dataclasses.field(default_factory=dict)
 
 
@@ -108,9 +124,7 @@ class ObjectCodec(Codec):
             raise self.mismatch(value, " (an object from the server)")
         # Only the server knows which classes derive from this one.
         reference.check()
-        cargo = loading.get()
-        cargo.references.append(reference)
-        cargo.makers.append(reference.maker)
+        loading.get().references.append(reference)
         return reference.text
 
     def lift(self, wire: str) -> Any:
@@ -119,9 +133,9 @@ class ObjectCodec(Codec):
 
 class CallbackCodec(Codec):
     def __init__(self, name: str, decode_arguments: Callable[[bytes], Any],
-                 encode_result: Callable[[Any], bytes]) -> None:
+                 encode_result: Callable[[Any], bytes], has_result: bool) -> None:
         super().__init__(name, "uint64")
-        self._coders = decode_arguments, encode_result
+        self._form = decode_arguments, encode_result, has_result
 
     def lower(self, value: Any) -> int:
         if not callable(value):
@@ -130,7 +144,7 @@ class CallbackCodec(Codec):
         if inspect.iscoroutinefunction(value) and not cargo.awaits:
             raise Mismatch("only connect_async's client can await a callback")
         number = next(_callback_ids)
-        cargo.functions[number] = Function(value, *self._coders)
+        cargo.functions[number] = Function(value, *self._form)
         return number
 
     def lift(self, wire: int) -> Any:

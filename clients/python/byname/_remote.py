@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, NoReturn, Self, overload
 
 from . import _directory
 from ._calls import Request
+from ._codec import Mismatch
 from ._errors import Error
 from ._names import server_name
 from ._options import CallOptions, Endpoint
@@ -129,6 +130,10 @@ class Object(Scope):
 def release(proxy: object) -> None:
     """Releases an object, and those that depend on it, once the calls that use it have ended.
     It does not wait, and it does nothing the second time."""
-    if (reference := reference_in(proxy)) is None:
+    try:
+        reference = reference_in(proxy)
+    except Mismatch:
+        raise TypeError("a batch's object can be released once its block has ended") from None
+    if reference is None:
         raise TypeError(f"expected an object from a server, got {proxy!r}")
     reference.release()

@@ -145,23 +145,34 @@ class LoopTasks(Tasks):
         self._loop = asyncio.get_running_loop()
         #: A loop holds its tasks only weakly.
         self._running: dict[object, asyncio.Task[None]] = {}
+        self._unbegun: dict[object, Work] = {}
 
     def mailbox(self) -> Mailbox:
         return _LoopMailbox(self._loop)
 
     def spawn(self, work: Work) -> Callable[[], object]:
         key = object()
+        self._unbegun[key] = work
+        _soon(self._loop, self._start, key)
+        return lambda: _soon(self._loop, self._cancel, key)
 
-        def start() -> None:
-            task = self._running[key] = self._loop.create_task(work())
-            task.add_done_callback(lambda _: self._running.pop(key))
+    def _start(self, key: object) -> None:
+        task = self._running[key] = self._loop.create_task(self._run(key))
+        task.add_done_callback(lambda _: self._end(key))
 
-        def cancel() -> None:
-            if key in self._running:
-                self._running[key].cancel()
+    async def _run(self, key: object) -> None:
+        await self._unbegun.pop(key)()
 
-        _soon(self._loop, start)
-        return lambda: _soon(self._loop, cancel)
+    def _end(self, key: object) -> None:
+        del self._running[key]
+        if key in self._unbegun:
+            # The program cancelled it before the work could know, and others wait for that work.
+            self._start(key)
+
+    def _cancel(self, key: object) -> None:
+        self._unbegun.pop(key, None)
+        if key in self._running:
+            self._running[key].cancel()
 
     async def settle(self, result: Any) -> Any:
         return await result if inspect.isawaitable(result) else result

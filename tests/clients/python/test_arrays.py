@@ -1,6 +1,8 @@
 """Arrays, free-form JSON and subtypes."""
 
 import array
+import collections
+import ctypes
 import dataclasses
 import itertools
 import math
@@ -110,6 +112,31 @@ def test_lists_and_other_arrays_are_taken(client):
     assert_same(arrays.floats(0.5), 0.5, "float32")
     assert_same(client.t.Eigen.matrix([]), numpy.zeros((0, 0)), "float64")
     assert [each.shape for each in arrays.several([[1], numpy.eye(2)])] == [(1,), (2, 2)]
+
+
+class OnlyInterface:
+    def __init__(self, source):
+        self.source, self.__array_interface__ = source, source.__array_interface__
+
+
+@pytest.mark.parametrize("make", [
+    lambda: OnlyInterface(numpy.array([1.0, 2.0])), lambda: (ctypes.c_double * 2)(1, 2),
+    lambda: collections.deque([1, 2]), lambda: bytearray([1, 2]),
+    lambda: memoryview(numpy.array([1, 2], ">f8")), lambda: memoryview(numpy.array([1, 2], "c16")),
+    lambda: memoryview((ctypes.c_double * 2)(1, 2))])
+def test_buffers_and_sequences_are_taken_alone_as_rows_and_in_a_batch(client, make):
+    assert_same(client.t.Arrays.doubles(make()), [1, 2], "float64")
+    assert_same(client.t.Arrays.doubles([make(), make()]), [[1, 2], [1, 2]], "float64")
+    value = make()
+    with client.batch() as batch:
+        call = batch.t.Arrays.doubles(value)
+        (value if isinstance(value, collections.deque) else numpy.asarray(value))[0] = 9
+    assert_same(call.result(), [1, 2], "float64")
+
+
+def test_an_empty_array_has_the_shape_that_was_given_or_declared(client):
+    assert client.t.Eigen.points([]).shape == (3, 0)
+    assert client.t.Arrays.doubles(numpy.zeros((0, 3), object)).shape == (0, 3)
 
 
 def test_eigen_sees_rows_and_columns_as_numpy_does(client):

@@ -126,3 +126,35 @@ async def test_a_batch_chains_its_calls(client):
         child = batch.test.Maker.make(1).child()
         value = child.add(2)
     assert (value.result(), await child.result().add()) == (3, 4)
+
+
+@with_client
+async def test_cancelling_a_callbacks_task_stops_only_that_callback(client):
+    seen = []
+
+    async def report(step, _):
+        if step % 2 == 0:
+            asyncio.current_task().cancel()
+        await asyncio.sleep(0)
+        seen.append(step)
+
+    assert await client.test.Callbacks.progress(400, report, bytes=2000) == 400
+    assert seen == list(range(1, 400, 2))
+    with pytest.raises(byname.Cancelled, match="interrupted"):
+        await client.test.Callbacks.map([0], lambda value: report(value, ""))
+
+
+@with_client
+async def test_a_callback_whose_task_is_cancelled_before_it_begins_still_runs(client):
+    seen, cancelled = [], []
+
+    def cancel_the_first(loop, work, **options):
+        task = asyncio.Task(work, loop=loop, **options)
+        if not cancelled:
+            cancelled.append(task.cancel())
+        return task
+
+    await client.test.Callbacks.progress(0)
+    asyncio.get_running_loop().set_task_factory(cancel_the_first)
+    assert await client.test.Callbacks.progress(2, lambda step, _: seen.append(step)) == 2
+    assert cancelled and seen == [0, 1]

@@ -170,3 +170,84 @@ def test_objects_callbacks_chains_and_streams_work_on_a_grpc_host(start):
             assert list(counter.running_totals([1, 2])) == [3, 5]
         del made
         wait_until(lambda: client.test.Probe.alive() == 0)
+
+
+@pytest.mark.parametrize("in_batch", [False, True])
+def test_a_plain_call_from_a_listener_lets_a_later_callback_answer(objects, in_batch):
+    callbacks, done = objects.test.Callbacks, threading.Event()
+
+    def listener(_):
+        wait_until(lambda: byname._callbacks.running().lane._questions)
+        if in_batch:
+            with objects.batch() as batch:
+                batch.test.Callbacks.unsubscribe_all()
+        else:
+            callbacks.unsubscribe_all()
+        done.set()
+
+    callbacks.subscribe(listener)
+    with byname.connect(objects._link_.endpoint.target, timeout=PATIENCE) as other:
+        other.test.Callbacks.publish("news")
+    assert callbacks.map([1], operator.neg) == [-1] and done.wait(PATIENCE)
+
+
+@pytest.mark.parametrize("nested", [
+    lambda client: client.test.Callbacks.unsubscribe_all(),
+    lambda client: client.test.Callbacks.progress(1, lambda *_: None)])
+def test_a_callback_may_call_a_service_that_is_more_than_its_credit_ahead(objects, nested):
+    seen = []
+
+    def report(step, _):
+        if step == 0:
+            nested(objects)
+        seen.append(step)
+
+    assert objects.test.Callbacks.progress(1000, report, bytes=1000) == 1000
+    assert seen == list(range(1000))
+
+
+def test_a_nested_call_that_could_get_no_credit_fails_and_says_why(objects, monkeypatch):
+    monkeypatch.setattr(byname._callbacks, "_MOST_ADVANCE", 100_000)
+    errors = []
+
+    def report(step, _):
+        if step == 0:
+            with pytest.raises(byname.ResourceExhausted) as caught:
+                objects.test.Callbacks.progress(1, lambda *_: None)
+            errors.append(caught.value.message)
+
+    assert objects.test.Callbacks.progress(1000, report, bytes=1000) == 1000
+    assert len(errors) == 1 and "too many callbacks are waiting" in errors[0]
+
+
+def test_callbacks_stop_once_their_call_has_timed_out(objects):
+    seen, go_on = [], threading.Event()
+    with pytest.raises(byname.DeadlineExceeded):
+        objects.with_options(timeout=0.5).test.Callbacks.progress(
+            300, lambda step, _: seen.append(step) or go_on.wait(PATIENCE))
+    go_on.set()
+    assert objects.test.Callbacks.progress(1, lambda *_: seen.append("next")) == 1
+    assert seen in ([0, "next"], ["next"])
+
+
+@pytest.mark.parametrize("steps", [3, 10 ** 6])
+def test_closing_ends_a_call_whose_callback_is_blocked_and_starts_no_more(objects, steps):
+    threads, go_on = [], threading.Event()
+
+    def report(*_):
+        threads.append(threading.current_thread())
+        go_on.wait()
+
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(objects.test.Callbacks.progress, steps, report)
+        try:
+            wait_until(lambda: threads)
+            [pipe] = objects._caller.pipes._all
+            # The short one's reply has come, and waits for the callback.
+            wait_until(lambda: steps > 3 or not pipe.calls)
+            objects.close()
+            assert isinstance(call.exception(PATIENCE / 2), byname.Cancelled)
+        finally:
+            go_on.set()
+    threads[0].join(PATIENCE)
+    assert len(threads) == 1

@@ -121,3 +121,23 @@ def test_a_large_batch_is_encoded_only_as_it_is_sent(objects):
     finally:
         tracemalloc.stop()
     assert note.result().get_text() == text and peak < 30 << 20
+
+
+def test_a_batch_keeps_its_order_from_one_pipe_to_another(objects):
+    counter = objects.with_options(metadata={"x-trace": "1"}).test.Maker.make()
+    kept = []
+    for round in range(10):
+        with objects.batch() as batch:
+            before = batch.test.Probe.alive()
+            kept.append(batch[counter].child())
+            after = batch.test.Probe.alive()
+        assert (before.result(), after.result()) == (round + 1, round + 2)
+
+
+def test_a_pending_object_can_be_released_only_after_its_batch(objects, probe):
+    with objects.batch() as batch:
+        made = batch.test.Maker.make()
+        with pytest.raises(TypeError, match="once its block has ended"):
+            byname.release(made)
+    byname.release(made)
+    wait_until(lambda: probe.alive() == 0)

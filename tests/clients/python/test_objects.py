@@ -413,3 +413,32 @@ def test_random_use_agrees_with_a_model(objects, probe):
     assert [counter.value() for counter, _ in held] == [value for _, value in held]
     entry = other = held = None
     settles_at(probe, 0)
+
+
+def test_releasing_a_maker_waits_for_earlier_calls_on_what_it_made(objects):
+    for _ in range(20):
+        with objects.test.Maker.make() as maker:
+            items = maker.child().child().count(3)
+        assert list(items) == [1, 2, 3]
+
+
+def test_a_release_that_waits_for_one_call_admits_no_later_one(objects, probe):
+    with objects.test.Maker.make() as maker:
+        child, sibling = maker.child(), maker.child()
+        sibling.value()
+        endless = child.count(10 ** 9)
+    with pytest.raises(byname.NotFound, match="released") as caught:
+        sibling.value()
+    assert caught.value.not_started and next(endless) == 1
+    del endless
+    settles_at(probe, 0)
+
+
+def test_an_independent_result_does_not_keep_its_maker(objects, probe):
+    counter = objects.test.Maker.make(3).clone().clone()
+    with objects.batch() as batch:
+        chained = batch.test.Maker.make(4).clone().clone()
+    other = chained.result()
+    del chained
+    settles_at(probe, 2)
+    assert (counter.value(), other.value()) == (3, 4)
