@@ -12,6 +12,8 @@ interface MethodEntry {
   streams?: true;
   /** It is called on an object. */
   takesSelf?: true;
+  /** The objects that it gives are not released with that one. */
+  independent?: true;
 }
 
 interface ServerSchema {
@@ -120,10 +122,10 @@ class ClientCore {
     }
   }
 
-  private read({ reply }: MethodEntry, value: unknown, maker?: object): unknown {
+  private read({ reply, independent }: MethodEntry, value: unknown, self?: object): unknown {
     return reply && decode(reply, value, (className, reference) => {
       const object = this.instanceOf(className);
-      this.leases.own(object, reference, maker);
+      this.leases.own(object, reference, independent ? undefined : self);
       return object;
     });
   }

@@ -49,6 +49,7 @@ void ServedMethod::make_signature() {
   signature.method = method.name;
   signature.doc = method.doc;
   signature.read_only = method.read_only;
+  signature.independent = method.independent;
   signature.reply = on_wire(method.result);
 
   std::vector<Field> inputs;

@@ -103,7 +103,9 @@ std::string canonical_text(Type type) {
 std::string canonical_text(const Signature& signature) {
   return signature.full_name() + (signature.client_streams ? " stream " : " ") +
          canonical_text(signature.request) + (signature.server_streams ? " stream " : " ") +
-         canonical_text(signature.reply);
+         canonical_text(signature.reply) +
+         // A client that missed such a change would release a maker that its results still need.
+         (signature.takes_self && signature.independent ? " independent" : "");
 }
 
 std::uint64_t handle_id(const Signature& signature) {

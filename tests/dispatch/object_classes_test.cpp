@@ -67,6 +67,15 @@ TEST(ObjectClasses, ThoseThatAMethodLeadsToAreServedAndStay) {
               HasSubstr("needs a reference"));
 }
 
+TEST(ObjectClasses, AnIdChangesWhenResultsNoLongerDependOnTheirMaker) {
+  byname::Registry registry;
+  registry.expose("library.Desk", Functions().def("book", new_book));
+  byname::Signature signature = registry.resolve("library.Book.get_page").signature();
+  const std::string before = byname::canonical_text(signature);
+  signature.independent = true;
+  EXPECT_EQ(byname::canonical_text(signature), before + " independent");
+}
+
 TEST(ObjectClasses, ANameMayNotBeShared) {
   EXPECT_THAT(mistake_in(Functions().def("book", new_book), "library.Book"),
               HasSubstr("type.name"));

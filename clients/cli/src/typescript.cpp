@@ -162,6 +162,7 @@ class ModuleWriter {
     }
     if (method.server_streaming) entries_ += ", streams: true";
     if (method.takes_self) entries_ += ", takesSelf: true";
+    if (method.independent) entries_ += ", independent: true";
     entries_ += " },\n";
   }
 

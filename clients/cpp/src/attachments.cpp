@@ -36,7 +36,8 @@ ObjectList adopt_results(const PendingCall& call, std::string_view message,
                          const std::shared_ptr<PipeLink>& link) {
   if (call.binding->gives_references()) link->pipe->pin();
   if (!call.binding->gives_objects()) return {};
-  return adopt_objects(call.binding->reply_objects(), message, link, parent_of_results(call),
+  return adopt_objects(call.binding->reply_objects(), message, link,
+                       call.binding->independent() ? nullptr : parent_of_results(call),
                        call.attachments ? call.attachments->promised : nullptr);
 }
 

@@ -85,7 +85,8 @@ inline CallbackGroup* callbacks_of(const PendingCall& call) {
   return call.attachments ? call.attachments->group.get() : nullptr;
 }
 
-/// The object that the call's results belong to, or null.
+/// The object that the call's results belong to, unless they are independent; or null. Its
+/// callbacks' arguments always do.
 std::shared_ptr<HeldObject> parent_of_results(const PendingCall& call);
 
 /// Takes hold of the objects in a reply or an item of the call, which came on that link's pipe.

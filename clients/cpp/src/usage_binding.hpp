@@ -44,6 +44,7 @@ class UsageBinding {
   bool client_streaming() const { return method_.client_streaming; }
   bool server_streaming() const { return method_.server_streaming; }
   bool takes_self() const { return method_.takes_self; }
+  bool independent() const { return method_.independent; }
 
   /// Finds the objects in a reply or an item. It is of no use in JSON.
   const ReferenceFinder& reply_objects() const { return reply_objects_; }

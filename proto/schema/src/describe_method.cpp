@@ -89,6 +89,7 @@ MethodInfo describe_method(const Signature& signature) {
   method.has_outputs = signature.has_outputs;
   method.takes_self = signature.takes_self;
   method.read_only = signature.read_only;
+  method.independent = signature.independent;
   TypeTable table(method.types);
   method.request_type = table.add(signature.request);
   method.reply_type = table.add(signature.reply);

@@ -44,6 +44,7 @@ void pin_fields(Struct<v1::MethodInfo>& message) {
   message.field("reply_type", &v1::MethodInfo::reply_type).number(10);
   message.field("takes_self", &v1::MethodInfo::takes_self).number(11);
   message.field("read_only", &v1::MethodInfo::read_only).number(12);
+  message.field("independent", &v1::MethodInfo::independent).number(13);
 }
 
 void pin_fields(Struct<v1::ServiceInfo>& message) {

@@ -66,6 +66,7 @@ struct byname::Describe<client_test::Counter> {
             "absorb", [](Counter& self, Counter& other) { return self.value += other.value; },
             arg("other"))
         .def("child", child)
+        .def("successor", child, byname::independent)
         .def("wait", [](Counter& self) { self.census.wait_until_open(); })
         .def("count", count, arg("times"))
         .def("add_all", &client_test::add_all)

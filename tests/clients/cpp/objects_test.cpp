@@ -93,6 +93,13 @@ TEST_F(Objects, AChildKeepsItsMakersAndARemoteItsClient) {
   EXPECT_EQ(census_.alive, 301);
 }
 
+TEST_F(Objects, AnIndependentResultDoesNotKeepItsMaker) {
+  Remote last = make().call_async<Remote>("successor")->call<Remote>("successor");
+  for (int i = 0; i < 3; ++i) last = last.call<Remote>("successor");
+  EXPECT_TRUE(alive(1));
+  EXPECT_EQ(last.call<int>("add", 0), 5);
+}
+
 TEST_F(Objects, TheyTravelInsideContainersAndStructsAndThoseNotTakenAreReleased) {
   {
     const auto [by_key, either, lists] = client().call<Nest<Remote, RemoteLabelled>>("t.S.nest");

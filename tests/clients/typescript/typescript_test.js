@@ -119,13 +119,15 @@ test('objects are renewed while they can be reached, and let Node.js end', async
     const child = await (await Maker.make({ start: 5, label: 'maker' })).child();
     await Maker.make({ label: 'dropped' });
     await until(hasGone('dropped'));
+    const clone = await (await Maker.make({ start: 6, label: 'cloned' })).clone();
+    await until(hasGone('cloned'));
     // One made later, and never renewed, shows when a lease has passed.
     await fetch('${brief.url}rpc/test.Maker.make',
       { method: 'POST', headers: { 'content-type': 'application/json' }, body: '[0,"late"]' });
     await until(hasGone('late'));
-    console.log(await child.value());`;
+    console.log(await child.value(), await clone.value());`;
   assert.equal(execFileSync(process.execPath, ['--expose-gc', '--input-type=module'],
-    { input: script, encoding: 'utf8', timeout: 60_000 }), '5n\n');
+    { input: script, encoding: 'utf8', timeout: 60_000 }), '5n 6n\n');
 });
 
 const FAULTS = [

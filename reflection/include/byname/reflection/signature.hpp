@@ -22,6 +22,8 @@ struct Signature {
   bool read_only = false;
   /// It is called on a reference: its first argument or, if `client_streams`, one in its metadata.
   bool takes_self = false;
+  /// The objects that it gives are not released with that reference.
+  bool independent = false;
 
   std::string full_name() const { return service + '.' + method; }
 };

@@ -51,6 +51,7 @@ def test_a_class_is_listed_as_a_service_of_objects(server):
     assert service.of_objects and service.doc == "A number that lives in the server."
     absorb = methods["test.Counter.absorb"]
     assert absorb.takes_self
+    assert [name for name in methods if methods[name].independent] == ["test.Counter.clone"]
     assert absorb.signature == "absorb(self: test.Counter, other: test.Counter) -> int64"
     assert {"object", "callback"} < {type.kind for type in methods["test.Counter.apply"].types}
 

@@ -68,6 +68,7 @@ struct MethodInfo {
   std::uint32_t reply_type = 0;
   bool takes_self = false;
   bool read_only = false;
+  bool independent = false;
 };
 
 struct ServiceInfo {
