@@ -287,9 +287,11 @@ TEST(Descriptors, DispatcherStructsMatchTheirProtoFile) {
   ASSERT_NE(file, nullptr);
   const Reference reference(
       type_of<std::tuple<v1::ListRequest, v1::ListReply, v1::ResolveRequest, v1::ResolveReply,
-                         v1::PipeRequest, v1::PipeReply>>());
+                         v1::ResolveDetailReply, v1::PipeRequest, v1::PipeReply>>());
   for (int i = 0; i < file->message_type_count(); ++i) {
     const gpb::Descriptor& written = *file->message_type(i);
+    // It has no struct: its fields are the parameters of its method.
+    if (written.name() == "ResolveDetailRequest") continue;
     const gpb::Descriptor* derived = reference.pool().FindMessageTypeByName(written.full_name());
     ASSERT_NE(derived, nullptr) << written.full_name();
     EXPECT_EQ(wire_fields(*derived), wire_fields(written));
