@@ -4,6 +4,7 @@
 
 #include <byname/byname.hpp>
 #include <byname/eigen.hpp>
+#include <cmath>
 
 using byname::arg, byname::Code, byname::Error;
 using Eigen::MatrixXd, Eigen::Ref, Eigen::VectorXd;
@@ -23,13 +24,17 @@ Solution solve(const Ref<const MatrixXd>& a, const Ref<const VectorXd>& b, doubl
   if (a.rows() != b.size() || a.cols() != b.size()) {
     throw std::invalid_argument("a must be square, with a row for each element of b");
   }
-  if (!a.allFinite() || !b.allFinite()) throw std::invalid_argument("a and b must be finite");
+  if (!a.allFinite() || !std::isfinite(b.norm())) {
+    throw std::invalid_argument("a and the norm of b must be finite");
+  }
+  if (!(tolerance >= 0)) throw std::invalid_argument("tolerance must be 0 or more");
 
   const std::stop_token stop = call.stop_token();
   Solution found{VectorXd::Zero(b.size()), 0, b.norm()};
   VectorXd rest = b;
   VectorXd direction = b;
-  while (found.residual > tolerance * b.norm()) {
+  // A residual that overflowed to NaN is not small enough.
+  while (!(found.residual <= tolerance * b.norm())) {
     if (stop.stop_requested()) throw Error(Code::cancelled, "the caller has stopped waiting");
     if (found.steps >= max_steps) throw Error(Code::out_of_range, "max_steps were not enough");
     const VectorXd image = a * direction;

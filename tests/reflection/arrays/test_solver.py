@@ -23,6 +23,10 @@ def test_it_solves_and_reports_each_step(server):
         solution = solve(a, b, progress=lambda step, residual: steps.append(step))
         with pytest.raises(byname.Error, match="a must be square"):
             solve(a, b[1:])
+        with pytest.raises(byname.Error, match="norm of b must be finite"):
+            solve(a, b * 1e200)
+        with pytest.raises(byname.Error, match="tolerance must be"):
+            solve(a, b, tolerance=numpy.nan)
     assert solution.x == pytest.approx(numpy.linalg.solve(a, b))
     assert steps == list(range(1, solution.steps + 1))
 
