@@ -32,6 +32,9 @@ bool starts_undefined(Type type) {
     case Kind::tuple: return std::ranges::any_of(type.fields(), is_undefined);
     case Kind::variant: return !type.data().is_pointer && is_undefined(type.fields().front());
     case Kind::list: return type.length() > 0 && starts_undefined(type.element());
+    // A wire type may hold the type that it stands for, so its parts are not searched.
+    case Kind::converted:
+      return type.data().starts_undefined || type.element().data().starts_undefined;
     default: return type.data().starts_undefined;
   }
 }

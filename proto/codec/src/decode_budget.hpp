@@ -23,8 +23,8 @@ class DecodeBudget {
   /// `float_keys` is the container's `float_keys_of`.
   bool admit_key(Type type, Type float_keys, const void* container, const void* key) {
     if (float_keys && !check_orderable(float_keys, key)) return false;
-    collisions_ += type.access<ContainerAccess>().collisions(container, key);
-    return collisions_ <= decoding_.max_value_bytes / 2 ||
+    decoding_.collisions += type.access<ContainerAccess>().collisions(container, key);
+    return decoding_.collisions <= decoding_.max_value_bytes / 2 ||
            path_.fail(Code::resource_exhausted,
                       "too many keys collide in the hash table, or come out of order for a flat "
                       "container");
@@ -40,8 +40,6 @@ class DecodeBudget {
  private:
   /// Refuses a key with NaN in it, which a container would take for any other key, or for none.
   bool check_orderable(Type type, const void* key);
-
-  std::size_t collisions_ = 0;
 };
 
 }  // namespace byname::detail

@@ -44,6 +44,7 @@ class NlohmannAccess final : public JsonAccess {
   void* append(void* array) const override { return &as<Tree>(array).emplace_back(); }
 
   void* insert(void* object, std::string_view key) const override {
+    if constexpr (is_ordered) make_room(as<Tree>(object));
     const std::size_t before = size(object);
     Tree& member = as<Tree>(object)[std::string(key)];
     return size(object) > before ? &member : nullptr;
@@ -51,11 +52,22 @@ class NlohmannAccess final : public JsonAccess {
 
   /// An ordered object is searched from its start.
   std::size_t collisions(const void* object, const void* /*key*/) const override {
-    return std::is_same_v<Tree, nlohmann::ordered_json> ? size(object) : 0;
+    return is_ordered ? size(object) : 0;
   }
 
  private:
   using Is = nlohmann::json::value_t;
+  static constexpr bool is_ordered = std::is_same_v<Tree, nlohmann::ordered_json>;
+
+  /// An ordered object's keys are const, so growing by itself it would copy each member deeply.
+  static void make_room(Tree& object) {
+    auto& members = object.template get_ref<typename Tree::object_t&>();
+    if (members.size() < members.capacity()) return;
+    typename Tree::object_t larger;
+    larger.reserve(2 * members.size() + 1);
+    for (auto& [key, member] : members) larger.emplace_back(key, std::move(member));
+    members.swap(larger);
+  }
 
   static Tree tree_of(std::monostate /*null*/) { return Tree(); }
   static Tree tree_of(std::string_view text) { return Tree(std::string(text)); }

@@ -92,6 +92,18 @@ TEST(BareVariant, IsRefusedIfSeveralFitOrNone) {
   EXPECT_THAT(reread<Pet>(R"({"name":"a",})"), HasSubstr("not valid JSON"));
 }
 
+TEST(BareVariant, DoesNotRoundAnInteger) {
+  using Wide = std::variant<std::int64_t, double>;
+  for (const char* text : {"9223372036854775809", R"("9223372036854775809")"}) {
+    EXPECT_THAT(reread<Wide>(text), HasSubstr("as double, an integer would be rounded"));
+  }
+  for (const char* text : {"9223372036854775808", R"({"double":9223372036854775809})"}) {
+    EXPECT_EQ(reread<Wide>(text), R"({"double":9.223372036854776e+18})");
+  }
+  using Lists = std::variant<std::vector<int>, std::vector<float>>;
+  EXPECT_THAT(reread<Lists>("[2147483649]"), HasSubstr("would be rounded"));
+}
+
 TEST(BareVariant, IsNotGuessedBySkippingKeys) {
   EXPECT_THAT((reread<std::variant<Cat, int>>(R"({"name":"a","good":true})", /*strict=*/false)),
               HasSubstr("no alternative"));

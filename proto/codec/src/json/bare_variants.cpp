@@ -45,6 +45,13 @@ bool may_be(Type declared, const Glimpse& value) {
   }
 }
 
+template <class Float>
+bool rounds_as(Kind kind, std::string_view integer) {
+  const std::optional<Decimal> number = Decimal::parse(integer);
+  Float held = 0;
+  return number && number->store(kind, &held) && fmt::format("{:.0f}", held) != integer;
+}
+
 /// One alternative's reading of the text.
 struct Fit {
   const Field* alternative;
@@ -60,7 +67,8 @@ class Trial {
         footprints_(footprints),
         decoding_(decoding),
         trials_(trials),
-        was_loose_(trials.is_loose) {}
+        was_loose_(trials.is_loose),
+        had_rounded_(trials.has_rounded) {}
 
   Status run(void* value) {
     Status as_tagged;
@@ -85,8 +93,8 @@ class Trial {
  private:
   Status read(Type type, void* value, bool refuse_unknown) {
     Decoding own{decoding_.scratch, refuse_unknown, decoding_.max_value_bytes,
-                 decoding_.value_bytes};
-    trials_.is_loose = false;
+                 decoding_.value_bytes, decoding_.collisions};
+    trials_.is_loose = trials_.has_rounded = false;
     trials_.work += choice_.text.size() + trial_overhead;
     if (trials_.work > decoding_.max_value_bytes) {
       return {Code::resource_exhausted,
@@ -95,6 +103,7 @@ class Trial {
     Status status = decode_on_trial(type, footprints_, choice_.text, value, own, trials_);
     used_ = own.value_bytes - decoding_.value_bytes;
     trials_.work += used_;
+    decoding_.collisions = own.collisions;
     return status;
   }
 
@@ -103,7 +112,9 @@ class Trial {
     Box held(alternative.wire_type);
     Status status = read(alternative.wire_type, held.address(), /*refuse_unknown=*/true);
     if (status.code() == Code::resource_exhausted) return status;
-    if (status.ok()) {
+    if (status.ok() && trials_.has_rounded) {
+      reasons_.push_back(fmt::format("as {}, an integer would be rounded", alternative.name));
+    } else if (status.ok()) {
       fits_.push_back({&alternative, std::move(held), trials_.is_loose, used_});
     } else if (status.message().size() <= longest_shown_reason) {
       reasons_.push_back(fmt::format("as {}, {}", alternative.name, status.message()));
@@ -127,6 +138,7 @@ class Trial {
 
   Status accept(bool is_loose, std::size_t value_bytes) {
     trials_.is_loose = was_loose_ || is_loose;
+    trials_.has_rounded = had_rounded_;
     decoding_.value_bytes += value_bytes;
     return {};
   }
@@ -144,6 +156,7 @@ class Trial {
   Decoding& decoding_;
   Trials& trials_;
   bool was_loose_;
+  bool had_rounded_;
   /// The heap that the last reading took.
   std::size_t used_ = 0;
   std::vector<Fit> fits_;
@@ -200,6 +213,12 @@ bool is_plain(Type type, std::string_view token) {
   if (is_float(kind)) return !is_written_as_integer(token);
   if (is_integer(kind)) return is_written_as_integer(token) && !is_character(type);
   return kind == Kind::boolean || (type.data().is_flags && token.front() == '[');
+}
+
+bool is_rounded(Kind kind, std::string_view token) {
+  if (!is_float(kind) || !is_written_as_integer(token)) return false;
+  if (token.front() == '"') token = token.substr(1, token.size() - 2);
+  return kind == Kind::float64 ? rounds_as<double>(kind, token) : rounds_as<float>(kind, token);
 }
 
 Status decode_by_trial(const Choice& choice, const Footprints& footprints, void* value,

@@ -33,6 +33,8 @@ const Field* sure_fit(const Alternatives& candidates, std::string_view token);
 bool has_distinct_tags(Type variant);
 /// Whether a scalar is written as `type` writes it, and needs no leniency.
 bool is_plain(Type type, std::string_view token);
+/// Whether the token is an integer, and the kind a float that cannot hold it exactly.
+bool is_rounded(Kind kind, std::string_view token);
 
 /// Shared by the readings that one input needs.
 struct Trials {
@@ -40,6 +42,8 @@ struct Trials {
   std::size_t work = 0;
   /// The current reading has met a scalar that was not `is_plain`.
   bool is_loose = false;
+  /// Whether it rounded an integer to a float.
+  bool has_rounded = false;
 };
 
 /// In decoder.cpp. A variant at the root is read only in its tagged form.

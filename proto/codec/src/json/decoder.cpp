@@ -74,6 +74,7 @@ class JsonDecoder : Reader {
   bool read_scalar(Type type, Item& item, void* value) {
     if (is_on_trial_) [[unlikely]] {
       trials_.is_loose |= !is_plain(type, Document::token(item));
+      trials_.has_rounded |= is_rounded(type.kind(), Document::token(item));
     }
     const Kind kind = type.kind();
     const char lead = Document::lead(item);

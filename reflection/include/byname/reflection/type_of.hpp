@@ -25,11 +25,19 @@ void require_movable(TypeData& data) {
     data.send_only = "its contents cannot be moved";
 }
 
+/// Whether it is one of Eigen's fixed-size matrices, quaternions or transforms, which start
+/// undefined. A program may convert one without <byname/eigen.hpp>, so they are known by their
+/// form.
+template <class T>
+concept FixedSizeEigen = (T::SizeAtCompileTime > 0) || (T::Coefficients::SizeAtCompileTime > 0) ||
+                         (T::MatrixType::SizeAtCompileTime > 0);
+
 template <class T>
 void fill_converted(TypeData& data) {
   set_access<ConvertAccessFor<T>>(data, Kind::converted);
   if constexpr (HasConvert<T>) data.name = readable_name(typeid(T));
   data.element = type_of<WireOf<T>>();
+  data.starts_undefined = FixedSizeEigen<T>;
   constexpr bool holds_object = !HasConvert<T> && requires { BuiltinConvert<T>::ownership; };
   if constexpr (holds_object) data.ownership = BuiltinConvert<T>::ownership;
   if constexpr (InstanceOf<T, Reference, Callback> ||

@@ -28,6 +28,8 @@ struct Decoding {
   std::size_t max_value_bytes = std::size_t{128} << 20U;
   /// Grows by about the heap that the value took.
   std::size_t value_bytes = 0;
+  /// Grows by the collisions between its keys.
+  std::size_t collisions = 0;
 };
 
 /// Reads and writes whole messages of one type. Immutable, so threads may share it.
