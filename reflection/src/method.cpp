@@ -74,6 +74,20 @@ void ClassInfo::add_inherited(const ClassInfo& base, void* (*upcast)(void*)) {
   }
 }
 
+void ClassInfo::restrict_inherited(std::span<const char* const> dropped) {
+  forget_table();
+  for (const Method& replaced : inherited_) {
+    const auto own = std::ranges::find(own_, replaced.name, &Method::name);
+    if (own == own_.end()) continue;
+    for (const std::string& role : replaced.roles) {
+      if (std::ranges::count(own->roles, role) == 0) own->roles.push_back(role);
+    }
+  }
+  for (const std::string_view name : dropped) {
+    std::erase_if(inherited_, [name](const Method& method) { return method.name == name; });
+  }
+}
+
 namespace detail {
 namespace {
 

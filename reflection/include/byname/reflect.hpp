@@ -7,6 +7,7 @@
 #error "byname: <byname/reflect.hpp> needs C++26 reflection: GCC 16 or later, with -std=c++26 -freflection. With an older compiler, list the methods with byname::Class<T>::def."
 #else
 
+#include <byname/reflect/detail/object_bases.hpp>
 #include <byname/reflect/detail/plan.hpp>
 #include <byname/reflect/detail/values.hpp>
 #include <byname/reflection/object.hpp>
@@ -18,9 +19,10 @@ namespace byname {
 template <class T, detail::reflecting::Choice... choices>
 Class<T> reflect() {
   Class<T> found;
-  detail::reflecting::add_members<T, choices...>(found);
+  detail::reflecting::add_members<T, detail::reflecting::Scope::service, choices...>(found);
   Class<T> methods;
   methods.inherit(found).doc(found.doc());
+  detail::reflecting::require_roles(methods);
   return methods;
 }
 
@@ -28,16 +30,26 @@ Class<T> reflect() {
 template <class T>
   requires(std::is_class_v<T> && detail::reflecting::is_marked_object(^^T))
 struct Describe<T> {
+  static constexpr bool is_reflected = true;
+
   static void describe(Object<T>& type) {
     namespace meta = std::meta;
-    if constexpr (constexpr auto name = detail::reflecting::chosen_name(^^T); name != nullptr) {
+    namespace reflecting = detail::reflecting;
+    if constexpr (constexpr auto name = reflecting::chosen_name(^^T); name != nullptr) {
       type.name(name);
     }
-    template for (constexpr meta::info base :
-                  std::define_static_array(detail::reflecting::public_bases(^^T))) {
-      if constexpr (detail::ObjectType<typename[:base:]>) type.template base<typename[:base:]>();
+    template for (constexpr meta::info step :
+                  std::define_static_array(reflecting::unguarded_overrides(^^T))) {
+      [:step:]::add_to(type);
     }
-    detail::reflecting::add_members<T>(type);
+    template for (constexpr meta::info base :
+                  std::define_static_array(reflecting::object_bases(^^T))) {
+      type.template base<typename[:base:]>();
+    }
+    reflecting::add_members<T, reflecting::Scope::object>(type);
+    reflecting::require_roles<T>(type);
+    constexpr auto dropped = std::define_static_array(reflecting::names_not_inherited(^^T));
+    type.restrict_inherited(dropped);
   }
 };
 

@@ -51,6 +51,21 @@ def test_the_error_names_the_member_and_the_cause(reported, index, members):
     assert CASES[members] in error
 
 
+def test_an_objects_override_cannot_be_stricter_than_the_way_through_its_base():
+    found = errors("""#include <byname/reflect.hpp>
+        struct [[=byname::object]] Base {
+          virtual void f(); virtual void g(); [[=byname::role("a")]] virtual void h();
+        };
+        struct [[=byname::object]] Derived : Base {
+          [[=byname::hidden]] void f() override;
+          [[=byname::role("a")]] void g() override;
+          [[=byname::role("a")]] void h() override;
+        };
+        auto use = &byname::Describe<Derived>::describe;""", "-std=c++26", "-freflection")
+    assert [re.search(r"Derived::(.).*also reach it through Base", each)[1]
+            for each in found] == ["f", "g"]
+
+
 def test_without_reflection_the_header_gives_one_clear_error():
     [error] = errors("#include <byname/reflect.hpp>\n", "-std=c++20")
     assert "needs C++26 reflection: GCC 16" in error

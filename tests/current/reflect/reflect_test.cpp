@@ -58,8 +58,8 @@ class [[=doc("What is in stock.")]] Inventory : public Counted {
   }
   Item echo(Item item) { return item; }
 
-  std::string label(int width = 10, const std::string& fill = "ab", std::vector<int> marks = {}) {
-    return std::to_string(width) + fill + std::to_string(marks.size());
+  std::string label(int width = 10, const std::string& fill = "ab") {
+    return std::to_string(width) + fill;
   }
   int page([[=byname::default_value(20)]] int size, int start = 0) { return size + start; }
   const std::string& lookup(const std::string& fallback = std::string(40, 'x')) { return fallback; }
@@ -168,10 +168,10 @@ TEST_F(Reflect, AggregatesAndEnumsNeedNoDescription) {
 TEST_F(Reflect, TheCompilerSuppliesDefaultArgumentsInEveryFormat) {
   EXPECT_EQ(served.client->call<std::int64_t>("t.S.restock", "abc"), 3);
   EXPECT_EQ(served.client->call<std::int64_t>("t.S.restock", "abc", 0), 0);
-  EXPECT_EQ(served.client->call<std::string>("t.S.label", 1), "1ab0");
-  EXPECT_EQ(served.json("label"), R"("10ab0")");
-  EXPECT_EQ(served.json("label", R"({"width":2,"fill":null})"), R"("2ab0")");
-  EXPECT_EQ(served.json("label", R"([2,"",[1]])"), R"("21")");
+  EXPECT_EQ(served.client->call<std::string>("t.S.label", 1), "1ab");
+  EXPECT_EQ(served.json("label"), R"("10ab")");
+  EXPECT_EQ(served.json("label", R"({"width":2,"fill":null})"), R"("2ab")");
+  EXPECT_EQ(served.json("label", R"([2,""])"), R"("2")");
   EXPECT_EQ(served.json("twice"), "8");
   EXPECT_EQ(served.json("page", R"({"start":1})"), "21");
   EXPECT_EQ(served.json("fill"), "-1");
@@ -193,6 +193,28 @@ TEST_F(Reflect, ADefaultInTheMiddleIsRefusedRatherThanGuessed) {
 TEST_F(Reflect, ADefaultThatIsATemporaryLastsLongEnough) {
   EXPECT_EQ(served.client->call<std::string>("t.S.lookup"), std::string(40, 'x'));
   EXPECT_EQ(served.client->call<std::string>("t.S.later"), std::string(40, 'y'));
+}
+
+struct Search {
+  int count(std::vector<int> marks = {1, 2}, std::optional<int> more = 10, int extra = 100) {
+    return marks.size() + more.value_or(0) + extra;
+  }
+  int find(int limit = 10, [[=byname::out]] int* total = nullptr) { return *total = limit; }
+};
+
+TEST(ReflectDefaults, DoNotReplaceAnEmptyListOrOptional) {
+  const Served served(std::make_shared<Search>(), byname::reflect<Search>());
+  EXPECT_EQ(served.client->call<int>("t.S.count", std::vector<int>(), std::optional<int>()), 100);
+  EXPECT_EQ(served.json("count"), "100");
+  EXPECT_EQ(served.json("count", "[[7],2,0]"), "3");
+  EXPECT_THAT(served.client->list({"t.S.count"}).at(0).methods.at(0).signature,
+              ::testing::ContainsRegex("^[^.]*extra: int32 = \\.\\.\\."));
+}
+
+TEST(ReflectDefaults, BeforeAnOutputAreRequired) {
+  const Served served(std::make_shared<Search>(), byname::reflect<Search>());
+  EXPECT_THAT(served.json("find", "{}"), HasSubstr(R"(missing argument "limit")"));
+  EXPECT_EQ(served.json("find", "[3]"), R"({"result":3,"total":3})");
 }
 
 TEST_F(Reflect, ServesStreams) {
@@ -221,6 +243,32 @@ TEST(ReflectRoles, ThoseOfAClassApplyToAllThatItServes) {
   const auto methods = byname::reflect<Safe>();
   EXPECT_THAT(method_in(methods, "open").roles, ElementsAre("clerk", "owner"));
   EXPECT_THAT(method_in(methods, "empty").roles, ElementsAre("owner"));
+}
+
+TEST(ReflectRoles, ThoseOfAClassCoverALaterDef) {
+  const auto methods = byname::reflect<Safe>().def("dump", [](Safe&) { return 1; });
+  EXPECT_THAT(method_in(methods, "dump").roles, ElementsAre("owner"));
+}
+
+struct Top {
+  virtual int act() { return 1; }
+  int look() { return 1; }
+};
+struct Hiding : virtual Top {
+  [[=hidden]] int act() override { return 2; }
+};
+struct Overriding : virtual Top {
+  int act() override { return 3; }
+};
+struct [[=byname::role("guard")]] Guarded : virtual Top {};
+struct HiddenOneWay : Hiding, Guarded {};
+struct OverriddenOneWay : Guarded, Overriding {};
+
+TEST(ReflectClasses, KeepWhatAnyWayToAVirtualBaseHidesOrRequires) {
+  const auto methods = byname::reflect<HiddenOneWay>();
+  EXPECT_THAT(names_in(methods), ElementsAre("look"));
+  EXPECT_THAT(method_in(methods, "look").roles, ElementsAre("guard"));
+  EXPECT_THAT(names_in(byname::reflect<OverriddenOneWay>()), ElementsAre("look", "act"));
 }
 
 struct Root {
@@ -252,6 +300,67 @@ template <>
 struct byname::Describe<shop::Constructed> {
   static void describe(Struct<shop::Constructed>& type) { reflect_members(type); }
 };
+
+namespace bases {
+
+using ::testing::ElementsAre, ::testing::UnorderedElementsAre;
+
+struct Table {
+  virtual ~Table() = default;
+  int get() { return 1; }
+  int drop() { return 1; }
+  int left_out() { return 1; }
+  virtual int clear() { return 1; }
+  virtual int compact() { return 1; }
+  virtual int overridden_and_left_out() { return 1; }
+};
+
+}  // namespace bases
+
+template <>
+struct byname::Describe<bases::Table> {
+  static void describe(Object<bases::Table>& type) {
+    type.inherit(reflect<bases::Table, only("get", "compact")>());
+    type.def("drop", &bases::Table::drop, role("admin"));
+    type.def("clear", &bases::Table::clear, role("admin"));
+  }
+};
+
+namespace bases {
+
+struct [[=byname::object]] Index : Table {
+  [[=byname::doc("Empties it.")]] int clear() override { return 2; }
+  [[=byname::hidden]] int compact() override { return 2; }
+  int overridden_and_left_out() override { return 2; }
+  [[=byname::named("search")]] virtual int find() { return 1; }
+  int size = 0;
+};
+class [[=byname::object, =byname::role("staff")]] Sealed : public Index {
+  int find() override { return 2; }
+  int size = 0;
+};
+
+template <class T>
+const byname::ClassInfo& methods_of() {
+  return *byname::detail::class_of<T>().methods;
+}
+
+TEST(ReflectObjects, KeepTheRolesAndOmissionsOfABasesDescription) {
+  const byname::ClassInfo& methods = methods_of<Index>();
+  EXPECT_THAT(names_in(methods),
+              UnorderedElementsAre("get", "drop", "clear", "search", "get_size", "set_size"));
+  EXPECT_THAT(method_in(methods, "drop").roles, ElementsAre("admin"));
+  EXPECT_THAT(method_in(methods, "clear").roles, ElementsAre("admin"));
+}
+
+TEST(ReflectObjects, DoNotInheritWhatTheyHide) {
+  const byname::ClassInfo& methods = methods_of<Sealed>();
+  EXPECT_THAT(names_in(methods), UnorderedElementsAre("get", "drop", "clear"));
+  EXPECT_THAT(method_in(methods, "drop").roles, ElementsAre("admin", "staff"));
+  EXPECT_THAT(method_in(methods, "clear").roles, ElementsAre("admin", "staff"));
+}
+
+}  // namespace bases
 
 TEST(ReflectMembers, DescribesAClassThatIsNoAggregate) {
   EXPECT_EQ(byname::type_of<shop::Constructed>().fields()[0].name, "number");

@@ -104,12 +104,17 @@ class ClassInfo {
 
   Method& add_method(std::string_view name);
   void add_inherited(const ClassInfo& base, void* (*upcast)(void*));
+  /// Gives each own method the roles of an inherited one that it replaces, and then drops the
+  /// inherited methods with these names.
+  void restrict_inherited(std::span<const char* const> dropped);
   void add_role(std::string role);
   void add_translator(Translator translator);
   void set_doc(std::string text);
 
  private:
   friend class detail::MethodTable;
+  template <class Described>
+  friend struct Describe;
   struct KeptTable;
 
   /// What `build` returned when it was first called for this class as it is now. Thread-safe.

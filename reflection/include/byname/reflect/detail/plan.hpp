@@ -16,9 +16,20 @@ template <class P>
 inline constexpr bool may_be_null = is_instance<std::remove_cvref_t<P>, std::function> ||
                                     requires { requires ObjectTakenBy<P>::may_be_null; };
 /// Protobuf sends one of these that is empty by leaving it out.
-template <class P, Family family = family_of<typename ParameterTraits<P>::Item>>
-inline constexpr bool may_be_empty = family == Family::optional || family == Family::list ||
-                                     family == Family::map || family == Family::view;
+template <class T>
+consteval bool is_omitted_if_empty() {
+  if constexpr (HasConvert<T>) {
+    return is_omitted_if_empty<WireOf<T>>();
+  } else {
+    constexpr Family family = family_of<T>;
+    constexpr bool has_fixed_length = std::is_array_v<T> || requires { std::tuple_size<T>::value; };
+    return family == Family::optional || family == Family::map || family == Family::view ||
+           (family == Family::list && !has_fixed_length);
+  }
+}
+template <class P>
+inline constexpr bool may_be_empty =
+    !may_be_null<P> && is_omitted_if_empty<typename ParameterTraits<P>::Item>();
 template <class R>
 inline constexpr bool is_view = OneOf<R, std::string_view, const char*> || requires { R::extent; };
 /// Whether a copy can stand in for the reference that a method returns.
@@ -115,12 +126,23 @@ consteval bool makes_temporary(const Shape& shape, std::size_t given) {
   return false;
 }
 
+/// How many arguments every call passes. No caller can omit an output or what the server gives, and
+/// an empty list, map or optional looks omitted, so the compiler's default must not replace it.
+consteval std::size_t always_passed(const Shape& shape) {
+  std::size_t count = shape.types.size();
+  while (count > 0 && holds(^^takes_arg, shape.types[count - 1]) &&
+         !has_note<decltype(&out)>(notes_of(shape.parameters[count - 1])) &&
+         !holds(^^may_be_empty, shape.types[count - 1])) {
+    --count;
+  }
+  return count;
+}
+
 consteval info plan_defaults(info type, info method, const Shape& shape, std::size_t least) {
   std::uint64_t fillable = 0;
   Infos shorter;
   for (std::size_t given = least; given < shape.types.size(); ++given) {
-    if (!has_unread_default(shape.parameters[given]) || holds(^^may_be_null, shape.types[given]) ||
-        holds(^^may_be_empty, shape.types[given])) {
+    if (!has_unread_default(shape.parameters[given]) || holds(^^may_be_null, shape.types[given])) {
       fillable |= std::uint64_t{1} << given;
     }
     // The result might be that temporary, as in `get(key, const std::string& fallback = "")`.
@@ -146,10 +168,11 @@ consteval info plan_method(info type, const Found& found, const char* name) {
   }
   Infos args;
   Infos defaults;
+  const std::size_t passed = always_passed(shape);
   for (std::size_t i = 0; i < shape.types.size(); ++i) {
     if (!holds(^^takes_arg, shape.types[i])) continue;
     args.push_back(plan_arg(shape.parameters[i], shape.types[i]));
-    if (!defaults.empty() || !has_unread_default(shape.parameters[i])) continue;
+    if (i < passed || !defaults.empty() || !has_unread_default(shape.parameters[i])) continue;
     if (holds(^^is_view, shape.result) && makes_temporary(shape, i)) {
       return mistake(method, "the view that it returns could outlive a default argument; repeat "
                              "each default in [[=byname::default_value(...)]]");
@@ -188,7 +211,10 @@ consteval info plan_member(info type, const Found& found, std::vector<const char
   return plan_method(type, found, name);
 }
 
-consteval Infos plan_class(info type, const std::vector<Choice>& choices) {
+/// An object leaves to a base that `is_described_by_hand` which of its members are served, and how.
+enum class Scope : std::uint8_t { service, object };
+
+consteval Infos plan_class(info type, Scope scope, const std::vector<Choice>& choices) {
   if (has_stray_note(type, ^^suits_class)) return {mistake(type, stray_note)};
   const std::vector<Found> members = visible_members(type);
   Infos plan;
@@ -200,18 +226,27 @@ consteval Infos plan_class(info type, const std::vector<Choice>& choices) {
   }
   std::vector<const char*> taken;
   for (const Found& found : members) {
+    if (scope == Scope::object && found.is_described) continue;
     if (is_chosen(found, choices)) plan.push_back(plan_member(type, found, taken));
   }
   return plan;
 }
 
-template <class T, Choice... choices>
+template <class T, Scope scope, Choice... choices>
 void add_members(Class<T>& methods) {
   constexpr const char* doc = text_of<Doc>(notes_of(^^T));
   if constexpr (doc != nullptr) methods.doc(doc);
-  template for (constexpr info step : std::define_static_array(plan_class(^^T, {choices...}))) {
+  template for (constexpr info step :
+                std::define_static_array(plan_class(^^T, scope, {choices...}))) {
     [:step:]::add_to(methods);
   }
+}
+
+/// The roles of the class itself, which also cover the methods that are added later.
+template <class T>
+void require_roles(Class<T>& methods) {
+  using Roles = [:as_type(notes_of(^^T, ^^is_role)):];
+  [&]<auto... roles>(Notes<roles...>) { (methods.require(as_extra(roles)), ...); }(Roles());
 }
 
 }  // namespace byname::detail::reflecting
