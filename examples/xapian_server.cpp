@@ -124,7 +124,7 @@ int main(int argc, char** argv) {
   const WritableDatabase index("", Xapian::DB_BACKEND_INMEMORY);
   byname::Functions library;
   library.translate<Xapian::Error>(to_error);
-  library.def("database", [index] { return index; });
+  library.def("database", [index] { return WritableDatabase(index); });
   library.def("document", construct<Document>);
   library.def("stem", construct<Stem, Text>, arg("language"));
   library.def("term_generator", construct<TermGenerator>);

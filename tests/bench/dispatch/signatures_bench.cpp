@@ -29,6 +29,7 @@ struct Shapes {
   }
   OPAQUE std::string by_value(std::string text, int n) const { return std::move(text.erase(n)); }
   OPAQUE Label structure(const std::string& text, int n) const { return {text, n}; }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): that is the case being measured
   OPAQUE const std::string& reference(const std::string& text, int /*n*/) const { return text; }
   OPAQUE byname::Result<int> result(const std::string& text, int n) const { return text[n]; }
   OPAQUE int output(const std::string& text, int& n) const { return text[n = 4]; }

@@ -76,6 +76,7 @@ Functions eigen_methods() {
   const auto corner = [](const Eigen::Ref<const MatrixXd>& value) {
     return value.size() > 0 ? value(0, value.cols() - 1) : 0;
   };
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a view by value is the case under test
   const auto sum = [](Eigen::Map<const VectorXd> value) { return value.sum(); };
   const auto negate = [](Eigen::Ref<VectorXd> value) { value = -value; };
   const auto clear = [](Eigen::Ref<VectorXd>& value) { value.setZero(); };
