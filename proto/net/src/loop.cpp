@@ -261,6 +261,8 @@ bool Loop::lend(FunctionRef<void()> work) {
   return false;
 }
 
+bool Loop::is_lent() { return Lending::current != nullptr; }
+
 bool Loop::wait_within_work(const Inbox* source, FunctionRef<bool()> done) {
   Lending* const lending = std::exchange(Lending::current, nullptr);
   if (lending == nullptr) return true;

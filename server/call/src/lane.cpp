@@ -86,8 +86,9 @@ Status Lane::refuse_for_memory() const {
 }
 
 bool Lane::run_ready() {
-  while (Task* call = run_queue_.ready.pop()) {
-    if (!static_cast<Placement*>(call)->place()) return false;
+  while (Task* next = run_queue_.ready.pop()) {
+    if (!(next == &disposals_ ? disposals_.place() : static_cast<Placement*>(next)->place()))
+      return false;
   }
   return true;
 }

@@ -1,5 +1,6 @@
 #include "objects.hpp"
 
+#include <byname/call/call.hpp>
 #include <byname/call/objects/object_table.hpp>
 #include <byname/call/pipeline.hpp>
 #include <byname/dispatch/registry.hpp>
@@ -9,7 +10,7 @@ namespace byname::detail {
 void expose_objects(Pipeline& pipeline) {
   ObjectTable& table = pipeline.objects();
   const auto release = [&table](const std::vector<std::string_view>& refs, Context& context) {
-    table.release(refs, context.caller());
+    table.release(refs, context.caller(), CallContext::of(context).call.lane().disposals());
   };
   const auto renew = [&table](std::vector<std::string> refs, Context& context) {
     std::erase_if(refs, [&](const std::string& ref) { return table.renew(ref, context.caller()); });

@@ -19,7 +19,8 @@ bool is_one_object(const Signature& signature) {
 }  // namespace
 
 CallObjects::CallObjects(Call& call, PipeTerms* pipe)
-    : ObjectSender(call.lane().pipeline().objects(), call.route().binding->objects.taking),
+    : ObjectSender(call.lane().pipeline().objects(), call.route().binding->objects.taking,
+                   &call.lane().disposals()),
       call_(call),
       binding_(*call.route().binding),
       pipe_(pipe != nullptr ? std::move(*pipe) : PipeTerms()),

@@ -24,7 +24,7 @@ Status callback_owner_gone() {
 
 /// An I/O thread may, within a method for which another thread can take its loop over.
 bool thread_may_wait() {
-  if (!thread_state().serves_io) return true;
+  if (!thread_state().serves_io || Loop::is_lent()) return true;
   const Call* call = RunningCall::innermost();
   return call != nullptr && !call->route().binding->method.nonblocking;
 }

@@ -1,18 +1,25 @@
 #include "objects/object_change.hpp"
 
+#include <boost/container/small_vector.hpp>
+#include <byname/call/objects/lane_disposals.hpp>
+#include <byname/dispatch/detail/binding.hpp>
 #include <byname/dispatch/detail/object_turns.hpp>
 #include <byname/execution/turn_queue.hpp>
 
 namespace byname::detail {
 
 ObjectTable::Change::~Change() {
+  if (lane_ != nullptr && !unheld_.empty()) {
+    table_.with_lanes_ += unheld_.size();
+    lane_->add(unheld_);
+  }
   boost::container::small_vector<Disposal*, 2> disposals;
-  for (HeldObject* held : unheld_) {
+  unheld_.clear_and_dispose([&](HeldObject* held) {
     Disposal*& queued = table_.queued_disposals_[held->turn];
     // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a release cannot be undone or refused
     if (queued == nullptr) disposals.push_back(queued = new Disposal(table_, *held->turn));
     queued->add(*held);
-  }
+  });
   lock_.unlock();
   for (Disposal* disposal : disposals) disposal->turn().shared_from_this()->enqueue(*disposal);
 }
@@ -51,15 +58,13 @@ void ObjectTable::Change::drop(KeptArguments* arguments) {
 }
 
 void ObjectTable::Change::bury(HeldObject& held, Objects& next) {
-  const auto first_new = static_cast<std::ptrdiff_t>(unheld_.size());
+  Objects earlier;
+  earlier.swap(unheld_);
   drop(held.arguments);
   if (held.maker != nullptr) drop(*held.maker);
-  const auto goes_next = [&](HeldObject* freed) {
-    if (freed->turn == held.turn) next.push_back(freed);
-    return freed->turn == held.turn;
-  };
-  unheld_.erase(std::remove_if(unheld_.begin() + first_new, unheld_.end(), goes_next),
-                unheld_.end());
+  unheld_.clear_and_dispose(
+      [&](HeldObject* freed) { (freed->turn == held.turn ? next : earlier).push_back(*freed); });
+  unheld_.swap(earlier);
   if (held.grant != nullptr) {
     --held.grant->alive;
     if (held.account != nullptr) table_.refund(*held.account);
@@ -73,6 +78,37 @@ void ObjectTable::Change::bury(HeldObject& held, Objects& next) {
   }
 }
 
+void ObjectTable::destroy(ObjectList<ByHolder>& objects, bool on_lane) {
+  // An I/O thread never runs a named object's destructor, and this may be all that is left of one.
+  const auto is_withdrawn = [](const HeldObject& held) {
+    return held.grant == nullptr && !static_cast<const NamedMaker&>(held).service->exposed();
+  };
+  while (!objects.empty()) {
+    if (on_lane && std::ranges::any_of(objects, is_withdrawn))
+      return Change(*this).dispose(objects);
+    ObjectList<ByHolder> dying;
+    dying.swap(objects);
+    for (HeldObject& held : dying) {
+      // First, or the next object at that address would be given this turn.
+      forget_turn(held.object.get());
+      held.object.reset();
+    }
+    Change change(*this);
+    dying.clear_and_dispose([&](HeldObject* held) { change.bury(*held, objects); });
+  }
+}
+
+void ObjectTable::destroy_from_lane(ObjectList<ByHolder>& objects, std::size_t count) {
+  destroy(objects, true);
+  with_lanes_ -= count;
+}
+
+void ObjectTable::dispose_from_lane(ObjectList<ByHolder>& objects) {
+  const std::size_t count = objects.size();
+  Change(*this).dispose(objects);
+  with_lanes_ -= count;
+}
+
 ObjectTable::Disposal::Disposal(ObjectTable& table, TurnQueue& turn)
     : table_(table.shared_from_this()), entry_(table.disposals_.insert(turn.shared_from_this())) {
   workers = table.workers_.get();
@@ -84,16 +120,7 @@ void ObjectTable::Disposal::run() {
     const std::lock_guard lock(table_->mutex_);
     table_->queued_disposals_.erase(&turn());
   }
-  while (!objects_.empty()) {
-    const Change::Objects dying = std::exchange(objects_, {});
-    for (HeldObject* held : dying) {
-      // First, or the next object at that address would be given this turn.
-      forget_turn(held->object.get());
-      held->object.reset();
-    }
-    Change change(*table_);
-    for (HeldObject* held : dying) change.bury(*held, objects_);
-  }
+  table_->destroy(objects_, false);
   decltype(disposals_)::node_type dropped_after_unlocking;
   const std::lock_guard lock(table_->mutex_);
   dropped_after_unlocking = table_->disposals_.extract(entry_);
@@ -110,7 +137,7 @@ bool ObjectTable::close(Clock::time_point end) {
   }
   std::unique_lock lock(mutex_);
   while (!disposed_.wait_for(lock, std::chrono::milliseconds(1),
-                             [this] { return disposals_.empty(); })) {
+                             [this] { return with_lanes_ == 0 && disposals_.empty(); })) {
     if (Clock::now() >= end) return false;
     const std::vector turns(disposals_.begin(), disposals_.end());
     lock.unlock();

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <byname/call/objects/object_table.hpp>
 
 namespace byname::detail {
 
 /// Holds the table's mutex. Once it has let go, it sends the objects that have lost their last hold
-/// to their turns.
+/// to their turns, or to `lane` if that is given.
 class ObjectTable::Change {
  public:
-  using Objects = boost::container::small_vector<HeldObject*, 4>;
+  using Objects = ObjectList<ByHolder>;
 
-  explicit Change(ObjectTable& table) : table_(table), lock_(table.mutex_) {}
+  explicit Change(ObjectTable& table, LaneDisposals* lane = nullptr)
+      : table_(table), lane_(lane), lock_(table.mutex_) {}
   Change(const Change&) = delete;
   Change& operator=(const Change&) = delete;
   ~Change();
@@ -19,9 +19,10 @@ class ObjectTable::Change {
   /// Releases its children first, the newest first.
   void release(HeldObject& root, ReleaseCause cause);
   void drop(HeldObject& held) {
-    if (--held.holds == 0) unheld_.push_back(&held);
+    if (--held.holds == 0) unheld_.push_back(held);
   }
   void drop(KeptArguments* arguments);
+  void dispose(Objects& objects) { unheld_.splice(unheld_.end(), objects); }
   /// Frees a record whose object has gone. What that frees in the same turn is added to `next`.
   void bury(HeldObject& held, Objects& next);
 
@@ -29,6 +30,7 @@ class ObjectTable::Change {
   void unlist(HeldObject& held, ReleaseCause cause);
 
   ObjectTable& table_;
+  LaneDisposals* const lane_;
   std::unique_lock<std::mutex> lock_;
   Objects unheld_;
 };
@@ -39,7 +41,7 @@ class ObjectTable::Disposal final : public Task {
   /// Under the mutex.
   Disposal(ObjectTable& table, TurnQueue& turn);
 
-  void add(HeldObject& held) { objects_.push_back(&held); }
+  void add(HeldObject& held) { objects_.push_back(held); }
   TurnQueue& turn() const { return **entry_; }
 
  private:

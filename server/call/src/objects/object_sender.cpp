@@ -5,7 +5,7 @@ namespace byname::detail {
 ObjectSender::~ObjectSender() {
   if (!made_.empty()) table_.release_undelivered(made_);
   if (!used_.empty() || lineage_.account != nullptr) {
-    table_.finish({used_.data(), used_.size()}, lineage_);
+    table_.finish({used_.data(), used_.size()}, lineage_, lane_);
   }
 }
 

@@ -107,8 +107,9 @@ HeldObject* ObjectTable::begin_use(const Service& named) {
   return named_makers_[&named] = maker.release();
 }
 
-void ObjectTable::finish(std::span<HeldObject* const> used, const Lineage& lineage) {
-  Change change(*this);
+void ObjectTable::finish(std::span<HeldObject* const> used, const Lineage& lineage,
+                         LaneDisposals* lane) {
+  Change change(*this, lane);
   for (HeldObject* held : used) {
     --held->calls;
     if (held->leased) touch(*held, Clock::now());
@@ -215,8 +216,9 @@ void ObjectTable::add(ReferenceId id, SentObject& sent, const Lineage& lineage) 
 
 // Releasing.
 
-void ObjectTable::release(std::span<const std::string_view> references, const Caller* caller) {
-  Change change(*this);
+void ObjectTable::release(std::span<const std::string_view> references, const Caller* caller,
+                          LaneDisposals& lane) {
+  Change change(*this, &lane);
   for (const std::string_view reference : references) {
     if (HeldObject* held = find(reference, caller)) change.release(*held, ReleaseCause::released);
   }

@@ -15,7 +15,7 @@ struct PipeFunction::Codecs {
 class PipeFunction::Sender final : public ObjectSender {
  public:
   explicit Sender(const PipeFunction& function)
-      : ObjectSender(*function.table_, function.codecs_.taking) {
+      : ObjectSender(*function.table_, function.codecs_.taking, nullptr) {
     if (!function.codecs_.sends_objects) return;
     const Binding& binding = *function.binding_;
     lineage_.account = &table_.reserve(function.caller_ ? &*function.caller_ : nullptr,

@@ -47,7 +47,8 @@ class Pipe : private Task, private Waiter, private Timer {
     const Change change(*this);
     if (request.max_reply_bytes != 0) outlet_.set_max_reply_bytes(request.max_reply_bytes);
     if (!request.release.empty()) {
-      lane_.pipeline().objects().release(request.release, carrier_.permit().caller());
+      lane_.pipeline().objects().release(request.release, carrier_.permit().caller(),
+                                         lane_.disposals());
     }
     if (!request.calls.empty()) take_calls(request.calls);
     cancel(request.cancel);

@@ -139,3 +139,12 @@ def test_an_item_that_is_too_large_to_send_leaves_no_object(server, pipe):
     pipe.send(max_reply_bytes=80)
     pipe.next("replies", pipe.start("Maker.make_stream", 3, streams=True))
     server.wait_for_alive(0)
+
+
+def test_a_destructor_that_blocks_holds_up_only_its_own_turn(server, pipe):
+    pipe.send(release=[pipe.call("Maker.make", 0, "lingers")])
+    behind = pipe.start("Maker.make")
+    wait_until(lambda: pipe.call("Probe.waiting"))
+    assert pipe.call("Probe.alive") == 1
+    pipe.call("Probe.open")
+    assert pipe.call("Counter.add", pipe.result(behind)) == 1

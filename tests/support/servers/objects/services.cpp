@@ -21,6 +21,8 @@ const byname::Registry* served = nullptr;
 std::mutex log_mutex;
 std::vector<std::string> destroyed;
 
+void linger();
+
 /// Notes its life, and any moment at which two threads are inside it.
 class Counter {
  public:
@@ -36,6 +38,7 @@ class Counter {
   Counter& operator=(const Counter&) = default;
   virtual ~Counter() {
     if (inside_ != 0) ++overlaps;
+    if (label_ == "lingers") linger();
     const std::lock_guard lock(log_mutex);
     if (!label_.empty()) destroyed.push_back(label_);
     --alive;
@@ -99,6 +102,8 @@ class Latch {
   int permits_ = 0;
   std::atomic<int> waiting_ = 0;
 } latch;
+
+void linger() { latch.wait(); }
 
 awaitable<std::int64_t> add_all(Counter& self, byname::Source<std::int64_t> amounts) {
   while (const auto amount = co_await amounts.read()) self.add(*amount);

@@ -107,6 +107,7 @@ class Loop {
   /// `source` has lent it, and brings that about soon, the thread runs rounds until then, which
   /// spares two wake-ups. Otherwise its loop is handed over, and this returns false.
   static bool wait_within_work(const Inbox* source, FunctionRef<bool()> done);
+  static bool is_lent();
   /// Whether this thread is in such a round. It has the waiting work's locks, so it must run none
   /// of the program's methods.
   static bool is_within_work() { return within_work; }

@@ -3,6 +3,7 @@
 #include <boost/intrusive/list.hpp>
 #include <byname/call/budget/ledger.hpp>
 #include <byname/call/known_callers.hpp>
+#include <byname/call/objects/lane_disposals.hpp>
 #include <byname/call/pipeline.hpp>
 #include <byname/net/loop.hpp>
 
@@ -64,6 +65,7 @@ class Lane final : private Loop::Tenant, private Timer {
   Router& router() const { return *router_; }
   Ledger& ledger() { return ledger_; }
   RunQueue& run_queue() { return run_queue_; }
+  LaneDisposals& disposals() { return disposals_; }
   KnownCallers& known_callers() { return known_callers_; }
 
   Clock::time_point now() const { return loop_.now(); }
@@ -103,7 +105,9 @@ class Lane final : private Loop::Tenant, private Timer {
 
   bool run_ready() override;
   Rest settle() override;
-  bool idle() const override { return guests_.empty() && stats_.calls_in_flight.get() == 0; }
+  bool idle() const override {
+    return guests_.empty() && stats_.calls_in_flight.get() == 0 && disposals_.idle();
+  }
   std::uint64_t work_count() const override { return calls_opened_; }
   /// It only makes a round happen.
   void expire() override {}
@@ -114,6 +118,7 @@ class Lane final : private Loop::Tenant, private Timer {
   Loop loop_;
   Ledger ledger_;
   RunQueue run_queue_;
+  LaneDisposals disposals_{*this};
   LeaseTimer lease_timer_{*this};
   KnownCallers known_callers_;
   List<Revocable> revocable_;

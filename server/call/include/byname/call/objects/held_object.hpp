@@ -42,7 +42,8 @@ using ObjectHook =
 template <class Tag>
 using ObjectList = boost::intrusive::list<HeldObject, boost::intrusive::base_hook<ObjectHook<Tag>>,
                                           boost::intrusive::constant_time_size<false>>;
-/// Among a pipe's objects, or the leased ones, oldest first.
+/// Among a pipe's objects, or the leased ones, oldest first; and at last among those to be
+/// destroyed.
 struct ByHolder;
 /// Among its maker's children, oldest first.
 struct ByMaker;

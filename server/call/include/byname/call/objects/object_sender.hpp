@@ -19,7 +19,9 @@ class ObjectSender : public CallerLink {
   std::string send(SentObject sent) override;
 
  protected:
-  ObjectSender(ObjectTable& table, Taking taking) : table_(table), taking_(taking) {}
+  /// `lane` is that on which it will end, if any.
+  ObjectSender(ObjectTable& table, Taking taking, LaneDisposals* lane)
+      : table_(table), taking_(taking), lane_(lane) {}
   ~ObjectSender();
 
   /// Takes over a use that has begun, unless `held` is null.
@@ -33,6 +35,7 @@ class ObjectSender : public CallerLink {
 
  private:
   const Taking taking_;
+  LaneDisposals* const lane_;
   std::vector<ReferenceId> made_;
 };
 

@@ -12,6 +12,8 @@
 
 namespace byname::detail {
 
+class LaneDisposals;
+
 /// Where a call's objects belong. Its holds on the records are the call's to drop.
 struct Lineage {
   const ObjectAccount* account = nullptr;
@@ -24,8 +26,8 @@ struct Lineage {
   bool independent = false;
 };
 
-/// A server's references. Thread-safe. It runs none of the program's code itself: an object is
-/// destroyed later, by a task in its turn.
+/// A server's references. Thread-safe. An object is destroyed later, in its turn: by a task, or by
+/// the lane whose `LaneDisposals` a function was given. Only that lane may pass those.
 class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
  public:
   ObjectTable(const Options& options, std::shared_ptr<Workers> workers);
@@ -39,7 +41,7 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
   /// Null if the object is gone.
   HeldObject* begin_use(const Service& named);
   /// Ends the uses, and whatever else `lineage` holds.
-  void finish(std::span<HeldObject* const> used, const Lineage& lineage);
+  void finish(std::span<HeldObject* const> used, const Lineage& lineage, LaneDisposals* lane);
 
   // Making.
 
@@ -54,7 +56,8 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
 
   // Releasing. A reference that is unknown, or another caller's, is left alone.
 
-  void release(std::span<const std::string_view> references, const Caller* caller);
+  void release(std::span<const std::string_view> references, const Caller* caller,
+               LaneDisposals& lane);
   void release_undelivered(std::span<const ReferenceId> ids);
   void release_all(PipeObjects& pipe);
   /// Returns false if the reference is gone.
@@ -64,6 +67,12 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
   /// With no call left: releases everything, and waits for the destructors. Returns false if some
   /// are left at `end`.
   bool close(Clock::time_point end);
+
+  // For `LaneDisposals`, which gives back each of its objects in one of these ways.
+
+  /// Now. They share a turn, which this thread has.
+  void destroy_from_lane(ObjectList<ByHolder>& objects, std::size_t count);
+  void dispose_from_lane(ObjectList<ByHolder>& objects);
 
   /// At most one task in a turn's queue is there to destroy objects.
   bool has_queued_disposal(TurnQueue* turn) const;
@@ -84,6 +93,9 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
     bool operator()(const ObjectAccount& a, const ObjectAccount& b) const;
     bool operator()(const ObjectGrant& a, const ObjectGrant& b) const;
   };
+
+  /// With their turn; and then whatever in that turn was held only by them.
+  void destroy(ObjectList<ByHolder>& objects, bool on_lane);
 
   // Under the mutex.
   HeldObject* find(ReferenceId id) const;
@@ -110,6 +122,7 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
   /// Those that are queued or running, by their turns.
   std::multiset<std::shared_ptr<TurnQueue>> disposals_;
   std::map<TurnQueue*, Disposal*> queued_disposals_;
+  std::atomic<std::size_t> with_lanes_ = 0;
   std::condition_variable disposed_;
   bool closed_ = false;
 };
