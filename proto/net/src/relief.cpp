@@ -2,7 +2,6 @@
 
 #include <byname/net/relief.hpp>
 #include <system_error>
-#include <thread>
 
 namespace byname::detail {
 
@@ -12,6 +11,10 @@ Relief::Relief() : alarm_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)) {
 
 void Relief::set_alarm(Clock::duration delay) {
   alarm_time_ = Clock::now() + delay;
+  set_timer(delay);
+}
+
+void Relief::set_timer(Clock::duration delay) {
   // No delay at all would turn it off.
   const itimerspec once{{}, {0, std::chrono::nanoseconds(delay).count() + 1}};
   timerfd_settime(alarm_.get(), 0, &once, nullptr);
@@ -21,8 +24,10 @@ bool Relief::stand_by() {
   for (;;) {
     std::uint64_t rings = 0;
     if (::read(alarm_.get(), &rings, sizeof rings) < 0) continue;
-    // A thread that has lost the loop may have set the alarm over its successor's.
-    while (alarm_is_ahead()) std::this_thread::sleep_until(alarm_time_.load());
+    // A thread that has lost the loop may have set the timer over its successor's.
+    if (const Clock::duration left = alarm_time_.load() - Clock::now(); left > Clock::duration()) {
+      set_timer(left);
+    }
     std::uint64_t state = state_;
     while (state != dismissed && !alarm_is_ahead()) {
       if (!state_.compare_exchange_strong(state, (state & ~in_work) | alarm_spent)) continue;

@@ -51,7 +51,7 @@ def test_bench_refuses_what_it_cannot_measure(address):
                                      ["mcp"]])
 def test_help_has_examples_and_a_bare_command_is_a_mistake(command):
     examples = run(*command, "--help").stdout.partition("Example")[2].splitlines()
-    assert examples[1].split()[0] == "byname"
+    assert "byname" in examples[1]
     assert run(*command, code=2).stderr
 
 

@@ -53,6 +53,7 @@ class Relief {
   static constexpr std::uint64_t step = 8;
 
   void set_alarm(Clock::duration delay);
+  void set_timer(Clock::duration delay);
   bool alarm_is_ahead() const { return Clock::now() < alarm_time_.load(); }
 
   std::atomic<std::uint64_t> state_ = 0;
