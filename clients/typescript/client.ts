@@ -2,7 +2,7 @@
 
 import { LeaseKeeper, type RemoteObject, release } from './objects.js';
 import { type CallOptions, type ClientOptions, HttpExchange } from './transport.js';
-import { PLAIN, type WireShape, decode, encode } from './values.js';
+import { PLAIN, type WireShape, decode, encode, holdsObjects } from './values.js';
 
 interface MethodEntry {
   name: string;
@@ -20,6 +20,9 @@ interface ServerSchema {
   classes: string[];
   methods: MethodEntry[];
 }
+
+/** Of a stream's items that hold no object. The server's `--max-objects` bounds the others. */
+const MOST_READ_AHEAD = 1000;
 
 /** `await` would call a member named `then`, so that name gains an underscore. */
 const memberName = (name: string) => name.replace(/^then_*$/, '$&_');
@@ -114,18 +117,68 @@ class ClientCore {
   private async *stream(method: MethodEntry, request: object, options: CallOptions, self?: object) {
     const exchange = this.open(method, request, options);
     try {
-      for await (const item of exchange.items(encode(method.request, request))) {
-        yield this.read(method, item, self);
+      const items = exchange.items(encode(method.request, request));
+      if (method.reply && holdsObjects(method.reply)) {
+        yield* this.readAhead(method, exchange, items, self);
+      } else {
+        for await (const item of items) yield this.read(method, item, self);
       }
     } finally {
       exchange.close();
     }
   }
 
-  private read({ reply, independent }: MethodEntry, value: unknown, self?: object): unknown {
+  /** An object's lease starts when the server writes it, so it cannot wait for a slow loop. */
+  private async *readAhead(method: MethodEntry, exchange: HttpExchange,
+    items: AsyncIterable<unknown>, self?: object) {
+    const unread = new Map<number, { value: unknown; refs: string[] }>();
+    let withoutObjects = 0;
+    let ended = false;
+    // The reader and the loop never both wait.
+    let wake = () => {};
+    const change = () => new Promise<void>((resume) => { wake = resume; });
+    const end = () => {
+      ended = true;
+      wake();
+    };
+    const reading = (async () => {
+      let count = 0;
+      for await (const item of items) {
+        const refs: string[] = [];
+        unread.set(count++, { value: this.read(method, item, self, refs), refs });
+        if (refs.length === 0) withoutObjects++;
+        wake();
+        while (withoutObjects >= MOST_READ_AHEAD && !ended) await change();
+      }
+    })();
+    const settled = reading.then(end, end);
+    try {
+      for (let next = 0; ; next++) {
+        while (!unread.has(next) && !ended) await change();
+        exchange.checkSignal();
+        const item = unread.get(next);
+        if (!item) return await reading;
+        unread.delete(next);
+        if (item.refs.length === 0) withoutObjects--;
+        wake();
+        yield item.value;
+      }
+    } finally {
+      exchange.close();
+      end();
+      // If this fails, their leases end them.
+      settled.then(() => [...unread.values()].flatMap(({ refs }) => refs))
+        .then((refs) => this.leases.release(refs, 10_000)).catch(() => {});
+    }
+  }
+
+  /** Adds the references of the value's objects to `refs`. */
+  private read(method: MethodEntry, value: unknown, self?: object, refs?: string[]): unknown {
+    const { reply, independent } = method;
     return reply && decode(reply, value, (className, reference) => {
       const object = this.instanceOf(className);
       this.leases.own(object, reference, independent ? undefined : self);
+      refs?.push(reference);
       return object;
     });
   }

@@ -66,9 +66,11 @@ class LeaseKeeper {
     if (!this.renewing) void this.renewWhileOwned();
   }
 
-  async release(refs: string[]): Promise<void> {
+  async release(refs: string[], timeoutMs?: number): Promise<void> {
     for (const reference of refs) this.owned.delete(reference);
-    if (refs.length > 0) await this.ask('release', { refs });
+    for (let start = 0; start < refs.length; start += MOST_REFERENCES) {
+      await this.ask('release', { refs: refs.slice(start, start + MOST_REFERENCES) }, timeoutMs);
+    }
   }
 
   private async renewWhileOwned(): Promise<void> {
@@ -94,7 +96,7 @@ class LeaseKeeper {
       for (const gone of await this.ask('renew', { refs }, timeoutMs) as string[]) {
         this.owned.delete(gone);
       }
-      await this.release(collected);
+      await this.release(collected, timeoutMs);
     }
   }
 }

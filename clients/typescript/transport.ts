@@ -58,6 +58,11 @@ class HttpExchange {
     call.signal?.addEventListener('abort', this.passOnAbort);
   }
 
+  /** Throws if the program has aborted the call. */
+  checkSignal(): void {
+    this.call.signal?.throwIfAborted();
+  }
+
   /** Cancels the call, unless it has ended. */
   close(): void {
     clearTimeout(this.timer);
@@ -105,21 +110,36 @@ class HttpExchange {
   }
 
   private async headers(): Promise<Headers> {
-    const headers = new Headers(this.client.headers);
-    const { token } = this.client;
-    if (token) {
-      headers.set('authorization', `Bearer ${typeof token === 'string' ? token : await token()}`);
-    }
-    new Headers(this.call.headers).forEach((value, key) => headers.set(key, value));
-    headers.set('content-type', 'application/json');
     const timeoutMs = Math.max(this.call.timeoutMs ?? this.client.timeoutMs ?? Infinity, 0);
+    const began = performance.now();
     if (timeoutMs <= LONGEST_TIMER_MS) {
-      headers.set('byname-timeout', `${timeoutMs}ms`);
       // The server keeps the deadline too, but may be out of reach.
       this.timer = setTimeout(() => this.stopper.abort(
         new BynameError('DEADLINE_EXCEEDED', `no reply within ${timeoutMs} ms`)), timeoutMs);
     }
+    const headers = new Headers(this.client.headers);
+    const { token } = this.client;
+    if (token) {
+      headers.set('authorization',
+        `Bearer ${typeof token === 'string' ? token : await this.untilStopped(token)}`);
+    }
+    new Headers(this.call.headers).forEach((value, key) => headers.set(key, value));
+    headers.set('content-type', 'application/json');
+    if (timeoutMs <= LONGEST_TIMER_MS) {
+      const leftMs = Math.max(Math.ceil(timeoutMs - (performance.now() - began)), 0);
+      headers.set('byname-timeout', `${leftMs}ms`);
+    }
     return headers;
+  }
+
+  /** Waits for the program's function only for as long as the call lasts. */
+  private untilStopped<T>(ask: () => T | Promise<T>): Promise<T> {
+    const { signal } = this.stopper;
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => reject(signal.reason));
+      Promise.resolve(ask()).then(resolve, reject);
+    });
   }
 
   private async overNetwork<T>(step: () => Promise<T>): Promise<T> {

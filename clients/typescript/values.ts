@@ -108,20 +108,51 @@ function encode(shape: WireShape, value: unknown, path = ''): string {
 }
 
 const LONG_INTEGER = /(?:^|[[:,])-?\d{16,}(?![\d.e])/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*":?|-?\d[\d.e+-]*/g;
+
+/** Just past the quote that ends a string. A pattern would use stack for each of its escapes. */
+function endOfString(text: string, start: number): number {
+  for (let end = start; (end = text.indexOf('"', end + 1)) >= 0;) {
+    let backslashes = 0;
+    while (text[end - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return end + 1;
+  }
+  return text.length;
+}
 
 /** As `JSON.parse`, for the server's own JSON, but an integer that it might round is a bigint. */
 function parseExactly(text: string): unknown {
   if (!LONG_INTEGER.test(text)) return JSON.parse(text);
   // Such an integer passes through the parser as a string, so every string says which it is.
-  const marked = text.replace(STRING_OR_NUMBER, (token) => {
-    if (token.startsWith('"')) return token.endsWith(':') ? token : `"s${token.slice(1)}`;
-    return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"n${token}"` : token;
-  });
+  const quoteOrNumber = /"|-?\d[\d.e+-]*/g;
+  let marked = '';
+  let copied = 0;
+  for (let found; (found = quoteOrNumber.exec(text));) {
+    const { 0: token, index } = found;
+    if (token === '"') {
+      quoteOrNumber.lastIndex = endOfString(text, index);
+      if (text[quoteOrNumber.lastIndex] === ':') continue;
+      marked += `${text.slice(copied, index)}"s`;
+      copied = index + 1;
+    } else if (/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))) {
+      marked += `${text.slice(copied, index)}"n${token}"`;
+      copied = index + token.length;
+    }
+  }
+  marked += text.slice(copied);
   return JSON.parse(marked, (_, value: unknown) => {
     if (typeof value !== 'string') return value;
     return value.startsWith('n') ? BigInt(value.slice(1)) : value.slice(1);
   });
+}
+
+function holdsObjects(shape: WireShape, seen = new Set<WireShape>()): boolean {
+  if (seen.has(shape)) return false;
+  seen.add(shape);
+  const holds = (part: WireShape) => holdsObjects(part, seen);
+  if (shape.is === 'fields') return shape.fields().some(([, part]) => holds(part));
+  if (shape.is === 'tuple') return shape.parts.some(holds);
+  if ('key' in shape && holds(shape.key)) return true;
+  return 'of' in shape ? holds(shape.of) : shape.is === 'object';
 }
 
 /** Gives the object that stands for a reference of a class. */
@@ -151,4 +182,4 @@ function decode(shape: WireShape, value: unknown, adopt: AdoptObject): unknown {
   return members;
 }
 
-export { PLAIN, type WireShape, decode, encode, parseExactly };
+export { PLAIN, type WireShape, decode, encode, holdsObjects, parseExactly };

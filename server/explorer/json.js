@@ -25,8 +25,24 @@ export class Members {
   }
 }
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}]+/g;
 const UNSEEN = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u00a0\u200b\ufeff]/gu;
+
+/**
+ * Where each bracket, string and other scalar starts and ends. A pattern for a whole string would
+ * use stack for each of its escapes.
+ * @param {string} text
+ */
+function* spansOfTokens(text) {
+  const opening = /["[\]{}]|[^\s,:[\]{}]+/g;
+  for (let found; (found = opening.exec(text));) {
+    if (found[0] === '"') {
+      let at = found.index + 1;
+      while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+      opening.lastIndex = at + 1;
+    }
+    yield [found.index, opening.lastIndex];
+  }
+}
 
 /**
  * Throws a SyntaxError that says where the text goes wrong.
@@ -35,7 +51,7 @@ const UNSEEN = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u00a0\u200b\ufeff]/gu;
  */
 export function parseJson(text) {
   JSON.parse(text);
-  const tokens = text.match(TOKEN) ?? [];
+  const tokens = [...spansOfTokens(text)].map(([start, end]) => text.slice(start, end));
   let next = 0;
   /** @returns {Json} */
   function read() {
@@ -62,7 +78,14 @@ export function parseJson(text) {
  * @returns {unknown}
  */
 export function parsePlain(text) {
-  return JSON.parse(text.replace(TOKEN, (token) => token.replace(/^-?\d{16,}$/, '"$&"')));
+  let quoted = '';
+  let copied = 0;
+  for (const [start, end] of spansOfTokens(text)) {
+    if (end - start < 16 || !/^-?\d{16,}$/.test(text.slice(start, end))) continue;
+    quoted += `${text.slice(copied, start)}"${text.slice(start, end)}"`;
+    copied = end;
+  }
+  return JSON.parse(quoted + text.slice(copied));
 }
 
 /**

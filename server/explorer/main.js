@@ -4,7 +4,7 @@
 import { button, el, fill, messageOf } from './dom.js';
 import { liveView } from './live/live.js';
 import { methodView } from './method.js';
-import { keepShownObjects } from './objects.js';
+import { isReference, keepShownObjects } from './objects.js';
 import { overview, serviceView } from './overview.js';
 import { listServices, resolveMethod } from './schema.js';
 import { Sidebar } from './sidebar.js';
@@ -20,7 +20,9 @@ let visit = new AbortController();
 
 function currentAddress() {
   const [name, query] = location.hash.slice(1).split('?');
-  return { name, self: new URLSearchParams(query).get('self') ?? '' };
+  // Anyone can write a link, and this goes into commands that are pasted into a shell.
+  const self = new URLSearchParams(query).get('self') ?? '';
+  return { name, self: isReference(self) ? self : '' };
 }
 
 /** The registry may change while the page is open. */

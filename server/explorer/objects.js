@@ -124,3 +124,8 @@ export function keepShownObjects(view) {
   }
   repeat();
 }
+
+/** @param {string} text */
+export function isReference(text) {
+  return /^[0-9a-f]{32}$/.test(text);
+}

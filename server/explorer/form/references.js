@@ -1,7 +1,7 @@
 // Controls for what does not travel itself: an object in the server, and a function in the caller.
 
 import { el } from '../dom.js';
-import { recentObjects } from '../objects.js';
+import { isReference, recentObjects } from '../objects.js';
 import { textOf } from '../values.js';
 import { line, simple } from './scalars.js';
 
@@ -20,7 +20,7 @@ function objectControl(type, value = '') {
   function noteShown() {
     input.classList.remove('gone');
     input.title = '';
-    if (/^[0-9a-f]{32}$/.test(read())) input.dataset.reference = read();
+    if (isReference(read())) input.dataset.reference = read();
     else delete input.dataset.reference;
   }
   input.addEventListener('input', noteShown);

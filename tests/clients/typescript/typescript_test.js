@@ -7,6 +7,7 @@ import { once } from 'node:events';
 import { cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { after, test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { BUILD, blankPage, scratchFolder, startProgram } from '../../server/explorer/harness.js';
 
 const TSC = '../../node_modules/.bin/tsc';
@@ -62,6 +63,7 @@ await page.goto(site);
 const suites = await Promise.all(Object.entries(SUITES).map(async ([module, program]) =>
   ({ module, address: servers[program].address, ...await import(`${folder}/${module}.js`) })));
 const { connect } = await import(`${folder}/explorer_server.js`);
+const objects = await import(`${folder}/objects_server.js`);
 const { address } = servers.explorer_server;
 const source = readFileSync(`${folder}/explorer_server.ts`, 'utf8');
 
@@ -92,7 +94,8 @@ test('docs and defaults are comments, and a method that is left out says why', (
 test('a token, headers and a timeout go with each call', async () => {
   const seen = [];
   const url = await serve(({ url, headers }, response) => {
-    seen.push([url, headers.authorization, headers.team, headers['byname-timeout']]);
+    seen.push([url, headers.authorization, headers.team, headers['byname-timeout']
+      ?.replace(/^([345]\d{4}|60000)ms$/, 'what is left')]);
     response.writeHead(200, { 'content-type': 'application/json', 'region': 'north' }).end('0');
   });
   const { Lab } = connect(`${url}/v1`,
@@ -100,7 +103,7 @@ test('a token, headers and a timeout go with each call', async () => {
   await Lab.streams();
   const onHeaders = (headers) => seen.push(headers.get('region'));
   await Lab.streams({}, { headers: { Team: 'blue' }, timeoutMs: Infinity, onHeaders });
-  assert.deepEqual(seen, [['/v1/rpc/lab.Lab.streams', 'Bearer t0', 'red', '60000ms'],
+  assert.deepEqual(seen, [['/v1/rpc/lab.Lab.streams', 'Bearer t0', 'red', 'what is left'],
     ['/v1/rpc/lab.Lab.streams', 'Bearer t1', 'blue', undefined], 'north']);
 });
 
@@ -128,6 +131,54 @@ test('objects are renewed while they can be reached, and let Node.js end', async
     console.log(await child.value(), await clone.value());`;
   assert.equal(execFileSync(process.execPath, ['--expose-gc', '--input-type=module'],
     { input: script, encoding: 'utf8', timeout: 60_000 }), '5n 6n\n');
+});
+
+test('the objects of a stream wait for a slow loop, and go when it is left', async () => {
+  const brief = await startProgram('objects_server', '--object-lease', '3s');
+  const { Maker, Probe } = objects.connect(brief.address).test;
+  const { until } = await import(`${folder}/expect.js`);
+  const alive = (count) => until(async () => Number(await Probe.alive()) === count);
+  const items = Maker.make_stream({ count: 5 });
+  const first = (await items.next()).value;
+  await alive(5);
+  // One made later, and never renewed, shows when a lease has passed.
+  await brief.call('test.Maker.make', '[0,"late"]');
+  await until(async () => (await Probe.destroyed()).includes('late'));
+  const second = (await items.next()).value;
+  await items.return();
+  await alive(2);
+  assert.deepEqual([await first.value(), await second.value()], [0n, 1n]);
+});
+
+test('a stream of objects that is read ahead loses no item, and fails last', async () => {
+  const body = `${'null\n'.repeat(2500)}{"error":{"code":10,"status":"ABORTED","message":"no"}} \n`;
+  const { Maker } = objects.connect(address, {
+    fetch: async () => new Response(body, { headers: { 'content-type': 'application/x-ndjson' } }),
+  }).test;
+  const got = [];
+  await assert.rejects(async () => {
+    for await (const item of Maker.make_stream({ count: 1 })) got.push(await setImmediate(item));
+  }, { code: 'ABORTED' });
+  assert.deepEqual(got, Array(2500).fill(null));
+});
+
+test('a signal and a timeout each end the wait for a token', async () => {
+  const { Lab } = connect(address, { token: () => new Promise(() => {}) }).lab;
+  await assert.rejects(Lab.streams({}, { timeoutMs: 20 }), { code: 'DEADLINE_EXCEEDED' });
+  const stopper = new AbortController();
+  const waiting = Lab.streams({}, { signal: stopper.signal });
+  stopper.abort(new RangeError('enough'));
+  await assert.rejects(waiting, RangeError);
+});
+
+test('a string beside a long integer may have millions of escapes', async () => {
+  const long = `${'\n'.repeat(6e6)}":1234567890123456789\\`;
+  const body = `{"sku":${JSON.stringify(long)},"count":9007199254740993}`;
+  const { Lab } = connect(address, {
+    fetch: async () =>
+      new Response(`{"lines":[${body}]}`, { headers: { 'content-type': 'application/json' } }),
+  }).lab;
+  assert.deepEqual((await Lab.order({})).lines, [{ sku: long, count: 9007199254740993n }]);
 });
 
 const FAULTS = [

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Digits, Members, parseJson, prettyJson, writeJson } from '../../../server/explorer/json.js';
+import {
+  Digits, Members, parseJson, parsePlain, prettyJson, writeJson,
+} from '../../../server/explorer/json.js';
 
 const KEYS = ['', '10', '9', '__proto__', 'a"b\\', '],{:', '\n\u202e\u00a0', '😀'];
 const NUMBERS = ['0', '-0.0', '1e400', '18446744073709551615', '-9007199254740993'];
@@ -21,4 +23,11 @@ test('random JSON keeps its digits, its order and its repeated keys', () => {
     assert.deepEqual(parseJson(writeJson(value)), value);
     assert.deepEqual(parseJson(prettyJson(value)), value);
   }
+});
+
+test('a string may have millions of escapes', () => {
+  const long = `${'\n'.repeat(6e6)}"1234567890123456789\\`;
+  const text = `[${JSON.stringify(long)},9007199254740993]`;
+  assert.deepEqual(parseJson(text), [long, new Digits('9007199254740993')]);
+  assert.deepEqual(parsePlain(text), [long, '9007199254740993']);
 });

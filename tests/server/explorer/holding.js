@@ -81,6 +81,16 @@ test('copied commands call an object', async () => {
   assert.match(RUNNERS.grpcurl(await copy('grpcurl')), /"64"/);
 });
 
+test('a link puts nothing but a reference into a command', async () => {
+  for (const self of ['%03echo%20hello%0A', '--hello', `${'0'.repeat(32)}%0Ahello`]) {
+    await openWithJson(server, `test.Counter.add_all?self=${self}`, '[10,20]');
+    for (const language of ['grpcurl', 'byname']) {
+      assert.match(await copy(language), /add_all/);
+      assert.doesNotMatch(await copy(language), /hello/);
+    }
+  }
+});
+
 test('a callback is explained, and only programs that can give one are written', async () => {
   const page = await open(server, 'test.Callbacks.progress');
   await page.getByText('A callback, which a browser cannot give.').waitFor();
