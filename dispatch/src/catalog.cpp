@@ -74,6 +74,12 @@ std::vector<std::shared_ptr<const Service>> Catalog::services(std::string_view p
   return all;
 }
 
+std::shared_ptr<const Service> Catalog::service_after(std::string_view name) const {
+  const std::shared_lock lock(mutex_);
+  const auto next = services_.upper_bound(name);
+  return next == services_.end() ? nullptr : next->second;
+}
+
 void Catalog::check_name(const std::string& name, bool replacing) const {
   if (services_.contains(name) != replacing) {
     throw std::invalid_argument(name + (replacing ? ": not exposed, so it cannot be replaced"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/names/scope.hpp>
 #include <byname/reflection/names.hpp>
 #include <set>
@@ -10,17 +11,22 @@
 namespace byname::cli {
 namespace {
 
-void write_makeup(TypeAt type, std::set<std::uint32_t>& seen, std::string& text) {
+/// `check_types` bounds containers, but not a chain of structs. Whatever declares a struct asks for
+/// its makeup first, so this bounds that recursion too.
+constexpr int longest_chain = 1000;
+
+void write_makeup(TypeAt type, int depth, std::set<std::uint32_t>& seen, std::string& text) {
+  if (depth > longest_chain) {
+    Status(Code::internal,
+           fmt::format("the description has types that nest more than {} deep", longest_chain))
+        .check();
+  }
   text += fmt::format("{} {}(", type->kind, type->name);
   if (seen.insert(type.index).second) {
-    if (type->kind == "map") write_makeup(type.key(), seen, text);
-    if (type->kind == "map" || type->kind == "list" || type->kind == "optional") {
-      write_makeup(type.element(), seen, text);
-    }
     for (const v1::EnumeratorInfo& value : type->enumerators) text += value.name + ',';
-    for (const v1::FieldInfo& field : type->fields) {
-      text += field.name + ':';
-      write_makeup(type.at(field.type), seen, text);
+    for (const v1::FieldInfo& field : type->fields) text += field.name + ':';
+    for (const std::uint32_t part : v1::parts_of(type.all[type.index])) {
+      write_makeup(type.at(part), depth + 1, seen, text);
     }
   }
   text += ')';
@@ -31,7 +37,7 @@ void write_makeup(TypeAt type, std::set<std::uint32_t>& seen, std::string& text)
 std::string makeup_of(TypeAt type) {
   std::set<std::uint32_t> seen;
   std::string makeup;
-  write_makeup(type, seen, makeup);
+  write_makeup(type, 0, seen, makeup);
   return makeup;
 }
 

@@ -7,14 +7,30 @@
 namespace byname::v1 {
 namespace {
 
-/// Whether every chain of containers from here ends, at a struct or a scalar.
-bool ends(const MethodInfo& method, std::uint32_t index, int depth, std::vector<bool>& ended) {
-  if (ended[index] || method.types[index].kind == "struct") return true;
+constexpr std::size_t most_parts = 100'000;
+
+/// A type's measures when it is written out in full, as far as its structs and scalars.
+struct Expansion {
+  int nesting = 0;
+  /// 0 until it has been measured.
+  std::size_t parts = 0;
+};
+
+/// Whether that is of a bounded depth and size, which a container within itself is not.
+bool is_bounded(const MethodInfo& method, std::uint32_t index, int depth,
+                std::vector<Expansion>& measured) {
+  if (measured[index].parts != 0) return true;
   if (depth > max_nesting) return false;
-  ended[index] = std::ranges::all_of(parts_of(method.types[index]), [&](std::uint32_t part) {
-    return ends(method, part, depth + 1, ended);
-  });
-  return ended[index];
+  Expansion whole{0, 1};
+  if (method.types[index].kind != "struct") {
+    for (const std::uint32_t part : parts_of(method.types[index])) {
+      if (!is_bounded(method, part, depth + 1, measured)) return false;
+      whole.nesting = std::max(whole.nesting, measured[part].nesting + 1);
+      whole.parts += measured[part].parts;
+    }
+  }
+  measured[index] = whole;
+  return whole.nesting <= max_nesting && whole.parts <= most_parts;
 }
 
 }  // namespace
@@ -72,8 +88,10 @@ Status check_types(const MethodInfo& method) {
   for (const TypeInfo& type : method.types) {
     sound = sound && std::ranges::all_of(parts_of(type), exists);
   }
-  std::vector<bool> ended(method.types.size());
-  for (std::uint32_t i = 0; sound && i < ended.size(); ++i) sound = ends(method, i, 0, ended);
+  std::vector<Expansion> measured(method.types.size());
+  for (std::uint32_t i = 0; sound && i < measured.size(); ++i) {
+    sound = is_bounded(method, i, 0, measured);
+  }
   if (sound) return {};
   return {Code::internal, "the description of " + quoted(method.name) + " has malformed types"};
 }

@@ -124,7 +124,8 @@ ObjectText InlineSchemas::members(Type structure) {
 
 ObjectText InlineSchemas::member(Type structure, const Field& field, const void* initial) {
   const Type type = field.wire_type;
-  const std::string shown = read_ ? detail::default_json(type, initial) : "";
+  const Int64As int64 = int64_as_strings_ ? Int64As::string : Int64As::number;
+  const std::string shown = read_ ? detail::default_json(type, initial, int64) : "";
   // Some clients take only one `type`, and leaving such a parameter out says the same as null.
   const bool needs_no_null = read_ && structure.data().is_overlay && !field.required &&
                              type.kind() == Kind::optional && !wraps_value(type) &&

@@ -254,7 +254,12 @@ void Call::read_news() {
 
 void Call::pass_on_messages() {
   auto [messages, coming_bytes, made] = channel_->take_output();
-  if (!made.empty()) deliver_objects(made, !reported_);
+  if (!made.empty()) {
+    std::ranges::copy(made, std::back_inserter(channel_->unsettled));
+    // Gathered items leave with the outcome, or not at all.
+    if (reported_ || !placement_.gathers())
+      deliver_item_objects(reported_ ? 0 : made.back().item + 1);
+  }
   try {
     while (!reported_ && !messages.empty())
       observer_->on_messages(context_.headers, messages.pop());
@@ -316,7 +321,7 @@ void Call::report(Outcome outcome) {
   if (const AccessLog* log = lane_.pipeline().access_log()) [[unlikely]] {
     log->write(binding_.name, *origin_, permit_.caller(), outcome.status.code(), took);
   }
-  if (observer_ == nullptr) return;
+  if (observer_ == nullptr) return deliver_item_objects(0);
   const bool succeeded = outcome.status.ok();
   try {
     observer_->on_finish(outcome);
@@ -326,8 +331,21 @@ void Call::report(Outcome outcome) {
     outcome.undelivered = true;
     observer_->on_finish(outcome);
   }
+  if (!objects_) return;
+  deliver_item_objects(outcome.undelivered ? 0 : outcome.items_delivered);
   // After a failure the method may still be running, and what it makes goes with the call.
-  if (objects_ && succeeded) deliver_objects(objects_->take_made(), !outcome.undelivered);
+  if (succeeded) deliver_objects(objects_->take_made(), !outcome.undelivered);
+}
+
+void Call::deliver_item_objects(std::size_t items) {
+  if (!channel_) return;
+  std::vector<ReferenceId> delivered;
+  std::vector<ReferenceId> dropped;
+  for (const auto& [id, item] : std::exchange(channel_->unsettled, {})) {
+    (item < items ? delivered : dropped).push_back(id);
+  }
+  deliver_objects(delivered, true);
+  deliver_objects(dropped, false);
 }
 
 void Call::deliver_objects(std::span<const ReferenceId> made, bool delivered) {

@@ -35,8 +35,10 @@ void Channel::queue_encoded() {
     const std::lock_guard lock(mutex_);
     is_first = output_.messages.empty();
     output_.coming_bytes += coming;
-    if (objects != nullptr)
-      std::ranges::copy(objects->take_made(), std::back_inserter(output_.made));
+    if (objects != nullptr) {
+      for (const ReferenceId id : objects->take_made()) output_.made.push_back({id, items_queued_});
+      ++items_queued_;
+    }
     output_.messages.push(encoded_);
   }
   if (is_first) call_.notify_lane();

@@ -118,3 +118,14 @@ def test_an_unusable_file_is_no_pass(address, tmp_path, text, message):
     if text is not None:
         (tmp_path / "byname-schema.json").write_text(text)
     assert message in run("schema", address, "--check", tmp_path, code=2).stderr
+
+
+@pytest.mark.parametrize("count, holding", [
+    (60, lambda part: {"kind": "tuple", "fields": [{"type": part}] * 2}),
+    (200, lambda part: {"kind": "list", "element": part}),
+], ids=["doubling", "deep"])
+def test_types_too_large_to_write_out_are_refused(address, tmp_path, count, holding):
+    method = {"types": [{"kind": "bool"}, *map(holding, range(count))]}
+    (tmp_path / "byname-schema.json").write_text(
+        json.dumps({"format": 1, "services": [{"methods": [method]}]}))
+    assert "malformed types" in run("schema", address, "--check", tmp_path, code=2).stderr

@@ -62,9 +62,10 @@ def test_out_writes_the_same_module_beside_the_saved_schema(folder, addresses, t
 
 
 @contextlib.contextmanager
-def listing(doc, method_name):
+def listing(doc, method_name, types=None):
     """The address of a mock server that lists one method."""
-    types = [{"kind": "struct"}, {"kind": "variant", "fields": [{"name": doc, "type": 0}]}]
+    types = types or [{"kind": "struct"},
+                      {"kind": "variant", "fields": [{"name": doc, "type": 0}]}]
     method = {"name": f"a.B.{method_name}", "doc": doc, "types": types, "reply_type": 1}
     reply = _protocol.messages["ListReply"](
         services=[{"name": "a.B", "doc": doc, "methods": [method]}]).SerializeToString()
@@ -88,3 +89,13 @@ def test_a_servers_words_stay_text(tmp_path):
     with listing("", "c(): pass") as address, pytest.raises(subprocess.CalledProcessError) as run:
         schema(address)
     assert "cannot spell" in run.value.stderr and run.value.stdout == ""
+
+
+@pytest.mark.parametrize("language", ["--python", "--typescript"])
+def test_a_chain_of_structs_too_long_to_follow_is_refused(language):
+    chain = [{"kind": "struct", "name": f"S{i}", "fields": [{"name": "next", "type": i + 1}]}
+             for i in range(50_000)]
+    with listing("", "c", [*chain, {"kind": "bool"}]) as address:
+        run = subprocess.run([program("byname"), "schema", address, language],
+                             capture_output=True, text=True, timeout=60)
+    assert run.returncode > 0 and "nest more than 1000 deep" in run.stderr

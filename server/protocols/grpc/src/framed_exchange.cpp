@@ -73,9 +73,12 @@ void FramedExchange::on_messages(const Metadata& headers, Buffer messages) {
 }
 
 void FramedExchange::on_sent(std::size_t bytes) {
-  // The call counts bytes as it gave them.
+  // The call counts bytes as it gave them, before base64 or gzip, so they go in proportion.
+  const double part = bytes == unsent_on_wire_
+                          ? 1
+                          : static_cast<double>(bytes) / static_cast<double>(unsent_on_wire_);
+  const auto released = static_cast<std::size_t>(part * static_cast<double>(unsent_));
   unsent_on_wire_ -= bytes;
-  const std::size_t released = unsent_on_wire_ == 0 ? unsent_ : std::min(bytes, unsent_);
   unsent_ -= released;
   call_->sent(released);
 }

@@ -151,7 +151,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
       call->shared_route()->gathered_size.note(entry.result.size());
       gathered_.set(gathered_.bytes() + entry.result.size());
     }
-    outcome.undelivered |= entry.id.empty();
+    outcome.undelivered |= entry.id.empty() || !outcome.status.ok();
     if (entry.discovers) unwrap_text_reply(outcome);
     if (!envelope_.is_batch) {
       response_.add_headers(outcome.headers);

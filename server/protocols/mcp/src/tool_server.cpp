@@ -76,8 +76,9 @@ Result<std::string> ToolServer::list_tools(const ClientMessage& message, bool in
   std::vector<std::string> tools;
   std::string last;
   std::string next_page;
-  for (const auto& service : catalog_.services()) {
-    if (service->name() <= cursor.substr(cursor_prefix.size())) continue;
+  std::string after(cursor.substr(cursor_prefix.size()));
+  while (const auto service = catalog_.service_after(after)) {
+    after = service->name();
     if (tools.size() >= tools_in_a_page) {
       next_page = fmt::format(R"(,"nextCursor":"{}{}")", cursor_prefix, last);
       break;

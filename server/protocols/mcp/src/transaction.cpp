@@ -21,6 +21,8 @@ using detail::Outcome;
 constexpr std::size_t most_items = 1000;
 constexpr std::size_t most_item_bytes = std::size_t{1} << 20U;
 constexpr std::chrono::seconds longest_stream(30);
+/// That time leaves out a wait for memory or for a turn, whose end is looked for this often.
+constexpr std::chrono::milliseconds start_check_interval(500);
 
 /// A dot becomes a dash too, so that each method answers to one name.
 std::string method_named(std::string_view tool, const detail::Pipeline& pipeline) {
@@ -100,8 +102,9 @@ void Transaction::call_tool(std::string_view tool, std::string_view arguments) {
   }
   call_ = *call;
   shape_ = result_shape(call_->signature());
-  if (shape_ == ResultShape::items && !spec_.deadline) {
-    lane_.loop().set_timer(*this, lane_.now() + longest_stream);
+  if (shape_ == ResultShape::items) {
+    call_->gather_items();
+    if (!spec_.deadline) lane_.loop().set_timer(*this, lane_.now() + start_check_interval);
   }
   const auto session = spec_.origin->metadata.find(session_header);
   if (session && !stateless_ && carrier_ == Carrier::http) {
@@ -142,6 +145,13 @@ void Transaction::on_messages(const detail::Metadata& /*headers*/, Buffer messag
 }
 
 void Transaction::expire() {
+  if (!is_timing_stream_) {
+    is_timing_stream_ = call_->has_started();
+    const std::chrono::milliseconds wait =
+        is_timing_stream_ ? longest_stream : start_check_interval;
+    lane_.loop().set_timer(*this, lane_.now() + wait);
+    return;
+  }
   stop_stream(fmt::format("it had run for {} seconds", longest_stream.count()));
 }
 
@@ -174,12 +184,16 @@ void Transaction::leave_session() {
 // The reply.
 
 void Transaction::on_finish(Outcome& outcome) {
-  call_ = nullptr;
+  const Call* call = std::exchange(call_, nullptr);
   Timer::unlink();
   leave_session();
   Reply reply;
   outcome.undelivered |= is_unheard_;
+  outcome.items_delivered = item_count_;
   if (!is_unheard_) shape_ ? write_tool_outcome(outcome, reply) : write_answer(outcome, reply);
+  if (call != nullptr && shape_ == ResultShape::items && outcome.started && !is_unheard_) {
+    call->shared_route()->gathered_size.note(reply.json.size());
+  }
   items_ = {};
   held_items_.set(0);
   listener_->on_reply(reply);

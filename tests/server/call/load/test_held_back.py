@@ -1,5 +1,6 @@
 """What still gets through while a connection waits for room, and what its neighbours see."""
 
+import base64
 import json
 import resource
 import threading
@@ -282,6 +283,35 @@ def test_streams_that_are_gathered_into_one_reply_wait_for_room_to_start(start, 
     for call in calls:
         assert json.loads(call.wait().received)["result"] == ["x" * 4000] * 250
     wait_until(lambda: held(server) == 0)
+
+
+@pytest.mark.parametrize("method", ["pour", "flood"])
+def test_streams_that_are_used_as_tools_wait_for_room_to_start(start, key, method):
+    server = start("--max-held-bytes", "8MiB")
+    wire = Wire(server.address, reads=False)
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {
+        "name": f"t-Streams-{method}", "arguments": {"key": key, "n": 125, "size": 4000}}}
+    calls = [wire.post("/mcp", ("content-type", "application/json")).send(
+        json.dumps(request).encode(), end=True) for _ in range(80)]
+    wait_until(lambda: held(server) > MIB)
+    assert settled(lambda: server.count(key)) < 20 * 125
+    wire.read_on()
+    for call in calls:
+        assert json.loads(call.wait().received)["result"]["structuredContent"] == {
+            "items": ["x" * 4000] * 125, "complete": True}
+    wait_until(lambda: held(server) == 0)
+
+
+def test_a_stream_in_base64_stays_close_to_its_reader(start, key):
+    server, size = start(), 300_000
+    wire = Wire(server.address, reads=False)
+    stream = wire.post("/t.Streams/pour", ("content-type", "application/grpc-web-text+json"))
+    stream.send(base64.b64encode(framed({"key": key, "n": 1000, "size": size})), end=True)
+    for windows in range(1, 400):
+        wire.wait_for(lambda: len(stream.received) == windows * 65535)
+        wire.h2.increment_flow_control_window(65535, stream.number)
+    items_read = len(stream.received) * 3 / 4 / size
+    assert settled(lambda: server.count(key)) < items_read + 5
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer ends the process when memory runs out")

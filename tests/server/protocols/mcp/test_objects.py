@@ -6,7 +6,7 @@ import pytest
 from server_process import ServerProcess, wait_until
 from web_client import Web
 
-from agent import WITH_SESSIONS, Agent, assert_plain, bridge, failure_of, message
+from agent import WITH_SESSIONS, Agent, assert_plain, bridge, failure_of, message, schemas_in
 
 UNDELIVERED = 'byname_object_releases_total{cause="undelivered"}'
 
@@ -59,3 +59,24 @@ def test_an_object_that_nobody_will_hear_of_is_released(server):
     notification = json.dumps(message("test.Maker.make", None)).encode()
     assert Web(server.address).post("/rpc", notification).status == 204
     wait_until(lambda: server.metric(UNDELIVERED) == 2)
+
+
+def test_objects_in_items_that_a_result_leaves_out_are_released(server):
+    agent = Agent(server)
+    kept = agent.value("test-Maker-make_stream", {"count": 5000})["items"]
+    wait_until(lambda: agent.value("test-Probe-alive")["result"] == len(kept) == 1000)
+    assert agent.value("test-Counter-value", {"self": kept[-1]}) == {"result": 999}
+
+
+def test_objects_of_a_gathered_stream_that_fails_are_released():
+    with ServerProcess("objects_server", "--max-objects", 5) as server:
+        request = json.dumps(message("test.Maker.make_stream", count=9)).encode()
+        assert "--max-objects" in Web(server.address).post("/rpc", request).json["error"]["message"]
+        wait_until(lambda: server.metric(UNDELIVERED) == 5)
+
+
+def test_a_default_is_a_string_where_64_bit_integers_are(server):
+    defaults = [schema["default"] for tool in Agent(server, byname_int64="string").tools().values()
+                for schema in schemas_in(tool["inputSchema"])
+                if "default" in schema and schema.get("pattern") == r"^-?\d+$"]
+    assert defaults and all(isinstance(each, str) for each in defaults)

@@ -35,6 +35,8 @@ class Catalog : public std::enable_shared_from_this<Catalog> {
   /// In name order: those that could have a method whose full name begins with `prefix`.
   std::vector<std::shared_ptr<const Service>> services(std::string_view prefix = {}) const;
   std::shared_ptr<const Service> find_service(std::string_view name) const;
+  /// The first in name order that comes after `name`; null if there is none.
+  std::shared_ptr<const Service> service_after(std::string_view name) const;
   /// Some of the `visible` methods, among which are those most like `name`. The time that it takes
   /// does not grow with the number of objects.
   Bindings methods_like(std::string_view name, Filter visible) const;

@@ -6,6 +6,7 @@
 #include <byname/call/payload.hpp>
 #include <byname/call/permit.hpp>
 #include <byname/call/placement.hpp>
+#include <limits>
 
 namespace byname::detail {
 
@@ -25,6 +26,8 @@ struct Outcome {
   const Metadata& trailers;
   /// Set it if the reply will never reach the caller, so that the objects in it are released.
   bool undelivered = false;
+  /// The same for gathered items: lower it if only the first so many will reach the caller.
+  std::size_t items_delivered = std::numeric_limits<std::size_t>::max();
 };
 
 /// The transport's side of a call. It is called on the lane, perhaps from within a function of the
@@ -99,6 +102,7 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
 
   /// Whether it was ended before its method ran. Any thread may ask.
   bool is_abandoned() const { return (state_ & (started | cancelled)) == cancelled; }
+  bool has_started() const { return (state_ & started) != 0; }
   bool is_cancelled() const { return (state_ & cancelled) != 0; }
   /// For a method that only carries another call, which never started.
   void mark_not_started() { state_ &= ~started; }
@@ -145,6 +149,8 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   void pass_on_messages();
   void report(Outcome outcome);
   void deliver_objects(std::span<const ReferenceId> made, bool delivered);
+  /// Delivers the objects of the stream's first `items`, and releases the others that have come.
+  void deliver_item_objects(std::size_t items);
   void expire() override;
   void on_room() override { observer_->on_input_wanted(); }
   void on_jam() override { fail(lane_.refuse_for_memory()); }

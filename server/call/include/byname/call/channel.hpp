@@ -61,12 +61,19 @@ class Channel final : public BlockingStream, public Pooled {
   bool input_held() const { return input_held_; }
   /// Whether the method waits for an item, and wants one.
   bool starves() const { return starves_ && !input_held_; }
+  struct ItemReference {
+    ReferenceId id;
+    /// The index in the stream of the item that holds it.
+    std::size_t item;
+  };
+  /// Those of the output that has been taken, until it is known whether the caller gets them.
+  std::vector<ItemReference> unsettled;
   struct Pending {
     BufferQueue messages;
     /// How much of them has been counted with `Share::add_coming`.
     std::int64_t coming_bytes = 0;
     /// The references in them.
-    std::vector<ReferenceId> made;
+    std::vector<ItemReference> made;
   };
   Pending take_output();
   /// Bytes of output that have left the server.
@@ -87,6 +94,7 @@ class Channel final : public BlockingStream, public Pooled {
 
   Buffer encoded_;
   std::size_t uncounted_bytes_ = 0;
+  std::size_t items_queued_ = 0;
   Pending output_;
   std::atomic<std::size_t> unsent_bytes_ = 0;
 

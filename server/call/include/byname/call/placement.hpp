@@ -18,6 +18,7 @@ class Placement final : public Replier {
   // On the lane.
 
   void gather_items() { gathers_ = true; }
+  bool gathers() const { return gathers_; }
   /// The call is ready. It is away from now until it has returned.
   void begin();
   /// For a call in the lane's `ready` list. Returns false if its method blocked this thread, which

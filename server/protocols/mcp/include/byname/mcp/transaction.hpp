@@ -82,6 +82,8 @@ class Transaction final : private detail::CallObserver,
   detail::Buffer items_;
   std::size_t item_count_ = 0;
   detail::Hold held_items_;
+  /// The timer is for the stream's end, and no longer for a look at whether it has started.
+  bool is_timing_stream_ = false;
   /// Why the stream was stopped before its end, if it was.
   std::string stopped_because_;
 };
