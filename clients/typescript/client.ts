@@ -167,7 +167,7 @@ class ClientCore {
       exchange.close();
       end();
       // If this fails, their leases end them.
-      settled.then(() => [...unread.values()].flatMap(({ refs }) => refs))
+      settled.then(() => Array.from(unread.values()).flatMap(({ refs }) => refs))
         .then((refs) => this.leases.release(refs, 10_000)).catch(() => {});
     }
   }

@@ -12,16 +12,19 @@ namespace byname::cli::python {
 namespace {
 
 /// Whether the type, or any that it holds, is of one of these kinds.
-bool has_kind(TypeAt type, std::string_view kinds, std::set<std::uint32_t>& seen) {
-  if (is_one_of(type->kind, kinds)) return true;
-  const auto has = [&](std::uint32_t part) { return has_kind(type.at(part), kinds, seen); };
-  return seen.insert(type.index).second &&
-         std::ranges::any_of(v1::parts_of(type.all[type.index]), has);
-}
-
 bool has_kind(TypeAt type, std::string_view kinds) {
-  std::set<std::uint32_t> seen;
-  return has_kind(type, kinds, seen);
+  // Not by recursion: a chain of structs may be of any length.
+  std::set<std::uint32_t> seen{type.index};
+  std::vector<std::uint32_t> waiting{type.index};
+  while (!waiting.empty()) {
+    const v1::TypeInfo& next = type.all[waiting.back()];
+    waiting.pop_back();
+    if (is_one_of(next.kind, kinds)) return true;
+    for (const std::uint32_t part : v1::parts_of(next)) {
+      if (seen.insert(part).second) waiting.push_back(part);
+    }
+  }
+  return false;
 }
 
 /// Whether None is one of its values, so that an optional of it needs `byname.Some`.
