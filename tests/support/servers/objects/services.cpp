@@ -35,7 +35,7 @@ class Counter {
       : value_(other.value_), label_(std::exchange(other.label_, {})) {
     ++alive;
   }
-  Counter& operator=(const Counter&) = default;
+  Counter& operator=(const Counter&) = delete;
   virtual ~Counter() {
     if (inside_ != 0) ++overlaps;
     if (label_ == "lingers") linger();
