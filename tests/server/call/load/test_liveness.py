@@ -105,8 +105,10 @@ def test_a_paced_pipe_is_pinged_by_message_since_a_proxy_answers_the_others(star
     def answer_pings():
         for message in answering.messages:
             del answering.received[:5 + len(message)]
-            assert PipeReply.FromString(message).ping
-            answering.send(prefixed(b""))
+            reply = PipeReply.FromString(message)
+            assert reply.ping or reply.max_request_bytes
+            if reply.ping:
+                answering.send(prefixed(b""))
         return silent.ended
 
     wire.wait_for(answer_pings)
