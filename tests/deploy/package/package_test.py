@@ -57,7 +57,7 @@ def test_the_package_has_the_dispatcher_proto_and_light_public_headers(prefix):
     heavy = re.compile(r"#include <(grpc|google|nghttp2|boost/beast|boost/asio)")
     including = [path.name for path in prefix.glob("include/**/*.hpp")
                  if heavy.search(path.read_text())]
-    assert including == ["async.hpp"]
+    assert sorted(including) == ["async.hpp", "await.hpp"]
 
 
 def test_the_package_has_what_its_headers_include_and_no_internal_room(prefix):
