@@ -67,9 +67,10 @@ void fill_callback(TypeData& data, Type arguments, Type result) {
   disguise(data, type_of<std::uint64_t>());
   std::vector<Field> fields(arguments.fields().begin(), arguments.fields().end());
   for (Field& field : fields) field.name = "arg" + std::to_string(field.number);
-  // Never freed, as the type is not.
-  const auto& overlay = *new std::shared_ptr(overlay_struct("arguments", std::move(fields)));
-  data.callback = new CallbackType{Type(overlay.get()), result};
+  // They last as the types do, and are guarded by the same mutex.
+  static auto& overlays = *new std::vector<std::shared_ptr<const TypeData>>();
+  overlays.push_back(overlay_struct("arguments", std::move(fields)));
+  data.callback = new CallbackType{Type(overlays.back().get()), result};
 }
 
 Result<CallerLink::Taking> taking_for(Type type, bool owned, bool borrowed) {
