@@ -148,7 +148,7 @@ Status CallObjects::find_room() {
     }
     return {};
   } catch (const Error& error) {
-    return {error.code(), error.what()};
+    return error;
   }
 }
 

@@ -24,6 +24,16 @@ TurnQueue& claim_for(const void* whole, const void* object, std::size_t size, Tu
   }
 }
 
+HeldObject* count_use(HeldObject* held) {
+  ++held->holds;
+  ++held->calls;
+  return held;
+}
+
+[[noreturn]] void refuse_taken_reference() {
+  throw Error(Code::already_exists, "result_reference is in use; choose it at random");
+}
+
 }  // namespace
 
 bool ObjectTable::InOrder::operator()(const ObjectAccount& a, const ObjectAccount& b) const {
@@ -70,19 +80,13 @@ HeldObject& ObjectTable::begin_use(std::string_view reference, const Caller* cal
                   "the caller has lost a role that it needed to get this object");
     }
   }
-  ++held->holds;
-  ++held->calls;
-  return *held;
+  return *count_use(held);
 }
 
 HeldObject* ObjectTable::begin_use(ReferenceId id) {
   const std::lock_guard lock(mutex_);
   HeldObject* held = find(id);
-  if (held != nullptr) {
-    ++held->holds;
-    ++held->calls;
-  }
-  return held;
+  return held != nullptr ? count_use(held) : nullptr;
 }
 
 HeldObject* ObjectTable::begin_use(const Service& named) {
@@ -90,9 +94,7 @@ HeldObject* ObjectTable::begin_use(const Service& named) {
   // One with no holds is on its way to its end.
   if (const auto found = named_makers_.find(&named);
       found != named_makers_.end() && found->second->holds > 0) {
-    ++found->second->holds;
-    ++found->second->calls;
-    return found->second;
+    return count_use(found->second);
   }
   lock.unlock();
   Service::Kept kept = named.keep();
@@ -128,7 +130,7 @@ const ObjectAccount& ObjectTable::reserve(const Caller* caller, std::string_view
                                            : std::string(peer.substr(0, peer.rfind(':')))};
   const std::lock_guard lock(mutex_);
   if (chosen && find(*chosen) != nullptr) {
-    throw Error(Code::already_exists, "result_reference is in use; choose it at random");
+    refuse_taken_reference();
   }
   const ObjectAccount& account = *accounts_.insert(std::move(key)).first;
   if (account.count >= most_per_caller_) refuse_for_quota();
@@ -184,7 +186,7 @@ void ObjectTable::add(ReferenceId id, SentObject& sent, const Lineage& lineage) 
   Change change(*this);
   record->grant = &*grants_.insert(std::move(grant)).first;
   if (!references_.insert(record.get()).second) {
-    throw Error(Code::already_exists, "result_reference is in use; choose it at random");
+    refuse_taken_reference();
   }
   try {
     record->turn = &claim_for(sent.whole, sent.object.get(), sent.of.size, shared_turn);
