@@ -59,6 +59,15 @@ function(byname_stubs name root)
   target_link_libraries(${name} PUBLIC PkgConfig::byname_grpcpp protobuf::libprotobuf)
 endfunction()
 
+# Lets a test include the manual's C++ examples, as <manual/PAGE/NAME.inc>. They are written out
+# when the build is configured, which a change to a page causes.
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} manual/extract.py manual/pages.py)
+execute_process(COMMAND "${BYNAME_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/manual/extract.py"
+                        "${CMAKE_CURRENT_BINARY_DIR}/examples/manual" COMMAND_ERROR_IS_FATAL ANY)
+add_library(manual_examples INTERFACE)
+target_include_directories(manual_examples INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/examples")
+
 # `./dev test --current` builds only the tests that need a newer compiler or newer libraries.
 if(BYNAME_CURRENT)
   add_subdirectory(current)
@@ -73,7 +82,7 @@ foreach(folder support
                server server/call server/protocols/grpc server/protocols/jsonrpc
                server/protocols/connect server/protocols/mcp server/services
                server/explorer server/grpc_host server/operations
-               hooks
+               hooks manual
                clients/cpp clients/cli clients/python clients/typescript
                deploy deploy/package deploy/plugins deploy/soak
                bench fuzz)

@@ -1,0 +1,1 @@
+# The manual's examples, compiled and run from the pages' own text.
