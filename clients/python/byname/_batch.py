@@ -4,14 +4,16 @@ import collections
 from collections.abc import Sequence
 from typing import Any
 
+from ._attempts import Attempts
+from ._batch_pipe import BatchPipe
 from ._callbacks import note_call
-from ._calls import Attempts, Caller, Known, Request
+from ._calls import Caller, Known, Request
 from ._chains import Chain
 from ._errors import Error, InvalidArgument, Unavailable, error_in
 from ._method import Method
 from ._options import CallOptions
+from ._paced import metadata_in
 from ._pending import UNANSWERED, Pending
-from ._pipe import Pipe, metadata_in
 from ._references import reference_in
 
 #: Past this, a call may exceed the server's limit on a message, which would end its stream.
@@ -58,7 +60,7 @@ class _Sending:
             if any(self._caller.pipes.carry(known.method) for known in self._known.values()):
                 await self._send_chain()
             else:
-                await self._exchange(pipe := Pipe(self._caller.transport))
+                await self._exchange(pipe := BatchPipe(self._caller.transport))
                 if pipe.silence.gave_up:
                     return
             refused = self._refused()
@@ -97,7 +99,7 @@ class _Sending:
         if (known := self._caller.kept(name)) is None:
             known = await self._caller.resolve(_origin_of(call), self._attempts)
             self._fresh.add(name)
-        if known.method.client_streams or known.method.server_streams:
+        if known.method.streams:
             raise known.method.refusal("a method that streams cannot be in a batch")
         return known
 
@@ -128,7 +130,7 @@ class _Sending:
         finally:
             chain.abandon()
 
-    async def _exchange(self, pipe: Pipe) -> None:
+    async def _exchange(self, pipe: BatchPipe) -> None:
         failure: Error = Unavailable("the server ended the stream before it answered")
         try:
             self._fill(pipe)
@@ -150,7 +152,7 @@ class _Sending:
             call._outcome = failure.again(failure.not_started or tag >= pipe.first_unsent)
         self._unanswered.clear()
 
-    def _fill(self, pipe: Pipe) -> None:
+    def _fill(self, pipe: BatchPipe) -> None:
         waiting = self._waiting
         while waiting and pipe.open:
             call = waiting[0]
@@ -175,7 +177,7 @@ class _Sending:
                 break
         pipe.finish_writing()
 
-    def _answer(self, reply: Any, pipe: Pipe) -> None:
+    def _answer(self, reply: Any, pipe: BatchPipe) -> None:
         call = self._unanswered.pop(reply.tag)
         call._outcome = _outcome_of(reply, self._known[call._request.name].method)
         if reply.metadata:

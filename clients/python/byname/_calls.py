@@ -9,19 +9,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _protocol
+from ._attempts import Attempts, ask
 from ._callbacks import current, note_call
 from ._codec import Mismatch
 from ._details import DetailTypes
-from ._errors import Code, Error, Internal, InvalidArgument, Unavailable
+from ._errors import Code, Error, Internal, InvalidArgument
 from ._method import BuiltIn, Method
 from ._object_pipes import ObjectPipes
 from ._options import CallOptions
 from ._pipe_call import PipeCall
 from ._references import Cargo, ObjectCodec, Reference, loading
-from ._transport import Stream, Terms, Transport
+from ._transport import Stream, Transport
 
-#: The pause before each repeat. A stopping server's GOAWAY needs a moment to arrive.
-_PAUSES = (0, 0.01, 0.03, 0.1, 0.3, 1, 1, 1)
 #: How many names a client keeps resolved, and for how many it remembers what positions meant.
 _KEPT_METHODS = 4096
 _KEPT_POSITIONS = 65_536
@@ -67,56 +66,6 @@ class Known(NamedTuple):
         return cargo
 
 
-class Attempts:
-    """One deadline over everything that a call takes: resolving, sending and repeating."""
-
-    def __init__(self, options: CallOptions) -> None:
-        self.options = options
-        self._deadline = None if options.timeout is None else time.monotonic() + options.timeout
-        self._repeats = 0
-
-    def time_left(self) -> float | None:
-        return None if self._deadline is None else self._deadline - time.monotonic()
-
-    def terms(self, method: Method | None = None) -> Terms:
-        """For a call of the method, or else of the Dispatcher."""
-        options, left = self.options, self._deadline and self.time_left()
-        if method is None:
-            return left, options.metadata, options.wait_for_ready, None
-        return (left, options.metadata + method.metadata, options.wait_for_ready,
-                options.reply_metadata)
-
-    def start_over(self) -> None:
-        """Progress was made, so earlier repeats no longer count. The deadline stays."""
-        self._repeats = 0
-
-    async def another(self, transport: Transport, overloaded: bool) -> bool:
-        """Pauses before a repeat, or says that there is to be none."""
-        if self._repeats >= len(_PAUSES) and not (overloaded and self.options.wait_for_ready):
-            return False
-        pause, left = _PAUSES[min(self._repeats, len(_PAUSES) - 1)], self.time_left()
-        if left is not None and left <= pause:
-            return False
-        self._repeats += 1
-        await transport.sleep(pause)
-        return True
-
-
-async def ask(transport: Transport, path: str, request: Any, attempts: Attempts) -> bytes:
-    """Calls a Dispatcher method that only reads, and so can always be repeated."""
-    reconnected = False
-    while True:
-        try:
-            return await transport.unary(path, request.SerializeToString(), attempts.terms())
-        except Error as error:
-            again = isinstance(error, Unavailable) and (error.not_started or not reconnected)
-            reconnected = True
-            if not ((again or error.overloaded)
-                    and await attempts.another(transport, error.overloaded)):
-                error.not_started = True
-                raise
-
-
 def _keep(kept: collections.OrderedDict[str, Any], name: str, value: Any, most: int) -> None:
     """Stores the value as the newest, and drops the oldest if there are too many."""
     kept[name] = value
@@ -152,7 +101,7 @@ class Caller:
         if self.pipes.pipe_of(references, attempts.options) is None:
             return await ask(self.transport, path, question, attempts)
         cargo = Cargo(False, question.SerializeToString(), references)
-        call = self.pipes.new_call(BuiltIn(path), cargo, attempts.options, attempts.time_left())
+        call = self.pipes.new_call(BuiltIn(path), cargo, attempts)
         call.skip_callbacks()
         try:
             call.pipe.start(call)
@@ -245,7 +194,7 @@ class Caller:
             while True:
                 method, encoded = self._prepare_kept(request) or await self._prepare_anew(
                     request, attempts)
-                if method.client_streams or method.server_streams or isinstance(encoded, Cargo):
+                if method.streams or isinstance(encoded, Cargo):
                     replies = ReplyStream(self, request, attempts, method, encoded)
                     return replies if method.server_streams else await replies.only()
                 try:
@@ -324,8 +273,7 @@ class ReplyStream:
         self._repeatable = not method.client_streams
         items = self._items() if method.client_streams else None
         if isinstance(encoded, Cargo):
-            call = self._caller.pipes.new_call(method, encoded, attempts.options,
-                                               attempts.time_left())
+            call = self._caller.pipes.new_call(method, encoded, attempts)
             self._stream, call.noted = call, attempts.options.reply_metadata
             if items is not None:
                 call.upload(items)

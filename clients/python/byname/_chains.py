@@ -4,7 +4,8 @@ import itertools
 import secrets
 
 from . import _protocol
-from ._calls import Attempts, Caller, Known
+from ._attempts import Attempts
+from ._calls import Caller, Known
 from ._errors import Error, NotFound
 from ._pending import UNANSWERED, Pending
 from ._pipe_call import PipeCall
@@ -29,8 +30,7 @@ class Chain:
         method = known.method
         try:
             cargo = known.load(pending._request, self._caller.transport.tasks.awaits)
-            call = self._caller.pipes.new_call(method, cargo, self._attempts.options,
-                                               self._attempts.time_left())
+            call = self._caller.pipes.new_call(method, cargo, self._attempts)
         except Error as error:
             pending._outcome = error
             return

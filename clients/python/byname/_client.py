@@ -4,7 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import Any, Self
 
+from ._async_transport import AsyncTransport
 from ._batch import send_batch
+from ._blocking_transport import BlockingTransport
 from ._calls import Caller, ReplyStream, Request
 from ._options import CallOptions, Endpoint, Entry, File, Metadata, Seconds
 from ._pending import Pending
@@ -12,7 +14,7 @@ from ._references import Reference
 from ._remote import Link, Object, Scope
 from ._replies import AsyncCall, AsyncReplies, Replies
 from ._tasks import finish
-from ._transport import AsyncTransport, BlockingTransport, Transport
+from ._transport import Transport
 
 
 class Batch(Scope):

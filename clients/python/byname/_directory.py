@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _protocol
-from ._calls import Attempts, ask
+from ._attempts import Attempts, ask
+from ._blocking_transport import BlockingTransport
 from ._names import python_name, python_names
 from ._options import CallOptions, Endpoint
 from ._tasks import finish
-from ._transport import BlockingTransport
 
 #: An editor that completes names must not hang on a server that is away.
 _TIMEOUT = 5

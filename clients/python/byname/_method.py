@@ -11,7 +11,7 @@ from . import _protocol, _scalars
 from ._arrays import Array
 from ._codec import Codec, Mismatch
 from ._containers import FloatList, List, Map, Optional, Tuple, Wrapper, as_element
-from ._errors import Internal, InvalidArgument, Unimplemented
+from ._errors import Internal, InvalidArgument, Unimplemented, Unknown
 from ._free_json import Json
 from ._names import class_name, python_names
 from ._records import Choice, Member, Struct
@@ -37,6 +37,8 @@ class _Message:
             return self.codec.lift(self.message_class.FromString(data))
         except DecodeError as error:
             raise Internal(f"{sender} is malformed: {error}") from None
+        except (ValueError, OverflowError, RecursionError) as error:
+            raise Unknown(f"{sender} has a value with no form in Python: {error}") from None
 
 
 class _Codecs:
@@ -208,6 +210,7 @@ class Method:
         self.metadata = ((_protocol.ID_KEY, str(self.id)),)
         self.client_streams: bool = info.client_streaming
         self.server_streams: bool = info.server_streaming
+        self.streams = self.client_streams or self.server_streams
         self.takes_self: bool = info.takes_self
         #: Whether the objects that it gives outlive the one that it is called on.
         self.independent: bool = info.independent
@@ -262,7 +265,8 @@ class BuiltIn(Method):
 
     def __init__(self, path: str) -> None:
         self.name, self.id = path[1:].replace("/", "."), 0
-        self.client_streams = self.server_streams = self.takes_self = self.independent = False
+        self.client_streams = self.server_streams = self.streams = False
+        self.takes_self = self.independent = False
 
     def decode(self, reply: bytes) -> bytes:
         return reply

@@ -3,7 +3,7 @@
 import keyword
 import re
 from collections.abc import Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ def folded(name: str) -> str:
     return re.sub("[-_ ]", "", name).lower()
 
 
-class Spellings(dict[str, T], Generic[T]):
+class Spellings(dict[str, T]):
     """Indexing takes a name as it is, or else spelled loosely, if that fits only one value."""
 
     def __init__(self, entries: Iterable[tuple[str, T]] = ()) -> None:

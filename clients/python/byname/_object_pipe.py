@@ -12,12 +12,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import _protocol
+from ._attempts import Attempts
 from ._callbacks import Invocation, Lane, Permit, status_of
 from ._errors import Cancelled, Code, Error, Internal, ResourceExhausted, Unavailable
 from ._method import BuiltIn
 from ._options import CallOptions, Entry
 from ._outbox import Outbox
-from ._pipe import metadata_in, paced_terms, reply_limit
+from ._paced import metadata_in, paced_terms, reply_limit
 from ._pipe_call import PipeCall, ProxyMaker, decode_with_objects
 from ._references import Cargo, Function, Reference
 from ._silence import Silence
@@ -135,8 +136,8 @@ class ObjectPipe:
             step = max(min(self.max_request_bytes // 128, 4096), 1)
             for first in range(0, len(held), step):
                 refs = _protocol.messages["References"](refs=held[first:first + step])
-                self.start(_Renewal(self, BuiltIn(_protocol.RENEW),
-                                    Cargo(False, refs.SerializeToString()), CallOptions(), None))
+                cargo = Cargo(False, refs.SerializeToString())
+                self.start(_Renewal(self, BuiltIn(_protocol.RENEW), cargo, Attempts(CallOptions())))
 
     def _read(self) -> None:
         failure: Error = Unavailable("the server ended the stream")

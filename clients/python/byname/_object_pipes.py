@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _callbacks, _forks
+from ._attempts import Attempts
+from ._blocking_transport import BlockingTransport
 from ._method import Method
 from ._object_pipe import ObjectPipe
 from ._options import CallOptions, Entry
 from ._pipe_call import PipeCall, ProxyMaker
 from ._references import Cargo, Reference
-from ._transport import BlockingTransport, Transport
+from ._transport import Transport
 
 #: From this many on, those that hold nothing are closed at once.
 _MANY_PIPES = 8
@@ -50,13 +52,13 @@ class ObjectPipes:
         return next((pipe for pipe in pipes if pipe.failure is None and pipe in self._all
                      and _token_in(pipe.metadata) == token), None)
 
-    def new_call(self, method: Method, cargo: Cargo, options: CallOptions,
-                 timeout: float | None) -> PipeCall:
+    def new_call(self, method: Method, cargo: Cargo, attempts: Attempts) -> PipeCall:
         """It has yet to be started."""
         if _forks.inherited:
             raise _forks.refusal(not_started=True)
+        options = attempts.options
         pipe = self.pipe_of(cargo.references, options) or self._open(options.metadata)
-        return PipeCall(pipe, method, cargo, options, timeout)
+        return PipeCall(pipe, method, cargo, attempts)
 
     def close(self) -> None:
         if _forks.inherited:

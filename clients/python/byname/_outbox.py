@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _protocol
 from ._errors import Error, NotFound
-from ._pipe import BYTES_A_MESSAGE
+from ._paced import BYTES_A_MESSAGE
 from ._pipe_call import PipeCall
 from ._references import with_makers
 
@@ -191,7 +191,7 @@ def _request_for(call: PipeCall) -> Any:
     method, cargo = call.method, call.cargo
     request = _protocol.messages["CallRequest"](
         tag=call.tag, id=method.id, chain=call.chain, within=call.within,
-        callbacks=list(cargo.functions), streams=method.client_streams or method.server_streams,
+        callbacks=list(cargo.functions), streams=method.streams,
         after={each.awaited_tag for each in cargo.references} - {0})
     if method.id == 0:
         request.name = method.name

@@ -2,15 +2,15 @@
 
 import functools
 import threading
-import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _callbacks, _forks, _protocol
-from ._errors import Cancelled, DeadlineExceeded, Error, Unknown, error_in
+from ._attempts import Attempts
+from ._errors import Cancelled, DeadlineExceeded, Error, error_in
 from ._method import Method
 from ._options import CallOptions, Entry
-from ._pipe import metadata_in
+from ._paced import metadata_in
 from ._references import Cargo, Reference, adopting
 from ._tasks import Mailbox, each_of
 
@@ -30,8 +30,6 @@ def decode_with_objects(decode: Callable[[bytes], Any], data: bytes,
         return decode(data)
     except Error as error:
         return error
-    except (ValueError, OverflowError, RecursionError) as error:
-        return Unknown(f"a value from the server has no form in Python: {error}")
     finally:
         adopting.reset(token)
 
@@ -39,13 +37,13 @@ def decode_with_objects(decode: Callable[[bytes], Any], data: bytes,
 class PipeCall:
     """It is read as a stream is: a call that does not stream has one item, its result."""
 
-    def __init__(self, pipe: "ObjectPipe", method: Method, cargo: Cargo, options: CallOptions,
-                 timeout: float | None) -> None:
+    def __init__(self, pipe: "ObjectPipe", method: Method, cargo: Cargo,
+                 attempts: Attempts) -> None:
         self.pipe = pipe
         self.method = method
         self.cargo = cargo
-        self.options = options
-        self.deadline = None if timeout is None else time.monotonic() + timeout
+        self.options = attempts.options
+        self.time_left = attempts.time_left
         self.tag = next(pipe.tags)
         self.chain = 0
         self.receiver = cargo.references[0] if method.takes_self and cargo.references else None
@@ -89,9 +87,6 @@ class PipeCall:
     def claim(self) -> bool:
         """True only once: for the writer, or for whoever ends the call before it is written."""
         return self._unwritten.acquire(blocking=False)
-
-    def time_left(self) -> float | None:
-        return None if self.deadline is None else self.deadline - time.monotonic()
 
     async def read(self) -> tuple[Any] | None:
         """The next item, in a tuple, or None after the last."""

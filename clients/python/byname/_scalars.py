@@ -1,6 +1,5 @@
 """Codecs of the types that hold no others: numbers, text, enumerations, times and void."""
 
-import abc
 import contextlib
 import enum
 import functools
@@ -22,7 +21,7 @@ _MICROSECOND = timedelta(microseconds=1)
 _FLOAT_OVERFLOW = 2.0 ** 128 - 2.0 ** 103
 
 
-class Plain(Codec, abc.ABC):
+class Plain(Codec):
     """A type that protobuf already gives in its Python form, so lists need no Python loop."""
 
     def __init__(self, name: str) -> None:

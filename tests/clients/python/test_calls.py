@@ -191,3 +191,18 @@ def test_short_lived_names_take_bounded_memory(start, monkeypatch):
         before = blocks_after(range(300))
         assert blocks_after(range(300, 900)) - before < 900
         assert client.jobs.J0.minus(5, 3) == 2
+
+
+def test_a_call_is_cancelled_if_its_client_is_closed_just_as_it_starts(client):
+    class ClosedOnceFound(dict):
+        def get(self, key):
+            stub = self[key]
+            client.close()
+            return stub
+
+    client.shop.Inventory.restock("closing")
+    transport = client._caller.transport
+    transport.trusted_idle_seconds = PATIENCE
+    transport._stubs = ClosedOnceFound(transport._stubs)
+    with pytest.raises(byname.Cancelled, match="the client is closed"):
+        client.shop.Inventory.restock("closing")

@@ -73,7 +73,7 @@ def test_a_pipe_gives_up_a_frozen_server_behind_a_proxy(start):
                 byname.connect(proxy.address, timeout=60, keepalive=KEEPALIVE) as client:
             client.test.Echo.bytes(b"")
             with stopped(server.process), pytest.MonkeyPatch.context() as patch:
-                patch.setattr(byname._transport.BlockingTransport, "trusted_idle_seconds", 600)
+                patch.setattr(byname.Client._transport, "trusted_idle_seconds", 600)
                 patch.setattr(byname._silence, "_SLOWEST_LINK", 1 << 20)
                 with client.batch(raise_errors=False) as many:
                     echoes = [many.test.Echo.bytes(bytes(10_000)) for _ in range(500)]

@@ -31,7 +31,7 @@ def test_a_call_that_can_never_fit_is_not_sent_again(proxy, call):
 
 @pytest.mark.parametrize("call", [blocking, command_on_a_pipe])
 def test_only_a_caller_that_waits_outlasts_a_long_overload(proxy, call, monkeypatch):
-    monkeypatch.setattr(byname._calls, "_PAUSES", (0, 0.001))
+    monkeypatch.setattr(byname._attempts, "_PAUSES", (0, 0.001))
     proxy.refusals = 8
     with pytest.raises(byname.ResourceExhausted, match="no room"):
         call(proxy.address, "test.Calls.run")

@@ -4,37 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _protocol
-from ._options import Entry
+from ._paced import BYTES_A_MESSAGE, paced_terms, reply_limit
 from ._silence import Silence
 from ._transport import Stream, Terms, Transport
 
-#: grpcio spends so long on each message that a smaller one would slow a batch down.
-BYTES_A_MESSAGE = 256 << 10
 #: The most that a call adds to a message, beside its arguments.
 _CALL_OVERHEAD = 32
 
 
-def paced_terms(terms: Terms) -> Terms:
-    return terms[0], (*terms[1], (_protocol.PACED_KEY, "1")), terms[2], terms[3]
-
-
-def reply_limit(transport: Transport) -> int:
-    # To gRPC, -1 is no limit.
-    return max(transport.endpoint.max_reply_bytes, 0)
-
-
-def metadata_in(message: Any) -> list[Entry]:
-    return [(entry.key, entry.value if entry.key.endswith("-bin") else entry.value.decode())
-            for entry in message.metadata]
-
-
-class Pipe:
+class BatchPipe:
     """Calls are tagged from 0 as they are added. The transport writes them while `read` waits."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._stream: Stream | None = None
-        self._put, self._messages = transport.outbox()
+        self._put, self._messages = transport.feed()
         self._batch = self._message()
         self._batch_bytes = 0
         self._credit = _protocol.FIRST_PIPE_CREDIT
