@@ -3,15 +3,14 @@
 import contextlib
 import http.client
 import json
-import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import byname
-from server_process import ServerProcess, wait_until
+from server_process import wait_until
+from soaking import SECONDS, at_rest, soak_server
 
-SECONDS = float(os.environ.get("BYNAME_SOAK_SECONDS", 3))
 MAKERS = ["test.Maker.make", "test.Maker.make_independent", "test.Pinned.make", "test.Looped.make"]
 CAUSES = ["released", "expired", "disconnected", "undelivered", "with_maker"]
 
@@ -109,12 +108,12 @@ class Holder:
 
 
 def test_no_object_is_left_or_was_used_by_two_threads():
-    with ServerProcess("soak_server", "--io-threads", 3, "--object-lease", "100ms") as server:
+    with soak_server("--object-lease", "100ms") as server:
         with ThreadPoolExecutor(6) as threads:
             list(threads.map(lambda seed: Holder(server.address, seed).run(SECONDS), range(6)))
         with byname.connect(server.address) as client:
             wait_until(lambda: client.test.Probe.alive() == 0)
             assert client.test.Probe.overlaps() == 0
-        wait_until(lambda: server.metric('byname_objects{class="test.Counter"}') == 0)
+        at_rest(server)
         for cause in CAUSES:
             assert server.metric(f'byname_object_releases_total{{cause="{cause}"}}'), cause

@@ -1,18 +1,18 @@
-"""Every transport at once, with deadlines, disconnects, slow readers, throws and replacement."""
+"""gRPC, the pipe and JSON at once, with deadlines, disconnects, slow readers, throws and
+replacement."""
 
 import contextlib
 import http.client
 import itertools
 import json
-import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import byname
-from server_process import SANITIZED, ServerProcess, wait_until
+from server_process import wait_until
+from soaking import SECONDS, check_that_nothing_builds_up, soak_server
 
-SECONDS = float(os.environ.get("BYNAME_SOAK_SECONDS", 3))
 OBJECTS = ["soak.Object", "soak.Pinned", "soak.Looped"]
 METHODS = ["plain", "concurrent", "nonblocking", "coroutine", "inline_coroutine"]
 
@@ -99,22 +99,14 @@ class Caller:
                 self.random.choice(actions)()
 
 
-def soak(server, seeds, seconds):
-    """Returns the descriptors and the memory outside the pools, once all is quiet."""
+def load(address, seeds):
     with ThreadPoolExecutor(len(seeds)) as threads:
-        list(threads.map(lambda seed: Caller(server.address, seed).run(seconds), seeds))
-    for gauge in ("calls_in_flight", "queued_calls", "connections", "held_bytes"):
-        wait_until(lambda: server.metric("byname_" + gauge) == 0)
-    return (server.metric("process_open_fds"),
-            server.metric("process_resident_memory_bytes") - server.metric("byname_pool_bytes"))
+        list(threads.map(lambda seed: Caller(address, seed).run(SECONDS), seeds))
 
 
 def test_every_call_gets_its_own_answer_and_nothing_builds_up():
-    with ServerProcess("soak_server") as server:
-        descriptors, memory = soak(server, range(6), SECONDS)
-        later_descriptors, later_memory = soak(server, range(6, 12), SECONDS)
-        assert later_descriptors <= descriptors + 2
-        assert SANITIZED or later_memory < 1.25 * memory + (16 << 20)
+    with soak_server() as server:
+        check_that_nothing_builds_up(server, lambda seeds: load(server.address, seeds))
         with byname.connect(server.address) as client:
             wait_until(lambda: client.soak.Census.objects() == len(OBJECTS))
         for method in METHODS:
