@@ -287,7 +287,7 @@ int run_command_line(std::span<char*> words) {
     }
     const CLI::App& command = *app.get_subcommands()[0];
     flags.input.words = values(command, {dashes == words.end() ? dashes : dashes + 1, words.end()});
-    // Never destroyed, as gRPC takes its time to shut down.
+    // Never destroyed, so that exiting waits for none of its threads.
     static const Client* const client = new Client(connect(flags));
     // A path as gRPC tools spell it names the same method.
     if (flags.name.starts_with('/')) flags.name.erase(0, 1);

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/names/keywords.hpp>
 
-#include "package_parts.hpp"
+#include "name_tree.hpp"
 #include "python_text.hpp"
 #include "python_types.hpp"
 
@@ -32,18 +31,11 @@ constexpr std::array flavours{Flavour{false, false}, Flavour{true, false}, Flavo
 constexpr std::string_view client_attributes = "batch close with_options";
 constexpr std::string_view pending_attributes = "exception metadata result";
 
-/// A part of a dotted name: a method, or a holder of further parts.
-struct Node {
-  std::string doc;
+struct Callee {
+  /// Null if the name is only a holder of others.
   const v1::MethodInfo* method = nullptr;
-  std::map<std::string, Node> parts;
-
-  Node& find(const std::string& dotted_name) {
-    Node* node = this;
-    for (const std::string& part : package_parts(dotted_name)) node = &node->parts[part];
-    return *node;
-  }
 };
+using Node = NameNode<Callee>;
 
 /// Every name that a class of the module may have as a member, and the module's own.
 std::set<std::string> reserved_names(const std::vector<v1::ServiceInfo>& services) {
@@ -51,7 +43,7 @@ std::set<std::string> reserved_names(const std::vector<v1::ServiceInfo>& service
                               "connect", "connect_async", "annotations"};
   for (const v1::ServiceInfo& service : services) {
     for (const v1::MethodInfo& method : service.methods) {
-      for (const std::string& part : package_parts(method.name)) names.insert(part);
+      for (const std::string& part : name_parts(method.name)) names.insert(part);
       for (const v1::TypeInfo& type : method.types) {
         if (type.kind != "struct") continue;
         for (const v1::FieldInfo& field : type.fields) names.insert(field.name);
@@ -67,17 +59,13 @@ class ModuleWriter {
       : types_(reserved_names(services)) {
     for (const v1::ServiceInfo& service : services) {
       if (service.of_objects) types_.class_name(service.name, {});
-      (service.of_objects ? classes_[service.name] : root_.find(service.name)).doc = service.doc;
-      for (const v1::MethodInfo& method : service.methods) {
-        v1::check_types(method).check();
-        Node& owner = method.takes_self ? classes_[service.name] : root_.find(service.name);
-        Node& node = owner.find(pb::last_part_of(method.name));
-        node.method = &method;
+      names_.add(service, [this](Node& owner, const v1::MethodInfo& method) {
+        owner.find(pb::last_part_of(method.name)).method = &method;
         // A class with no methods is in no listing.
         for (const v1::TypeInfo& type : method.types) {
           if (type.kind == "object") types_.class_name(type.name, {});
         }
-      }
+      });
     }
   }
 
@@ -102,14 +90,15 @@ class ModuleWriter {
   }
 
   void declare_client(Flavour flavour) {
-    const std::string lines = members(root_, "", flavour.batch ? "" : client_attributes, flavour);
+    const std::string lines =
+        members(names_.root, "", flavour.batch ? "" : client_attributes, flavour);
     const std::string prefix = flavour.prefix();
     if (flavour.batch) return declare(prefix, types_.stub(prefix), lines);
     declare(prefix + "Client", types_.stub(fmt::format("{0}Client[\"{0}Batch\"]", prefix)), lines);
   }
 
   void declare_object(const std::string& service, Flavour flavour) {
-    const Node& node = classes_[service];
+    const Node& node = names_.classes[service];
     const std::string& name = types_.class_name(service, flavour);
     std::string lines = docstring(node.doc) + members(node, service, "", flavour);
     if (!flavour.batch) {
@@ -205,9 +194,7 @@ class ModuleWriter {
   }
 
   TypeWriter types_;
-  Node root_;
-  /// The methods that are called on an object, by service.
-  std::map<std::string, Node> classes_;
+  NameTree<Callee> names_;
   /// The classes that have methods, in the order in which Python needs them.
   std::string text_;
 };

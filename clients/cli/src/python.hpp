@@ -5,7 +5,7 @@
 namespace byname::cli {
 
 /// One Python module, which gives the Python client the types of these services. Its last line has
-/// no newline.
+/// no newline. The methods must have passed `check_types`, as those of `Client::list` have.
 std::string python_module(const std::vector<v1::ServiceInfo>& services);
 
 }  // namespace byname::cli

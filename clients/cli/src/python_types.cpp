@@ -27,11 +27,6 @@ bool has_kind(TypeAt type, std::string_view kinds) {
   return false;
 }
 
-/// Whether None is one of its values, so that an optional of it needs `byname.Some`.
-bool holds_none(TypeAt type) {
-  return type->kind == "optional" || type->kind == "void" || type->kind == "json";
-}
-
 std::string numpy_scalar(TypeAt element) {
   if (!element->fields.empty()) {
     return element.at(element->fields[0].type)->kind == "float" ? "complex64" : "complex128";
@@ -67,7 +62,7 @@ std::string TypeWriter::spell(TypeAt type, Side side, Flavour flavour) {
   }
   if (kind == "optional") {
     std::string held = spell(type.element(), side, flavour);
-    if (holds_none(type.element())) held += " | " + imported("byname", "Some");
+    if (holds_null(type.element())) held += " | " + imported("byname", "Some");
     return held + " | None";
   }
   if (kind != "tuple") return spell_scalar(type, side);
@@ -86,7 +81,7 @@ std::string TypeWriter::spell_scalar(TypeAt type, Side side) {
   const std::string& kind = type->kind;
   if (kind == "void") return "None";
   if (kind == "bool") return builtin("bool");
-  if (kind == "string" || type->name == "char") return builtin("str");
+  if (kind == "string" || is_char(type)) return builtin("str");
   if (kind == "float" || kind == "double") return builtin("float");
   if (kind == "timestamp") return imported("datetime", "datetime");
   if (kind == "duration") return imported("datetime", "timedelta");

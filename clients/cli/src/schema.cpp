@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <byname/client/detail/remote_types.hpp>
 #include <byname/reflection/names.hpp>
-#include <cstring>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 

@@ -9,7 +9,7 @@
 #include <map>
 #include <set>
 
-#include "package_parts.hpp"
+#include "name_tree.hpp"
 
 namespace byname::cli {
 namespace {
@@ -76,7 +76,7 @@ std::set<std::string> files_apart(std::span<const FileDescriptorProto> files) {
 
 std::string go_package(const FileDescriptorProto& file, const std::string& module, bool is_apart) {
   std::string path = module;
-  for (const std::string& part : package_parts(file.package())) {
+  for (const std::string& part : name_parts(file.package())) {
     path += '/' + part + (is_one_of(part, go_taken) ? "_" : "");
   }
   return is_apart ? path + '/' + std::filesystem::path(file.name()).stem().string() + "pb" : path;
@@ -93,7 +93,7 @@ bool has_enumerator(const FileDescriptorProto& file, const std::string& name) {
 }
 
 std::string java_package(const FileDescriptorProto& file) {
-  std::vector<std::string> parts = package_parts(file.package());
+  std::vector<std::string> parts = name_parts(file.package());
   for (std::string& part : parts) {
     if (is_keyword(Language::java, part)) part += '_';
   }

@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <byname/codec/names/keywords.hpp>
+#include <byname/codec/names/scope.hpp>
 #include <map>
 
-#include "package_parts.hpp"
+#include "name_tree.hpp"
 
 namespace byname::cli {
 namespace {
@@ -25,16 +25,6 @@ void warn(std::string_view what, std::string_view name, bool in_cpp, bool in_pyt
                               languages, what, name));
 }
 
-/// `get_all` and `getAll` are both `GetAll` to Go and to Java.
-std::string stub_method_name(std::string_view name) {
-  std::string joined;
-  for (bool starts_word = true; const char c : name) {
-    if (c != '_') joined += starts_word ? static_cast<char>(std::toupper(c)) : c;
-    starts_word = c == '_';
-  }
-  return joined;
-}
-
 void check_methods(const ServiceDescriptorProto& service, const std::string& full_name,
                    std::set<std::string>& warnings) {
   std::map<std::string, std::string> seen;
@@ -43,7 +33,8 @@ void check_methods(const ServiceDescriptorProto& service, const std::string& ful
     warn("method", fmt::format("\"{}\" ({}.{})", name, full_name, name),
          is_keyword(Language::cpp, name) || is_one_of(name, cpp_stub_members),
          is_keyword(Language::python, name), warnings);
-    if (const auto [first, is_new] = seen.try_emplace(stub_method_name(name), name); !is_new) {
+    // `get_all` and `getAll` are both `GetAll` to Go and to Java.
+    if (const auto [first, is_new] = seen.try_emplace(pb::pascal_case(name), name); !is_new) {
       warnings.insert(fmt::format(
           R"(Go and Java stubs will not compile, as they give "{}" and "{}" of {} one name)",
           first->second, name, full_name));
@@ -55,7 +46,7 @@ void check_methods(const ServiceDescriptorProto& service, const std::string& ful
 
 void add_stub_warnings(const google::protobuf::FileDescriptorProto& file,
                        std::set<std::string>& warnings) {
-  for (const std::string& part : package_parts(file.package())) {
+  for (const std::string& part : name_parts(file.package())) {
     warn("package", fmt::format("\"{}\"", part), is_keyword(Language::cpp, part),
          /*in_python=*/false, warnings);
   }
@@ -64,7 +55,7 @@ void add_stub_warnings(const google::protobuf::FileDescriptorProto& file,
     warn("service", fmt::format("\"{}\"", name),
          is_keyword(Language::cpp, name) || is_one_of(name, cpp_stub_members),
          is_keyword(Language::python, name), warnings);
-    check_methods(service, file.package().empty() ? name : file.package() + '.' + name, warnings);
+    check_methods(service, pb::qualified(file.package(), name), warnings);
   }
 }
 

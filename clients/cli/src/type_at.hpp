@@ -2,7 +2,7 @@
 
 #include <byname/schema/dispatcher.hpp>
 
-// What the writers of typed clients need to know of a server's types.
+// What the command needs to know of a server's types.
 
 namespace byname::cli {
 
@@ -19,6 +19,14 @@ struct TypeAt {
   TypeAt element() const { return at(all[index].element); }
   TypeAt key() const { return at(all[index].key); }
 };
+
+/// A C++ `char`, which is text in JSON and in the typed clients.
+inline bool is_char(TypeAt type) { return type->name == "char" && type->kind.ends_with("int8"); }
+
+/// Whether null is one of its values, so that an optional of it has to wrap what it holds.
+inline bool holds_null(TypeAt type) {
+  return type->kind == "optional" || type->kind == "void" || type->kind == "json";
+}
 
 /// Text that is the same for types of the same name and parts. Two types may share a C++ name.
 std::string makeup_of(TypeAt type);

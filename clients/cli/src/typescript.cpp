@@ -3,9 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <byname/client/detail/remote_types.hpp>
 
-#include "package_parts.hpp"
+#include "name_tree.hpp"
 #include "typescript_text.hpp"
 #include "typescript_types.hpp"
 
@@ -42,35 +41,29 @@ const SERVER_SCHEMA: ServerSchema = {{
 {methods}  ],
 }};)";
 
-/// A part of a dotted name: something to call, a holder of further parts, or both.
-struct NameNode {
-  std::string doc;
-  /// From the opening parenthesis on.
+struct Member {
+  /// From the opening parenthesis on; empty if the name cannot be called.
   std::string signature;
   /// Comments on the methods that are left out.
   std::string notes;
-  std::map<std::string, NameNode> parts;
-
-  NameNode& find(const std::string& dotted_name) {
-    NameNode* node = this;
-    for (const std::string& part : package_parts(dotted_name)) {
-      // `await` would call a member named `then`.
-      const bool is_then = part.starts_with("then") && part.find_first_not_of('_', 4) == part.npos;
-      node = &node->parts[is_then ? part + '_' : part];
-    }
-    return *node;
-  }
-
-  std::string interface_body() const {
-    std::string lines = signature.empty() ? "" : doc_comment(doc) + signature + ";\n";
-    for (const auto& [name, part] : parts) {
-      const bool only_calls = !part.signature.empty() && part.parts.empty() && part.notes.empty();
-      lines += fmt::format("{}{}{};\n", doc_comment(part.doc), member_key(name),
-                           only_calls ? part.signature : ": " + part.interface_body());
-    }
-    return braced(lines + notes);
-  }
 };
+using Node = NameNode<Member>;
+
+/// `await` would call a member named `then`, so that name gains an underscore.
+std::string member_name(const std::string& name) {
+  const bool is_then = name.starts_with("then") && name.find_first_not_of('_', 4) == name.npos;
+  return is_then ? name + '_' : name;
+}
+
+std::string interface_body(const Node& node) {
+  std::string lines = node.signature.empty() ? "" : doc_comment(node.doc) + node.signature + ";\n";
+  for (const auto& [name, part] : node.parts) {
+    const bool only_calls = !part.signature.empty() && part.parts.empty() && part.notes.empty();
+    lines += fmt::format("{}{}{};\n", doc_comment(part.doc), member_key(member_name(name)),
+                         only_calls ? part.signature : ": " + interface_body(part));
+  }
+  return braced(lines + node.notes);
+}
 
 /// Why `fetch` cannot call the method; empty if it can.
 std::string_view obstacle(const v1::MethodInfo& method) {
@@ -86,45 +79,45 @@ class ModuleWriter {
  public:
   void add(const v1::ServiceInfo& service) {
     if (service.of_objects) types_.class_name(service.name);
-    (service.of_objects ? classes_[service.name] : root_.find(service.name)).doc += service.doc;
-    for (const v1::MethodInfo& method : service.methods) {
-      v1::check_types(method).check();
-      NameNode& owner = method.takes_self ? classes_[service.name] : root_.find(service.name);
-      const std::string name = pb::last_part_of(method.name);
-      if (const std::string_view why = obstacle(method); !why.empty()) {
-        owner.notes += fmt::format("// {} {}, so fetch cannot call it.\n", literal(name), why);
-        continue;
-      }
-      NameNode& node = owner.find(name);
-      node.doc = method.doc;
-      node.signature =
-          fmt::format("({}, options?: CallOptions): {}", arguments(method), result(method));
-      add_entry(method);
-    }
+    names_.add(service,
+               [this](Node& owner, const v1::MethodInfo& method) { add_method(owner, method); });
   }
 
   std::string finish() {
     std::string classes;
     std::vector<std::string> class_names;
     for (const auto& [service, name] : types_.classes()) {
-      const NameNode& methods = classes_[service];
+      const Node& methods = names_.classes[service];
       classes += fmt::format("{}export interface {} extends RemoteObject {}\n\n",
-                             doc_comment(methods.doc), name, methods.interface_body());
+                             doc_comment(methods.doc), name, interface_body(methods));
       class_names.push_back(literal(service));
-      if (NameNode& node = root_.find(service); node.signature.empty()) {
+      if (Node& node = names_.root.find(service); node.signature.empty()) {
         node.doc = "The object behind a reference from elsewhere. This client does not renew it.";
         node.signature = "(reference: string): " + name;
       }
     }
-    return fmt::format(module_form, fmt::arg("types", types_.type_declarations()),
-                       fmt::arg("classes", classes), fmt::arg("client", root_.interface_body()),
-                       fmt::arg("runtime", runtime_source),
-                       fmt::arg("shapes", types_.shape_declarations()),
-                       fmt::arg("class_names", fmt::to_string(fmt::join(class_names, ", "))),
-                       fmt::arg("methods", entries_));
+    return fmt::format(
+        module_form, fmt::arg("types", types_.type_declarations()), fmt::arg("classes", classes),
+        fmt::arg("client", interface_body(names_.root)), fmt::arg("runtime", runtime_source),
+        fmt::arg("shapes", types_.shape_declarations()),
+        fmt::arg("class_names", fmt::to_string(fmt::join(class_names, ", "))),
+        fmt::arg("methods", entries_));
   }
 
  private:
+  void add_method(Node& owner, const v1::MethodInfo& method) {
+    const std::string name = pb::last_part_of(method.name);
+    if (const std::string_view why = obstacle(method); !why.empty()) {
+      owner.notes += fmt::format("// {} {}, so fetch cannot call it.\n", literal(name), why);
+      return;
+    }
+    Node& node = owner.find(name);
+    node.doc = method.doc;
+    node.signature =
+        fmt::format("({}, options?: CallOptions): {}", arguments(method), result(method));
+    add_entry(method);
+  }
+
   std::string arguments(const v1::MethodInfo& method) {
     const TypeAt request{method.types, method.request_type};
     std::string members;
@@ -147,8 +140,9 @@ class ModuleWriter {
     if (reply->kind == "void") return "Promise<void>";
     if (!method.has_outputs) return fmt::format("Promise<{}>", types_.spell(reply, Side::result));
     std::string members;
-    for (const v1::FieldInfo& field : reply->fields)
+    for (const v1::FieldInfo& field : reply->fields) {
       members += types_.member(reply, field, Side::result);
+    }
     return fmt::format("Promise<{}>", braced(members));
   }
 
@@ -167,9 +161,7 @@ class ModuleWriter {
   }
 
   TypeWriter types_;
-  NameNode root_;
-  /// The methods that are called on an object, by service.
-  std::map<std::string, NameNode> classes_;
+  NameTree<Member> names_;
   std::string entries_;
 };
 

@@ -5,7 +5,7 @@
 namespace byname::cli {
 
 /// One TypeScript module, with the types of these services and a client for them. Its last line has
-/// no newline.
+/// no newline. The methods must have passed `check_types`, as those of `Client::list` have.
 std::string typescript_module(const std::vector<v1::ServiceInfo>& services);
 
 }  // namespace byname::cli

@@ -13,22 +13,14 @@ namespace {
 /// The client's own names, and those of JavaScript that it uses.
 constexpr std::string_view taken_names =
     "AbortController AbortSignal AdoptObject Array AskObjects AsyncDisposable AsyncGenerator "
-    "BigInt "
-    "BynameError CallOptions Client ClientCore ClientOptions Date DurationText Error ErrorDetail "
-    "Headers HttpExchange Iterable JsonValue LeaseKeeper Map MethodEntry NdArray NdArrayInput "
-    "ObjectHold Partial Pick Promise Readonly ReadonlyMap Record RemoteObject RequestInit Response "
-    "ReturnType ServerSchema StatusCode Uint8Array WeakRef WireShape";
+    "BigInt BynameError CallOptions Client ClientCore ClientOptions Date DurationText Error "
+    "ErrorDetail Headers HttpExchange Iterable JsonValue LeaseKeeper Map MethodEntry NdArray "
+    "NdArrayInput ObjectHold Partial Pick Promise Readonly ReadonlyMap Record RemoteObject "
+    "RequestInit Response ReturnType ServerSchema StatusCode Uint8Array WeakRef WireShape";
 
 constexpr std::string_view plain_shape = "PLAIN";
 
-bool is_char(TypeAt type) { return type->name == "char" && type->kind.ends_with("int8"); }
 bool is_bigint(TypeAt type) { return type->kind.ends_with("int64"); }
-
-/// Whether an optional's value is written as [value], because that value may itself be null.
-bool wraps_value(TypeAt optional) {
-  const std::string& held = optional.element()->kind;
-  return held == "optional" || held == "void" || held == "json";
-}
 
 /// A map is a `record` in both JavaScript and JSON, a `Map` that is an object in JSON, or a `Map`
 /// that is `pairs` in JSON.
@@ -89,7 +81,7 @@ std::string TypeWriter::spell(TypeAt type, Side side) {
   if (kind == "object") return class_name(type->name);
   if (kind == "optional") {
     const std::string held = spell(type.element(), side);
-    return (wraps_value(type) ? tuple_of({held}, side) : held) + " | null";
+    return (holds_null(type.element()) ? tuple_of({held}, side) : held) + " | null";
   }
   if (kind != "tuple" && kind != "variant") return spell_scalar(type, side);
   std::vector<std::string> parts;
@@ -181,7 +173,7 @@ std::string TypeWriter::shape(TypeAt type) {
     }
     return name;
   }
-  if (kind == "optional" && !wraps_value(type)) return shape(type.element());
+  if (kind == "optional" && !holds_null(type.element())) return shape(type.element());
   if (kind == "optional" || kind == "list") {
     const std::string element = shape(type.element());
     return element == plain_shape ? element : fmt::format("{{ is: 'list', of: {} }}", element);

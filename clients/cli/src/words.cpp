@@ -2,16 +2,19 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/loose_names.hpp>
 #include <byname/reflection/names.hpp>
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "input_file.hpp"
 #include "json_text.hpp"
+#include "type_at.hpp"
 
 namespace byname::cli {
 namespace {
@@ -22,11 +25,6 @@ namespace {
 
 [[noreturn]] void refuse_callback() {
   throw std::invalid_argument("the command cannot give a callback; use the C++ or Python client");
-}
-
-std::string_view without_spaces(std::string_view word) {
-  word.remove_prefix(std::min(word.find_first_not_of(" \t\r\n"), word.size()));
-  return word.substr(0, word.find_last_not_of(" \t\r\n") + 1);
 }
 
 template <class Number, class... Base>
@@ -52,8 +50,7 @@ std::string float_json(const v1::TypeInfo& type, std::string_view word) {
 }
 
 std::string bool_json(std::string_view word) {
-  std::string lower(word);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string lower = boost::to_lower_copy(std::string(word));
   if (lower == "true" || lower == "yes" || lower == "on" || lower == "1") return "true";
   if (lower == "false" || lower == "no" || lower == "off" || lower == "0") return "false";
   expected("true or false", word);
@@ -90,15 +87,11 @@ std::string untyped_json(const v1::TypeInfo& type, std::string_view word) {
 
 std::string array_json(std::string_view word, FunctionRef<std::string(std::string_view)> element) {
   std::vector<std::string> elements;
-  for (std::size_t start = 0; !word.empty() && start <= word.size();) {
-    const std::size_t end = std::min(word.find(',', start), word.size());
-    elements.push_back(element(without_spaces(word.substr(start, end - start))));
-    start = end + 1;
+  for (const auto part : std::views::split(word, ',')) {
+    elements.push_back(element(boost::trim_copy(std::string_view(part.begin(), part.end()))));
   }
   return fmt::format("[{}]", fmt::join(elements, ","));
 }
-
-bool is_char(const v1::TypeInfo& type) { return type.name == "char" && v1::number_type(type.kind); }
 
 bool is_verbatim(const v1::TypeInfo& type) { return type.kind == "string" || type.kind == "bytes"; }
 
@@ -163,15 +156,15 @@ std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::
   // The references that byname.v1.Objects takes are strings, and are as likely to have quotes.
   if (kind == "string" && method.name.starts_with("byname.v1.Objects."))
     word = read_reference(word);
-  if (kind == "string" || is_char(info)) return to_json(word);
+  if (kind == "string" || is_char({method.types, type})) return to_json(word);
   if (kind == "bytes") return to_json(std::as_bytes(std::span(word)));
   if (kind == "optional") {
     const bool none = word == "null" && !is_verbatim(method.types[info.element]);
     if (none) return "null";
     const std::string held = word_to_json(method, info.element, word);
-    return method.types[info.element].kind == "json" ? '[' + held + ']' : held;
+    return holds_null({method.types, info.element}) ? '[' + held + ']' : held;
   }
-  word = without_spaces(word);
+  word = boost::trim_copy(word);
   // An enumerator, or a list's one element, may itself be the word.
   if (word == "null" && kind != "list" && info.enumerators.empty()) return "null";
   if (const Type number = v1::number_type(kind)) {
@@ -195,7 +188,7 @@ std::string word_to_json(const v1::MethodInfo& method, std::uint32_t type, std::
 }
 
 std::string_view read_reference(std::string_view word) {
-  word = without_spaces(word);
+  word = boost::trim_copy(word);
   const bool has_quotes = word.size() > 1 && word.starts_with('"') && word.ends_with('"');
   return has_quotes ? word.substr(1, word.size() - 2) : word;
 }

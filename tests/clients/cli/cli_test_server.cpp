@@ -94,6 +94,7 @@ int main(int argc, char** argv) {
           .def("mark", &echo<char>, arg("the_mark"))
           .def("either", &echo<std::variant<char, double>>, arg("value"))
           .def("when", &echo<std::chrono::system_clock::time_point>, arg("value"))
+          .def("maybe_twice", &echo<std::optional<std::optional<int>>>, arg("value"))
           .def("maybe", &echo<std::optional<int>>, arg("value"))
           .def("texts", &echo<std::vector<std::string>>, arg("value"))
           .def("table", &echo<std::map<std::string, std::vector<int>>>, arg("value"))

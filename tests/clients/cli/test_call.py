@@ -41,6 +41,8 @@ from server_process import PATIENCE
     ("maybe", ["null"], None),
     ("maybe", ["0"], 0),
     ("maybe", [], None),
+    ("maybe_twice", ["5"], [5]),
+    ("maybe_twice", ["null"], None),
     ("texts", ["007, b"], ["007", "b"]),
     ("texts", ['["a,b","c"]'], ["a,b", "c"]),
     ("texts", [""], []),
