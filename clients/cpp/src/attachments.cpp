@@ -12,10 +12,8 @@ namespace {
 void name_promised_class(const Attachments& attachments, const UsageBinding& binding) {
   if (!attachments.promised) return;
   if (binding.result_class() == nullptr) {
-    throw Error(
-        Code::invalid_argument,
-        binding.name() +
-            " has outputs, so a future cannot stand for its object; take them all as a tuple");
+    throw Error(Code::invalid_argument,
+                binding.name() + " has other objects among its outputs; take them all as a tuple");
   }
   attachments.promised->class_name = binding.result_class();
 }

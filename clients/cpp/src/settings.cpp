@@ -24,11 +24,6 @@ bool is_printable(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-}
-
 Destination destination_of(std::string_view address) {
   if (address.starts_with("unix:") || address.starts_with(shared_memory_scheme)) {
     const std::string_view scheme = address.substr(0, address.find(':') + 1);
@@ -66,6 +61,11 @@ std::shared_ptr<const TlsContext> tls_context_of(const ClientOptions& options) {
 }
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
 
 std::optional<Destination> host_and_port(std::string_view text, std::uint16_t usual_port) {
   // A bare port would be taken for an IPv4 address.

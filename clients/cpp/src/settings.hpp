@@ -31,6 +31,9 @@ struct ConnectionSettings {
   std::size_t max_reply_bytes;
 };
 
+/// Without spaces, tabs and line ends at either end.
+std::string_view trimmed(std::string_view text);
+
 /// Reads `host:port` or `[host]:port`. The port may be left out, and so may the host of this
 /// machine.
 std::optional<Destination> host_and_port(std::string_view text, std::uint16_t usual_port);

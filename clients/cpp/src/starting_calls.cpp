@@ -4,6 +4,7 @@
 
 #include "client_session.hpp"
 #include "item_stream.hpp"
+#include "settings.hpp"
 
 // What a caller's thread does to a call before that is sent.
 
@@ -14,10 +15,6 @@ Error null_remote() { return {Code::invalid_argument, "the Remote is null"}; }
 
 /// The reference as the first of the arguments in JSON, which are an object or an array.
 std::string json_with_self(std::string_view text, std::string_view reference) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const auto trimmed = [&](std::string_view part) {
-    return part.substr(std::min(part.find_first_not_of(blanks), part.size()));
-  };
   text = trimmed(text);
   if (!text.starts_with('{') && !text.starts_with('[')) {
     throw Error(Code::invalid_argument, "the arguments in JSON are an object or an array");

@@ -1,13 +1,14 @@
 #include "usage_binding.hpp"
 
 #include <fmt/ranges.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <byname/client/detail/remote_types.hpp>
 #include <byname/codec/loose_names.hpp>
+#include <byname/codec/utf8.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/value.hpp>
+#include <ranges>
 #include <set>
 
 namespace byname::detail::remote {
@@ -32,13 +33,19 @@ std::string describe_usage(const Usage& usage) {
 
 const std::string* class_of_result(const v1::MethodInfo& method) {
   const v1::TypeInfo* result = &method.types[method.reply_type];
+  if (method.has_outputs && !result->fields.empty()) {
+    for (const v1::FieldInfo& output : std::views::drop(result->fields, 1)) {
+      if (ReferenceFinder(method.types, output.type).may_find_any()) return nullptr;
+    }
+    result = &method.types[result->fields.front().type];
+  }
   if (result->kind == "optional") result = &method.types[result->element];
   return result->kind == "object" ? &lasting_class_name(result->name) : nullptr;
 }
 
 /// In a batch the text is a protobuf string, where bad UTF-8 would fail every call.
 const std::string& checked_text(const Json& json) {
-  if (!simdjson::validate_utf8(json.text)) {
+  if (!is_utf8(json.text)) {
     throw Error(Code::invalid_argument, "the JSON is not UTF-8");
   }
   return json.text;
@@ -208,11 +215,16 @@ EncodedBytes UsageBinding::encode(Arguments arguments) const {
     return EncodedBytes(arguments.empty() ? "{}"
                                           : checked_text(as<Json>(arguments.begin()->address())));
   }
-  thread_local Buffer output;
+  // It is taken and put back, as a conversion's `to_wire` may make a call of its own.
+  thread_local Buffer spare;
+  Buffer output;
+  output.swap(spare);
   EncodedBytes::start(output);
   const Encoder* encoder = encoders_.data();
   for (const Argument& argument : arguments) (encoder++)->encode(argument.address(), output);
-  return EncodedBytes::finish(output);
+  EncodedBytes bytes = EncodedBytes::finish(output);
+  spare.swap(output);
+  return bytes;
 }
 
 EncodedBytes UsageBinding::encode_again(const UsageBinding& older, std::string_view bytes) const {

@@ -54,7 +54,7 @@ class UsageBinding {
   bool gives_references() const { return reply_objects_.may_find_any() && in_json(); }
   bool sends_remotes() const { return sent_.has_remotes(); }
   bool involves_objects() const { return gives_objects() || sends_remotes(); }
-  /// Null unless the method's result is one object.
+  /// Null unless the method's result is one object, and its other outputs hold none.
   const std::string* result_class() const { return result_class_; }
   /// For the argument at `position`, which must be a callback.
   const CallbackBinding& callback(std::size_t position) const {

@@ -62,6 +62,11 @@ struct Shape {
 BOOST_DESCRIBE_STRUCT(Shape, (), (sides))
 struct Circle : Shape {};
 
+/// A number that is asked of a server as it is sent.
+struct Asked {
+  const Client* client = nullptr;
+};
+
 struct OnlySent {
   int number = 0;
 };
@@ -72,6 +77,13 @@ struct OnlySent {
 template <>
 struct byname::Convert<client_test::ours::OnlySent> {
   static int to_wire(const client_test::ours::OnlySent& value) { return value.number; }
+};
+
+template <>
+struct byname::Convert<client_test::ours::Asked> {
+  static int to_wire(const client_test::ours::Asked& value) {
+    return value.client->call<int>("t.S.sub", 50, 47);
+  }
 };
 
 template <>
@@ -118,6 +130,11 @@ TEST_F(Arguments, AValueThatCouldNotArriveWholeIsRefusedBeforeTheMethodRuns) {
   EXPECT_FAILURE(client().call("t.S.sides", static_cast<const ours::Shape&>(circle)), "Circle");
   EXPECT_FAILURE(client().call<ours::OnlySent>("t.S.sides", ours::Shape()), "from_wire");
   EXPECT_EQ(client().call<int>("t.S.sides", ours::Shape()), 1);
+}
+
+TEST_F(Arguments, AConversionMayMakeACallWhileOneIsBeingEncoded) {
+  expose(subtraction());
+  EXPECT_EQ(client().call<int>("t.S.sub", 10, ours::Asked{&client()}), 7);
 }
 
 TEST_F(Arguments, MistakesShowBothSignatures) {

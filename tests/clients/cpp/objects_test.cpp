@@ -225,6 +225,23 @@ TEST_F(Objects, TheCallsAfterAFailedLinkFailAsItDid) {
   }
 }
 
+TEST_F(Objects, AFutureStandsForTheOneObjectOfAMethodWithOutputs) {
+  const auto counted = [this](Stateless&, int& count) { return counter(count = 7); };
+  const auto lone = [this](Stateless&, SharedCounter& made) { made = counter(8); };
+  const auto both = [this](Stateless&, SharedCounter& other) {
+    other = counter(1);
+    return counter(2);
+  };
+  replace(Methods()
+              .def("counted", counted, byname::out("count"))
+              .def("lone", lone, byname::out("made"))
+              .def("both", both, byname::out("other")));
+  EXPECT_EQ(client().call_async<Remote>("t.S.counted")->call<int>("add", 1), 8);
+  EXPECT_EQ(client().call_async<Remote>("t.S.lone").get().call<int>("add", 1), 9);
+  EXPECT_FAILURE(client().call_async<Remote>("t.S.both").get(), "has other objects");
+  EXPECT_EQ(client().call<Remote>("t.S.both").call<int>("add", 1), 3);
+}
+
 TEST_F(Objects, AChainFollowsAMakerWhoseSignatureChanged) {
   EXPECT_EQ(make(1).call<int>("add", 1), 2);
   replace(Methods().def(

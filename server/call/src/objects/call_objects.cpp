@@ -4,14 +4,22 @@
 #include <byname/call/objects/call_objects.hpp>
 #include <byname/call/objects/callback_line.hpp>
 #include <byname/schema/dispatcher.hpp>
+#include <ranges>
 
 #include "objects/pipe_function.hpp"
 
 namespace byname::detail {
 namespace {
 
+/// The first object to be sent takes the chosen reference, so no other output may hold one.
 bool is_one_object(const Signature& signature) {
   Type reply = signature.reply.wire();
+  if (signature.has_outputs) {
+    for (const Field& output : std::views::drop(reply.fields(), 1)) {
+      if (!classes_within(output.wire_type).empty()) return false;
+    }
+    reply = reply.fields().front().wire_type.wire();
+  }
   if (reply.kind() == Kind::optional) reply = reply.element().wire();
   return reply.data().object_class != nullptr && !signature.server_streams;
 }
