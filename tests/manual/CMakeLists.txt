@@ -1,1 +1,3 @@
 # The manual's examples, compiled and run from the pages' own text.
+add_subdirectory(clients)
+byname_pytest(manual_links test_links.py)
