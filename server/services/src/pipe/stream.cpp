@@ -1,8 +1,21 @@
 #include "pipe/stream.hpp"
 
 namespace byname::detail {
+namespace {
 
 static_assert(v1::item_cost == message_prefix_size);
+
+/// Items come within credit, so they cannot wait, and refusing one ends a method that may be
+/// running. Even a full server therefore takes them, unless their connection holds far more input
+/// than a few streams' credit.
+bool has_no_room_for_items(const Share& share) {
+  constexpr std::int64_t always_taken = 128 * v1::first_stream_credit;
+  const std::int64_t input =
+      share.held(Holding::request) + share.held(Holding::overflow) + share.held(Holding::aside);
+  return input > always_taken && share.overloaded();
+}
+
+}  // namespace
 
 void PipeStream::start(Call& call) {
   started_ = true;
@@ -21,7 +34,7 @@ void PipeStream::take(const v1::StreamPart& part) {
   if (!failure_.ok()) return;
   output_credit_ += static_cast<std::int64_t>(
       std::min(part.credit, static_cast<std::uint64_t>(v1::first_stream_credit - output_credit_)));
-  if (!part.items.empty() && early_hold_.share().overloaded())
+  if (!part.items.empty() && has_no_room_for_items(early_hold_.share()))
     return fail(lane_.refuse_for_memory());
   for (const std::string_view item : part.items) {
     if (ends_ || std::cmp_greater_equal(credit_owed_, v1::first_stream_credit)) {

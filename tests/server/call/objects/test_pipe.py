@@ -4,7 +4,9 @@ import json
 
 import pytest
 from byname.v1.dispatcher_pb2 import CallbackReply, MetadataEntry, StreamPart
-from object_pipe import Failure, new_reference
+from byname.v1.dispatcher_pb2_grpc import DispatcherStub
+from object_pipe import Failure, ObjectPipe, new_reference
+from reflected import connect
 from server_process import settled, wait_until
 
 
@@ -73,6 +75,35 @@ def test_items_past_their_credit_fail_only_their_call(pipe):
     with pytest.raises(Failure, match="no credit"):
         pipe.result(call.tag)
     assert pipe.call("Probe.alive") == 1
+
+
+def park_items(pipe, streams):
+    """Sends 200 kB on each of some streams, whose calls cannot start yet."""
+    counter = new_reference()
+    make = pipe.request("Maker.make_after_wait", result_reference=counter)
+    pipe.send(make)
+    for _ in range(streams):
+        call = pipe.request("Counter.add_all", streams=True, after=[make.tag],
+                            metadata=[MetadataEntry(key="byname-self", value=counter.encode())])
+        pipe.send(call, streams=[StreamPart(tag=call.tag, items=[b"1".ljust(200_000)])])
+    pipe.call("Probe.alive")
+
+
+def test_a_full_server_takes_a_streams_items_unless_their_connection_holds_very_many(start):
+    server = start("--max-held-bytes", "4MiB")
+    with (connect(server.address) as channel, ObjectPipe(DispatcherStub(channel)) as crowd,
+          server.pipe() as pipe):
+        self = MetadataEntry(key="byname-self", value=pipe.call("Maker.make_independent").encode())
+        running = pipe.start("Counter.running_totals", streams=True, metadata=[self])
+        park_items(crowd, 25)
+        park_items(pipe, 10)
+        assert server.metric("byname_held_bytes") > 7_000_000
+        pipe.send(streams=[StreamPart(tag=running, items=[b"5"], end=True)])
+        assert pipe.result(running) is None and pipe.next("streams", running).items == [b"5"]
+        park_items(pipe, 250)
+        assert server.metric("byname_held_bytes") < 45_000_000
+        for _ in range(3):
+            pipe.call("Probe.open")
 
 
 def test_void_callbacks_come_in_order_before_the_reply_and_wait_for_credit(pipe):
