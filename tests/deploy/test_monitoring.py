@@ -7,14 +7,12 @@ import re
 import shutil
 import subprocess
 import urllib.parse
-import urllib.request
 from pathlib import Path
 
 import byname
 import pytest
 import yaml
-from rolling_restart import free_address
-from server_process import PATIENCE, ROOT, ServerProcess, wait_until
+from server_process import ROOT, ServerProcess, fetch, free_address, wait_until
 
 MONITORING = ROOT / "deploy/monitoring"
 DASHBOARD = json.loads((MONITORING / "dashboard.json").read_text())
@@ -41,12 +39,11 @@ def prometheus(target, folder):
     (folder / "prometheus.yml").write_text(yaml.dump(config))
     shutil.copy(MONITORING / "alerts.yml", folder)
     address = free_address()
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def values(query):
         url = f"http://{address}/api/v1/query?" + urllib.parse.urlencode({"query": query})
-        with contextlib.suppress(OSError), opener.open(url, timeout=PATIENCE) as response:
-            return [float(row["value"][1]) for row in json.load(response)["data"]["result"]]
+        with contextlib.suppress(OSError):
+            return [float(row["value"][1]) for row in json.loads(fetch(url))["data"]["result"]]
         return []
 
     with subprocess.Popen(["prometheus", f"--config.file={folder}/prometheus.yml",

@@ -1,27 +1,15 @@
 """An HTTP/2 client that sends exactly the frames it is told to."""
 
-import socket
 import struct
 from dataclasses import dataclass, field
 
 import hpack
-from server_process import PATIENCE
+from wire import connect, frames
 
 DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE = 0, 1, 3, 4, 6, 7, 8
 END_STREAM = ACK = 1
 END_HEADERS = 4
 PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
-
-
-def framed(message, compressed=False):
-    return struct.pack(">BI", compressed, len(message)) + message
-
-
-def dial(address):
-    host, _, port = address.rpartition(":")
-    connection = socket.create_connection((host, int(port)), timeout=PATIENCE)
-    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return connection
 
 
 @dataclass
@@ -45,17 +33,12 @@ class Response:
     @property
     def messages(self):
         """Each one's compressed flag and bytes."""
-        found, rest = [], self.body
-        while rest:
-            flag, size = struct.unpack(">BI", rest[:5])
-            found.append((flag, rest[5:5 + size]))
-            rest = rest[5 + size:]
-        return found
+        return frames(self.body)
 
 
 class RawConnection:
     def __init__(self, address):
-        self._socket = dial(address)
+        self._socket = connect(address)
         self._input = self._socket.makefile("rb")
         self._encoder, self._decoder = hpack.Encoder(), hpack.Decoder()
         self.responses = {}

@@ -3,32 +3,21 @@
 import contextlib
 import json
 import re
-import socket
-import struct
 import subprocess
 import tempfile
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-from server_process import PATIENCE, ROOT, ServerProcess, wait_until
+from server_process import ROOT, ServerProcess, fetch, free_address, wait_until
+from wire import prefixed
 
 GRPC_JSON = ["-H", "content-type: application/grpc", "-H", "byname-format: json",
              "-H", "te: trailers"]
 ADD = "demo.Calculator.add"
 
 
-def free_address():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"127.0.0.1:{probe.getsockname()[1]}"
-
-
 def post(address, name, /, **arguments):
-    request = urllib.request.Request(f"http://{address}/rpc/{name}", json.dumps(arguments).encode(),
-                                     {"content-type": "application/json"})
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(request, timeout=PATIENCE) as response:
-        return json.load(response)
+    return json.loads(fetch(f"http://{address}/rpc/{name}", arguments))
 
 
 def added_by(replica):
@@ -77,7 +66,7 @@ class Cluster(contextlib.ExitStack):
         method = post(self.replicas[0].address, "byname.v1.Dispatcher.Resolve", name=ADD)["method"]
         text = json.dumps({"id": method["id"], "json": '{"a":2,"b":3}'}).encode()
         body = self.enter_context(tempfile.NamedTemporaryFile(buffering=0))
-        body.write(struct.pack(">BI", 0, len(text)) + text)
+        body.write(prefixed(text))
         url = f"http://{self.address}/byname.v1.Dispatcher/Call"
         reply = subprocess.run(["curl", "-s", "--noproxy", "*", "--http2-prior-knowledge",
                                 *GRPC_JSON, "--data-binary", f"@{body.name}", url],

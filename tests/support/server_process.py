@@ -1,9 +1,11 @@
 """Starts a program that calls byname::serve, on free loopback ports, for a test."""
 
+import json
 import os
 import re
 import resource
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -22,6 +24,21 @@ PATIENCE = 60 if SANITIZED else 25
 def program(name):
     product = BUILD / "bin" / name
     return str(product if product.exists() else BUILD / "tests/bin" / name)
+
+
+def free_address() -> str:
+    """For a program that cannot pick a port and say which."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return f"127.0.0.1:{probe.getsockname()[1]}"
+
+
+def fetch(url: str, body: object = None, headers: dict[str, str] | None = None) -> str:
+    """A GET, or a POST of `body` as JSON, through no proxy. An error status raises HTTPError."""
+    request = urllib.request.Request(url, None if body is None else json.dumps(body).encode(),
+                                     {"content-type": "application/json", **(headers or {})})
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(request, timeout=PATIENCE) as response:
+        return response.read().decode()
 
 
 def wait_until(condition, seconds=PATIENCE):
@@ -94,9 +111,7 @@ class ServerProcess:
             self.process.kill()
 
     def metrics_text(self):
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://{self.admin_address}/metrics", timeout=PATIENCE) as response:
-            return response.read().decode()
+        return fetch(f"http://{self.admin_address}/metrics")
 
     def metric(self, series):
         """One series' value, such as 'byname_dispatches_total{path="lookup"}'; 0 if absent."""

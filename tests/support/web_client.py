@@ -3,7 +3,6 @@
 import http.client
 import json
 import os
-import struct
 import subprocess
 from dataclasses import dataclass
 
@@ -20,21 +19,6 @@ class Response:
     @property
     def json(self):
         return json.loads(self.body)
-
-
-def frame(flag, message):
-    return struct.pack(">BI", flag, len(message)) + message
-
-
-def frames(body):
-    """Each one's flag and message."""
-    found = []
-    while body:
-        flag, size = struct.unpack(">BI", body[:5])
-        found.append((flag, bytes(body[5:5 + size])))
-        assert len(body) >= 5 + size
-        body = body[5 + size:]
-    return found
 
 
 class Web:

@@ -46,8 +46,19 @@ def request_head(path, length, *lines):
                         "", ""]).encode()
 
 
-def prefixed(message):
-    return struct.pack(">BI", 0, len(message)) + message
+def prefixed(message, flags=0):
+    return struct.pack(">BI", flags, len(message)) + message
+
+
+def frames(body):
+    """The flags and the message of each, in a body that has ended."""
+    found = []
+    while body:
+        flags, size = struct.unpack(">BI", body[:5])
+        found.append((flags, bytes(body[5:5 + size])))
+        assert len(body) >= 5 + size
+        body = body[5 + size:]
+    return found
 
 
 def framed(arguments):

@@ -11,10 +11,11 @@ import threading
 import hpack
 import pytest
 from raw_http2 import (
-    DATA, END_HEADERS, END_STREAM, GOAWAY, HEADERS, PING, PREFACE, RST_STREAM, SETTINGS, framed,
+    DATA, END_HEADERS, END_STREAM, GOAWAY, HEADERS, PING, PREFACE, RST_STREAM, SETTINGS,
 )
 
 from command import BYNAME, run
+from wire import prefixed
 
 DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, INTERNAL, UNAVAILABLE = 68, 72, 77, 78
 INTERNAL_ERROR, REFUSED_STREAM = 2, 7
@@ -33,7 +34,7 @@ def head(stream, **more):
     return headers(stream, {":status": "200", "content-type": "application/grpc", **more})
 
 
-def reply(stream, body=framed(b""), trailers=None, **more):
+def reply(stream, body=prefixed(b""), trailers=None, **more):
     return (head(stream, **more) + frame(DATA, 0, stream, body)
             + headers(stream, trailers or {"grpc-status": "0"}, END_STREAM))
 
@@ -102,13 +103,13 @@ def test_a_call_that_http2_says_was_not_looked_at_is_sent_again(refusal):
     (lambda s: reset(s, INTERNAL_ERROR), INTERNAL, "INTERNAL_ERROR"),
     (lambda s: headers(s, {":status": "503"}) + frame(DATA, 0, s, b"<html>"), UNAVAILABLE, "503"),
     (lambda s: reply(s, b""), INTERNAL, "no reply"),
-    (lambda s: head(s) + frame(DATA, 0, s, 2 * framed(b"")), INTERNAL, "more than one reply"),
-    (lambda s: reply(s, framed(b"abc")[:-1]), INTERNAL, "inside a message"),
+    (lambda s: head(s) + frame(DATA, 0, s, 2 * prefixed(b"")), INTERNAL, "more than one reply"),
+    (lambda s: reply(s, prefixed(b"abc")[:-1]), INTERNAL, "inside a message"),
     (lambda s: reply(s, trailers={"other": "1"}), INTERNAL, "no grpc-status"),
     (lambda s: reply(s, trailers={"grpc-status": "x", "grpc-message": "a%20b%"}), 66, "a b%"),
     (lambda s: reply(s, b"\0\xff\xff\xff\xff"), RESOURCE_EXHAUSTED, "max_reply_bytes"),
-    (lambda s: reply(s, framed(b"x", True)), INTERNAL, "no grpc-encoding"),
-    (lambda s: reply(s, framed(b"x", True), **{"grpc-encoding": "gzip"}), INTERNAL, "corrupt"),
+    (lambda s: reply(s, prefixed(b"x", True)), INTERNAL, "no grpc-encoding"),
+    (lambda s: reply(s, prefixed(b"x", True), **{"grpc-encoding": "gzip"}), INTERNAL, "corrupt"),
     (lambda s: frame(PING, 0, s, bytes(8)), UNAVAILABLE, "PROTOCOL_ERROR"),
 ])
 def test_any_other_failure_names_its_cause_and_is_not_repeated(answer, code, words):
@@ -118,7 +119,7 @@ def test_any_other_failure_names_its_cause_and_is_not_repeated(answer, code, wor
 
 
 def test_a_compressed_reply_is_read():
-    body = framed(gzip.compress(b""), True)
+    body = prefixed(gzip.compress(b""), True)
     with Mock(lambda s: reply(s, body, **{"grpc-encoding": "gzip"})) as server:
         run("list", server.address)
 
@@ -145,7 +146,7 @@ def test_a_damaged_reply_never_crashes_the_client():
     chance = random.Random(1)
 
     def damaged(stream):
-        answer = bytearray(reply(stream, framed(b"\n\3\n\1a")))
+        answer = bytearray(reply(stream, prefixed(b"\n\3\n\1a")))
         for _ in range(2):
             answer[chance.randrange(len(answer))] = chance.randrange(256)
         return answer

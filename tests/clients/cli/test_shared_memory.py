@@ -16,10 +16,11 @@ from pathlib import Path
 import pytest
 from certificates import Certificate
 from operated import OperatedServer
-from raw_http2 import PREFACE, dial
+from raw_http2 import PREFACE
 from server_process import PATIENCE, wait_until
 
 from command import BYNAME, run
+from wire import connect
 
 UNAVAILABLE = 78
 GREETING = b"\1byname shm 1\r\n\r\n"
@@ -97,7 +98,7 @@ def test_tls_runs_over_it(path, tmp_path):
 
 
 def test_a_tcp_port_gives_no_memory():
-    with OperatedServer() as server, dial(server.address) as peer:
+    with OperatedServer() as server, connect(server.address) as peer:
         peer.sendall(GREETING)
         assert peer.recv(64).startswith(b"HTTP/1.1 400")
 

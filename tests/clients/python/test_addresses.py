@@ -10,8 +10,8 @@ import byname
 import pytest
 from callers import EVERY_CALLER, blocking, command, command_on_a_pipe
 from middlemen import NameServer
-from raw_http2 import dial
 from server_process import wait_until
+from wire import connect
 
 
 def port_of(server):
@@ -52,7 +52,7 @@ def test_the_command_calls_through_a_proxys_tunnel(server, http_proxy, monkeypat
     monkeypatch.setenv("no_proxy", "other.invalid,host.invalid")
     with ThreadPoolExecutor(1) as pool:
         outcome = pool.submit(command_on_a_pipe, "localhost.invalid:1", "test.Echo.int8", 1)
-        with http_proxy.accept()[0] as near, dial(server.address) as far:
+        with http_proxy.accept()[0] as near, connect(server.address) as far:
             assert b"Proxy-Authorization: Basic YWw6cEBzcw==\r\n" in near.recv(1000)
             near.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
             with contextlib.suppress(ConnectionError):

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from pathlib import Path
 
 from server_process import ROOT
 
@@ -11,9 +12,9 @@ PODMAN = ["podman", "--runtime", "runc", "--cgroup-manager", "cgroupfs"]
 LIMITS = ["--ulimit", "nofile=1024:1024", "--ulimit", "nproc=1024:1024"]
 
 
-def podman(*arguments, check=True):
+def podman(*arguments, check=True, folder=ROOT):
     run = subprocess.run([*PODMAN, *map(str, arguments)], capture_output=True, text=True,
-                         timeout=1800)
+                         cwd=folder, timeout=1800)
     assert not check or run.returncode == 0, run.stdout[-4000:] + run.stderr[-4000:]
     return run
 
@@ -32,13 +33,13 @@ def make_base():
                f"{folder}/root.tar", BASE)
 
 
-def build(tag, *arguments):
+def build(*arguments: object, folder: Path = ROOT) -> None:
+    """As `docker build` with these arguments, run in `folder`."""
     # Only Docker's format carries a health check.
-    podman("build", "--layers", "--format", "docker", "--network", "host", *LIMITS, "--tag", tag,
-           *arguments)
-    return tag
+    podman("build", "--layers", "--format", "docker", "--network", "host", *LIMITS,
+           "--build-arg", f"BASE={BASE}", *arguments, folder=folder)
 
 
-def build_stage(stage):
-    return build(f"byname-{stage}", "--build-arg", f"BASE={BASE}", "--target", stage, "--file",
-                 ROOT / "deploy/Dockerfile", ROOT)
+def build_stage(stage: str) -> str:
+    build("-f", "deploy/Dockerfile", "--target", stage, "-t", f"byname-{stage}", ".")
+    return f"byname-{stage}"

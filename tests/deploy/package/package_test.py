@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import tutorial
 from server_process import BUILD, ROOT, SANITIZED, ServerProcess
 
 README = (ROOT / "README.md").read_text()
@@ -84,10 +85,7 @@ def test_the_example_uses_the_shared_library_through_fetchcontent_and_once_insta
 
 
 def test_the_tutorial_builds_and_its_commands_give_what_it_says(prefix, tmp_path):
-    tutorial = (ROOT / "docs/tutorial.md").read_text()
-    for text, name in re.findall(r"```(?:cpp|cmake)\n((?://|#) (\S+)\n.*?)```", tutorial, re.S):
-        (tmp_path / name).write_text(text)
-    _, build, calls, token, secured_calls, *_ = re.findall(r"```sh\n(.*?)```", tutorial, re.S)
+    tutorial.write_files(tmp_path)
     env = {**os.environ, "PATH": f"{prefix}/bin:/usr/bin:/bin", "no_proxy": "*",
            "CMAKE_PREFIX_PATH": str(prefix),
            "CXXFLAGS": os.environ.get("BYNAME_CXX_FLAGS", "") + " -O0"}
@@ -100,7 +98,7 @@ def test_the_tutorial_builds_and_its_commands_give_what_it_says(prefix, tmp_path
             for command, output in (line.split("    # ") for line in commands.splitlines()):
                 assert shell(command.replace("localhost:50051", server.address)).strip() == output
 
-    assert "[  PASSED  ] 1 test" in shell(build)
-    follow(calls)
-    env["BYNAME_TOKEN"] = shell(token + 'printf %s "$BYNAME_TOKEN"')
-    follow(secured_calls, "--tokens", tmp_path / "tokens")
+    assert "[  PASSED  ] 1 test" in shell(tutorial.commands("cmake"))
+    follow(tutorial.commands("curl"))
+    env["BYNAME_TOKEN"] = shell(tutorial.commands("export") + 'printf %s "$BYNAME_TOKEN"')
+    follow(tutorial.commands("byname call"), "--tokens", tmp_path / "tokens")

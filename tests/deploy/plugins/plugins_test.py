@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import threading
-import urllib.request
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 import byname
 import pytest
-from server_process import ServerProcess, program, wait_until
+from server_process import ServerProcess, fetch, program, wait_until
 
 ITEM = {"sku": "A1", "cents": 250}
 PLAIN = {"item": ITEM, "cents": 1000}
@@ -26,12 +25,7 @@ class Host(ServerProcess):
         super().__init__("byname-plugin-host", plugin)
 
     def post(self, method: str, *arguments: object) -> Any:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        request = urllib.request.Request(f"http://{self.address}/rpc/{method}",
-                                         json.dumps(arguments).encode(),
-                                         {"Content-Type": "application/json"})
-        with opener.open(request, timeout=30) as response:
-            return json.load(response)
+        return json.loads(fetch(f"http://{self.address}/rpc/{method}", arguments))
 
     def quote(self) -> Any:
         return self.post("shop.Pricing.quote", "A1", 4)

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import byname
 from pages import Block
-from rolling_restart import free_address
-from server_process import BUILD, PATIENCE, ROOT, ServerProcess
+from server_process import BUILD, PATIENCE, ROOT, ServerProcess, free_address
 from token_issuer import ISSUER, TokenIssuer
 
 NODE_MODULES = ROOT / "tests/node_modules"

@@ -14,8 +14,7 @@ from types import SimpleNamespace
 import grpc
 from byname.v1.dispatcher_pb2 import CallReply, CallRequest, PipeReply, PipeRequest
 from formats import Json, Protobuf, strict_json
-from web_client import frames
-from wire import CODES, PATIENCE, Wire, prefixed
+from wire import CODES, PATIENCE, Wire, frames, prefixed
 
 
 @dataclass

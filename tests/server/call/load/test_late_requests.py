@@ -3,8 +3,7 @@
 import contextlib
 import subprocess
 
-from rolling_restart import free_address
-from server_process import ROOT, wait_until
+from server_process import ROOT, free_address, wait_until
 from stock_clients import Work, grpcio, grpcpp
 from wire import Wire, connect, framed
 

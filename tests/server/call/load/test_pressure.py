@@ -6,7 +6,7 @@ import pytest
 from byname.v1.dispatcher_pb2 import CallRequest, PipeRequest
 from fixture_server import FixtureServer
 from pipe_client import Pipe, by_name
-from raw_http2 import DATA, END_STREAM, RawConnection, framed
+from raw_http2 import DATA, END_STREAM, RawConnection
 from server_process import SANITIZED, settled, wait_until
 from wire import Wire, connect, post, prefixed
 
@@ -171,9 +171,9 @@ def test_5000_http_and_dispatcher_connections_leave_nothing_behind(server_with):
             over_http1(b"/rpc/t.Calls.add", b"[2,3]")
             over_http1(b"/rpc", envelope)
             over_http2("/rpc", envelope, as_json)
-            over_http2("/byname.v1.Dispatcher/Call", framed(call.SerializeToString()))
+            over_http2("/byname.v1.Dispatcher/Call", prefixed(call.SerializeToString()))
             over_http2("/byname.v1.Dispatcher/Pipe",
-                       framed(PipeRequest(calls=[call]).SerializeToString()))
+                       prefixed(PipeRequest(calls=[call]).SerializeToString()))
 
     cycle(200)
     descriptors, memory = server.metric("process_open_fds"), server.memory("VmRSS")

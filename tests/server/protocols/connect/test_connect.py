@@ -6,7 +6,8 @@ import json
 import pytest
 from operated import ALICE, BOB
 from server_process import wait_until
-from web_client import Web, frame, frames
+from web_client import Web
+from wire import frames, prefixed
 
 JSON, STREAM = "application/json", "application/connect+json"
 END = 2
@@ -19,7 +20,7 @@ def call(web, path, arguments=None, **headers):
 
 def stream(web, path, *messages, **headers):
     """The replies, and the message that ends them."""
-    body = b"".join(each if isinstance(each, bytes) else frame(0, json.dumps(each).encode())
+    body = b"".join(each if isinstance(each, bytes) else prefixed(json.dumps(each).encode())
                     for each in messages)
     response = web.post(path, body, content_type=STREAM, **headers)
     assert (response.status, response.headers["content-type"]) == (200, STREAM)
@@ -106,7 +107,7 @@ def test_a_compressed_request_gets_a_compressed_reply(web):
     assert web.post("/test.Calls/who", b"", content_type="application/proto",
                     content_encoding="gzip").status == 200
 
-    response = web.post("/test.Streams/mirror", frame(1, gzip.compress(b'{"sku":"a"}')),
+    response = web.post("/test.Streams/mirror", prefixed(gzip.compress(b'{"sku":"a"}'), 1),
                         content_type=STREAM, connect_content_encoding="gzip")
     [(flag, reply), end] = frames(response.body)
     assert response.headers["connect-content-encoding"] == "gzip" and end == (END, b"{}")
@@ -141,9 +142,9 @@ def test_a_streams_refusal_is_its_last_frame(web):
             (stream(web, path), "unimplemented", "exactly one"),
             (stream(web, path, {"to": 1}, {"to": 1}), "unimplemented", "exactly one"),
             (stream(web, path, b'{"to": 1}'), "internal", "flag"),
-            (stream(web, path, frame(END, b"{}")), "internal", "flag"),
-            (stream(web, path, frame(1, b"{}")), "internal", "no connect-content-encoding"),
-            (stream(web, path, frame(0, b"{}")[:-1]), "internal", "inside a message"),
+            (stream(web, path, prefixed(b"{}", END)), "internal", "flag"),
+            (stream(web, path, prefixed(b"{}", 1)), "internal", "no connect-content-encoding"),
+            (stream(web, path, prefixed(b"{}")[:-1]), "internal", "inside a message"),
             (stream(web, path, b"\0\xff\xff\xff\xff"), "resource_exhausted", "limit"),
             (stream(web, path, {}, connect_content_encoding="br"), "unimplemented", "gzip")]:
         assert not replies and end["error"]["code"] == code and words in end["error"]["message"]
@@ -155,7 +156,7 @@ def test_a_reader_that_leaves_stops_the_stream(web):
         return int(call(web, "/test.Calls/stopped").json["result"])
 
     before, runs = stopped(), call(web, "/test.Calls/runs").json
-    _, hang_up = web.start("/test.Calls/wait", frame(0, b'{"milliseconds":600000}'),
+    _, hang_up = web.start("/test.Calls/wait", prefixed(b'{"milliseconds":600000}'),
                            content_type=STREAM)
     wait_until(lambda: call(web, "/test.Calls/runs").json != runs)
     hang_up()

@@ -6,8 +6,7 @@ import random
 import re
 import urllib.parse
 
-from web_client import frame, frames
-from wire import Wire
+from wire import Wire, frames, prefixed
 
 BINARY, TEXT = "application/grpc-web+json", "application/grpc-web-text+json"
 
@@ -27,7 +26,7 @@ def read(response, content_type=BINARY):
 
 
 def message(**arguments):
-    return frame(0, json.dumps(arguments).encode())
+    return prefixed(json.dumps(arguments).encode())
 
 
 def test_the_status_and_the_trailers_end_the_body(web):
@@ -75,7 +74,7 @@ def test_a_refusal_names_its_cause(web):
             (path, message(), {"grpc_timeout": "soon"}, 13, "grpc-timeout"),
             (path, message(), {"origin": "http://other.test"}, 7, "--allow-origin"),
             (path, message(), {"x_long": "x" * 20_000}, 8, "--max-header-bytes"),
-            (path, frame(0x80, b""), {}, 13, "flag"),
+            (path, prefixed(b"", 0x80), {}, 13, "flag"),
             (path, message(), {"content_type": TEXT}, 13, "not base64"),
             (path, b"AAAAA", {"content_type": TEXT}, 13, "not base64")]:
         headers = {"content_type": BINARY, **headers}

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 from grpc.health.v1 import health_pb2, health_pb2_grpc
 from pipe_client import by_name
-from raw_http2 import DATA, END_STREAM, RawConnection, framed
+from raw_http2 import DATA, END_STREAM, RawConnection
 from reflected import Stub, connect, fails
 from server_process import SANITIZED, settled, wait_until
+from wire import prefixed
 
 
 def test_absent_values_take_their_defaults_and_sent_zeros_stay(server):
@@ -109,7 +110,7 @@ def test_a_hundred_callers_leave_in_mid_call(server, key):
     for count in range(1, 101):
         method, fields = methods[count % 2]
         with RawConnection(server.address) as raw:
-            request = framed(method.encode(key=key, **fields))
+            request = prefixed(method.encode(key=key, **fields))
             raw.send(DATA, END_STREAM, raw.open(method.path), request)
             server.wait_for(f"{key} started", count)
     server.wait_until_idle()
@@ -143,7 +144,7 @@ def test_a_result_that_points_into_its_object_is_never_torn(server):
 
 
 def test_5000_connections_leave_no_descriptor_or_memory_behind(server):
-    request = framed(server.calls.add.encode(a=1, b=2))
+    request = prefixed(server.calls.add.encode(a=1, b=2))
 
     def cycle(count):
         for _ in range(count):

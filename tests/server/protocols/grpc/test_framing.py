@@ -8,8 +8,9 @@ import struct
 import zlib
 
 import pytest
-from raw_http2 import DATA, END_STREAM, RST_STREAM, RawConnection, dial, framed
+from raw_http2 import DATA, END_STREAM, RST_STREAM, RawConnection
 from server_process import PATIENCE, SANITIZED, wait_until
+from wire import connect, prefixed
 
 OK, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, UNIMPLEMENTED, INTERNAL = 0, 4, 8, 12, 13
 GZIP = {"grpc-encoding": "gzip", "grpc-accept-encoding": "gzip"}
@@ -30,12 +31,13 @@ def reply_of(method, response):
 
 
 def call(raw, method, headers=None, **fields):
-    return reply_of(method, raw.call(method.path, framed(method.encode(**fields)), headers=headers))
+    request = prefixed(method.encode(**fields))
+    return reply_of(method, raw.call(method.path, request, headers=headers))
 
 
 def test_a_message_may_break_at_any_byte(server, raw):
     add = server.calls.add
-    body = framed(add.encode(a=40, b=2))
+    body = prefixed(add.encode(a=40, b=2))
     for cut in range(len(body) + 1):
         assert reply_of(add, raw.call(add.path, body[:cut], body[cut:])).result == 42
     assert reply_of(add, raw.call(add.path, *(bytes([byte]) for byte in body))).result == 42
@@ -43,7 +45,7 @@ def test_a_message_may_break_at_any_byte(server, raw):
 
 def test_a_stream_gives_the_same_items_however_it_is_cut(server, raw):
     twice, dice = server.streams.twice, random.Random(1)
-    body = b"".join(framed(twice.encode(result=n)) for n in range(200))
+    body = b"".join(prefixed(twice.encode(result=n)) for n in range(200))
     for _ in range(10):
         cuts = [0, *sorted(dice.sample(range(len(body)), 30)), len(body)]
         response = raw.call(twice.path, *(body[a:b] for a, b in zip(cuts, cuts[1:])))
@@ -55,19 +57,19 @@ def test_a_stream_gives_the_same_items_however_it_is_cut(server, raw):
 def test_a_unary_call_needs_exactly_one_message(server, raw, key, count):
     if server.hosted and count > 1:
         pytest.skip("as its neighbours on grpc++ do, a host reads only the first")
-    message = framed(server.busy.set.encode(key=key))
+    message = prefixed(server.busy.set.encode(key=key))
     assert raw.call("/t.Busy/set", *[message] * count).code == UNIMPLEMENTED
     assert server.count(key) == 0
 
 
 def test_a_request_that_ends_inside_a_message_never_runs(server, raw, key):
-    message = framed(server.busy.set.encode(key=key))
+    message = prefixed(server.busy.set.encode(key=key))
     assert raw.call("/t.Busy/set", message[:-1]).code != OK
     assert server.count(key) == 0
 
 
 def test_a_failure_before_any_message_has_no_body(raw):
-    response = raw.call("/no.Such/method", framed(b""))
+    response = raw.call("/no.Such/method", prefixed(b""))
     assert (response.code, response.body) == (UNIMPLEMENTED, b"")
     assert response.headers[":status"] == "200"
     assert response.headers["content-type"] == "application/grpc"
@@ -75,13 +77,13 @@ def test_a_failure_before_any_message_has_no_body(raw):
 
 def test_the_status_text_is_percent_encoded(server, raw):
     request = server.calls.refuse.encode(code=10, text="50% of\r\nx-evil: é".encode())
-    response = raw.call("/t.Calls/refuse", framed(request))
+    response = raw.call("/t.Calls/refuse", prefixed(request))
     assert response.trailers["grpc-message"] == "50%25 of%0D%0Ax-evil: %C3%A9"
 
 
 @pytest.mark.parametrize("text", ["/wA=", "/wA"])
 def test_binary_metadata_is_base64_with_or_without_padding(raw, text):
-    response = raw.call("/t.Calls/look", framed(b""), headers={"x-data-bin": text})
+    response = raw.call("/t.Calls/look", prefixed(b""), headers={"x-data-bin": text})
     for block in response.headers, response.trailers:
         assert base64.b64decode(block["x-data-bin"] + "==") == b"\xff\0"
 
@@ -92,7 +94,7 @@ def test_binary_metadata_is_base64_with_or_without_padding(raw, text):
 def test_a_timeout_has_six_units(server, raw, text, seconds):
     def in_time():
         """On a busy machine the shortest may pass."""
-        response = raw.call(look.path, framed(look.encode()), headers={"grpc-timeout": text})
+        response = raw.call(look.path, prefixed(look.encode()), headers={"grpc-timeout": text})
         return response.code == OK and [reply_of(look, response)]
 
     look = server.calls.look
@@ -112,7 +114,7 @@ def test_the_server_itself_ends_a_call_at_its_deadline(server, raw, key):
         assert response.code == DEADLINE_EXCEEDED
         return server.count(f"{key} started")
 
-    request = framed(server.marks.block.encode(key=key))
+    request = prefixed(server.marks.block.encode(key=key))
     server.wait_for(f"{key} stopped", wait_until(times_started))
 
 
@@ -128,7 +130,7 @@ def test_the_limit_holds_again_to_the_byte_after_inflating(server, raw, name, co
     length, longest = server.values.length, (4 << 20) - 7
 
     def send(size):
-        request = framed(compress(length.encode(text="x" * size)), compressed=True)
+        request = prefixed(compress(length.encode(text="x" * size)), True)
         return raw.call(length.path, request, headers={"grpc-encoding": name})
 
     assert reply_of(length, send(longest)).result == longest
@@ -142,7 +144,7 @@ def test_inflating_stops_at_the_limit(start):
     squeezed = gzip.compress(bytes(60 << 20))
     with RawConnection(server.address) as raw:
         before = server.memory("VmHWM")
-        pieces = framed(squeezed, compressed=True)
+        pieces = prefixed(squeezed, True)
         response = raw.call("/t.Calls/echo", *(
             pieces[at:at + 16_000] for at in range(0, len(pieces), 16_000)), headers=GZIP)
     assert len(squeezed) < 64 << 10 and response.code == RESOURCE_EXHAUSTED
@@ -152,7 +154,7 @@ def test_inflating_stops_at_the_limit(start):
 @pytest.mark.parametrize("name, compress", [("gzip", gzip.compress), ("deflate", zlib.compress)])
 def test_a_compressed_request_is_read(server, raw, name, compress):
     echo, text = server.calls.echo, "abc" * 5000
-    request = framed(compress(echo.encode(text=text)), compressed=True)
+    request = prefixed(compress(echo.encode(text=text)), True)
     response = raw.call(echo.path, request, headers={**GZIP, "grpc-encoding": name})
     assert reply_of(echo, response).result == text
 
@@ -162,7 +164,7 @@ def test_a_compressed_request_is_read(server, raw, name, compress):
 def test_a_reply_is_compressed_if_the_method_asks_and_the_caller_accepts(
         server, raw, asked, accepted):
     zeros = server.calls.zeros
-    response = raw.call(zeros.path, framed(zeros.encode(size=5000, compress=asked)),
+    response = raw.call(zeros.path, prefixed(zeros.encode(size=5000, compress=asked)),
                         headers={"grpc-accept-encoding": accepted})
     assert reply_of(zeros, response).result == "0" * 5000
     assert response.messages[0][0] == (asked and "gzip" in accepted)
@@ -174,18 +176,18 @@ def test_each_item_of_a_stream_chooses_its_own_compression(server, raw):
     flags = [False, True, False, True, False]
     request = method.encode(response_parameters=[
         {"size": 1000, "compressed": {"value": flag}} for flag in flags])
-    response = raw.call(method.path, framed(request), headers={"grpc-accept-encoding": "gzip"})
+    response = raw.call(method.path, prefixed(request), headers={"grpc-accept-encoding": "gzip"})
     assert [flag for flag, _ in response.messages] == flags
     assert len({gzip.decompress(data) if flag else data for flag, data in response.messages}) == 1
 
 
 @pytest.mark.parametrize("headers, body, code", [
-    ({"grpc-encoding": "snappy"}, framed(b"x", True), UNIMPLEMENTED),
-    (GZIP, framed(b"not gzip", True), INTERNAL),
-    (GZIP, framed(gzip.compress(b"", mtime=0)[:-3], True), INTERNAL),
-    ({}, framed(gzip.compress(b"", mtime=0), True), INTERNAL),
+    ({"grpc-encoding": "snappy"}, prefixed(b"x", True), UNIMPLEMENTED),
+    (GZIP, prefixed(b"not gzip", True), INTERNAL),
+    (GZIP, prefixed(gzip.compress(b"", mtime=0)[:-3], True), INTERNAL),
+    ({}, prefixed(gzip.compress(b"", mtime=0), True), INTERNAL),
     ({}, b"\x02\0\0\0\0", INTERNAL),
-    ({"grpc-timeout": "soon"}, framed(b""), INTERNAL),
+    ({"grpc-timeout": "soon"}, prefixed(b""), INTERNAL),
 ], ids=["unknown encoding", "corrupt", "cut short", "unannounced", "bad flag", "bad timeout"])
 def test_a_broken_envelope_fails_only_its_call(server, raw, headers, body, code):
     response = raw.call("/t.Calls/look", body, headers=headers)
@@ -195,7 +197,7 @@ def test_a_broken_envelope_fails_only_its_call(server, raw, headers, body, code)
 
 def test_a_reset_stream_stops_its_method(server, raw, key):
     stream = raw.open("/t.Marks/block")
-    raw.send(DATA, END_STREAM, stream, framed(server.marks.block.encode(key=key)))
+    raw.send(DATA, END_STREAM, stream, prefixed(server.marks.block.encode(key=key)))
     server.wait_for(f"{key} started")
     raw.send(RST_STREAM, 0, stream, struct.pack(">I", 8))
     server.wait_for(f"{key} stopped")
@@ -205,7 +207,7 @@ def test_a_reset_stream_stops_its_method(server, raw, key):
     b"\x16\x03\x01\x02\x00\x01" + bytes(512), b"SSH-2.0-OpenSSH_9.2 Debian-2\r\n",
     b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + b"\xff" * 64], ids=["tls", "ssh", "bad frame"])
 def test_another_protocol_loses_only_its_own_connection(server, raw, opening):
-    with dial(server.address) as stranger, contextlib.suppress(ConnectionResetError):
+    with connect(server.address) as stranger, contextlib.suppress(ConnectionResetError):
         stranger.sendall(opening)
         while stranger.recv(4096):
             pass
@@ -220,7 +222,7 @@ def test_metadata_is_trimmed(server):
 
 def test_a_reply_to_a_compressed_request_says_what_the_server_accepts(server, raw):
     add = server.calls.add
-    response = raw.call(add.path, framed(gzip.compress(add.encode(a=2, b=3)), True), headers=GZIP)
+    response = raw.call(add.path, prefixed(gzip.compress(add.encode(a=2, b=3)), True), headers=GZIP)
     assert "gzip" in response.headers["grpc-accept-encoding"] and response.code == 0
 
 
@@ -230,5 +232,5 @@ def test_the_json_content_type_means_protobufs_own_json(server, raw):
     as_json = {"content-type": "application/grpc+json"}
     for headers, reply in [(as_json, b'{"result":"5"}'),
                            ({**as_json, "byname-format": "json"}, b"5")]:
-        response = raw.call("/t.Calls/add", framed(b'{"a":"2","b":3}'), headers=headers)
+        response = raw.call("/t.Calls/add", prefixed(b'{"a":"2","b":3}'), headers=headers)
         assert response.messages == [(0, reply)]

@@ -9,9 +9,10 @@ import pytest
 from grpc.health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc.health.v1.health_pb2_grpc import HealthStub
 from pipe_client import Pipe, by_name
-from raw_http2 import DATA, END_STREAM, GOAWAY, PING, RawConnection, dial, framed
+from raw_http2 import DATA, END_STREAM, GOAWAY, PING, RawConnection
 from reflected import Outbox
 from server_process import PATIENCE
+from wire import connect, prefixed
 
 
 def test_short_calls_finish_and_the_rest_end_with_the_grace_period(start, key):
@@ -22,7 +23,7 @@ def test_short_calls_finish_and_the_rest_end_with_the_grace_period(start, key):
     never = server.busy.block_deaf.start(key=key)
     short = server.streams.nap.start(key=key, millis=300)
     server.wait_for(f"{key} started", 2)
-    with dial(server.address):
+    with connect(server.address):
         began = time.monotonic()
         assert server.stop() == 0
     assert time.monotonic() - began >= 2
@@ -39,7 +40,7 @@ def own_http2(transport):
 
 def test_shutdown_is_two_goaways_with_a_round_trip_between(own_http2, start):
     server = start("--grace", "60s")
-    request = framed(server.calls.add.encode(a=1, b=2))
+    request = prefixed(server.calls.add.encode(a=1, b=2))
     server.channel.close()
     with RawConnection(server.address) as raw:
         assert raw.call("/t.Calls/add", request).code == 0
@@ -58,7 +59,7 @@ def test_shutdown_is_two_goaways_with_a_round_trip_between(own_http2, start):
 def test_a_client_that_answers_no_ping_does_not_hold_the_server_for_its_grace(own_http2, start):
     server = start("--grace", "60s")
     with RawConnection(server.address) as raw:
-        assert raw.call("/t.Calls/look", framed(b"")).code == 0
+        assert raw.call("/t.Calls/look", prefixed(b"")).code == 0
         assert server.stop() == 0
 
 

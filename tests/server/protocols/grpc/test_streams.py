@@ -1,9 +1,10 @@
 """The three streaming shapes, and how each side holds the other back."""
 
 import pytest
-from raw_http2 import DATA, END_STREAM, RawConnection, framed
+from raw_http2 import DATA, END_STREAM, RawConnection
 from reflected import Outbox, fails
 from server_process import settled, wait_until
+from wire import prefixed
 
 
 @pytest.mark.parametrize("n", [0, 1, 3000])
@@ -49,7 +50,7 @@ def test_an_item_over_the_limit_fails_a_client_stream(start, key):
     server = start("--max-message-bytes", 1000)
     gather = server.streams.gather
     server.release(key)
-    body = b"".join(framed(gather.encode(result=text)) for text in (key, "x" * 998))
+    body = b"".join(prefixed(gather.encode(result=text)) for text in (key, "x" * 998))
     assert len(gather.encode(result="x" * 998)) == 1001
     server.release("within")
     within = (gather.Request(result=text) for text in ("within", "x" * 997, "x" * 997))
@@ -97,7 +98,7 @@ def test_a_blocking_writer_gives_its_turn_up_when_the_reader_stalls(start, key):
     server = start("--stall-timeout", "500ms")
     pour = server.streams.pour
     with RawConnection(server.address) as raw:
-        request = framed(pour.encode(key=key, n=10 ** 6, size=1000))
+        request = prefixed(pour.encode(key=key, n=10 ** 6, size=1000))
         raw.send(DATA, END_STREAM, raw.open(pour.path), request)
         server.wait_for(key)
         assert len(list(server.streams.count_to(n=2))) == 2
