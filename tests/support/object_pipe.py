@@ -10,8 +10,7 @@ import uuid
 import grpc
 from byname.v1.dispatcher_pb2 import CallbackReply, CallRequest, PipeRequest
 from reflected import TIMEOUT, Outbox
-
-CODES = {code.value[0]: code.name for code in grpc.StatusCode}
+from wire import CODES
 
 
 def new_reference():

@@ -2,14 +2,13 @@
 
 import json
 import re
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from byname.v1.dispatcher_pb2 import ListRequest
 from operated import ALICE, BOB
 from reflected import fails
-from server_process import ServerProcess
+from server_process import ServerProcess, fetch
 
 
 def test_stubs_from_reflection_pass_self(server):
@@ -29,9 +28,7 @@ def test_stubs_from_reflection_pass_self(server):
 def test_plain_http_and_json_rpc_pass_self():
     with ServerProcess("objects_server") as server:
         def post(path, body):
-            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            url = f"http://{server.address}{path}"
-            return json.load(opener.open(url, json.dumps(body).encode()))
+            return json.loads(fetch(f"http://{server.address}{path}", body))
 
         def rpc(method, params=()):
             return post("/rpc", {"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
