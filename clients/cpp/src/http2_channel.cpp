@@ -72,9 +72,9 @@ class BoardStream : public ClientStream {
     }
   }
 
-  static detail::Metadata head_for(const ConnectionSettings& settings, const GrpcRoute& route,
-                                   const EncodedRequest& request) {
-    detail::Metadata head;
+  static HeaderBlock head_for(const ConnectionSettings& settings, const GrpcRoute& route,
+                              const EncodedRequest& request) {
+    HeaderBlock head;
     head.add(":method", "POST");
     head.add(":scheme", settings.tls ? "https" : "http");
     head.add(":path", route.path);

@@ -44,6 +44,6 @@ std::string as_url_host(const std::string& host);
 std::chrono::nanoseconds keepalive_of(const ClientOptions& options);
 
 /// Checks the entries, and puts their keys in lower case.
-void normalize_metadata(byname::Metadata& metadata);
+void normalize_metadata(Metadata& metadata);
 
 }  // namespace byname::detail::remote

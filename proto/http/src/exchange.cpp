@@ -6,7 +6,7 @@
 
 namespace byname::detail {
 
-void add_request_header(Metadata& metadata, std::string_view key, std::string_view value) {
+void add_request_header(HeaderBlock& metadata, std::string_view key, std::string_view value) {
   value = without_blanks(value);
   if (!is_binary_key(key)) [[likely]] {
     return metadata.add(key, value);

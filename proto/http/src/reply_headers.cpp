@@ -37,7 +37,7 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-void ReplyHeaders::add(const Metadata& metadata) {
+void ReplyHeaders::add(const HeaderBlock& metadata) {
   for (const auto [key, value] : metadata) {
     is_binary_key(key) ? add_encoded(key, value) : add(key, value);
   }

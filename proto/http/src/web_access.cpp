@@ -32,7 +32,7 @@ Status WebAccess::check_host(std::string_view host) const {
 }
 
 Status WebAccess::check_origin(std::string_view origin, std::string_view host,
-                               Metadata& reply_headers) const {
+                               HeaderBlock& reply_headers) const {
   const auto matches = [origin](std::string_view entry) {
     if (entry.ends_with('/')) entry.remove_suffix(1);
     return entry == "*" || same_ignoring_case(entry, origin);
@@ -52,7 +52,7 @@ Status WebAccess::check_origin(std::string_view origin, std::string_view host,
           "pages from " + quoted(origin) + " may not call this server; see --allow-origin"};
 }
 
-void add_preflight_headers(const Metadata& request_headers, Metadata& reply_headers) {
+void add_preflight_headers(const HeaderBlock& request_headers, HeaderBlock& reply_headers) {
   reply_headers.add("access-control-allow-methods", "POST");
   reply_headers.add("access-control-max-age", "600");
   // Any header may be a call's metadata.

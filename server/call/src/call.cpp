@@ -12,7 +12,7 @@
 namespace byname::detail {
 namespace {
 
-const Metadata no_metadata;
+const HeaderBlock no_metadata;
 
 bool needs_objects(const Route& route, const PipeTerms* pipe) {
   return route.involves_objects ||

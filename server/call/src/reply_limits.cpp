@@ -20,7 +20,7 @@ std::size_t counted_size(Header header) {
   return overhead + header.key.size() + (is_binary_key(header.key) ? (size + 2) / 3 * 4 : size);
 }
 
-std::size_t counted_size(const Metadata& metadata) {
+std::size_t counted_size(const HeaderBlock& metadata) {
   std::size_t size = 0;
   for (const Header header : metadata) size += counted_size(header);
   return size;
@@ -40,7 +40,7 @@ std::string presentable_text(std::string_view text) {
 
 }  // namespace
 
-void add_reply_metadata(Metadata& metadata, std::string_view key, std::string_view value) {
+void add_reply_metadata(HeaderBlock& metadata, std::string_view key, std::string_view value) {
   check_reply_metadata(key, value).check();
   if (counted_size(metadata) + counted_size(Header{key, value}) > max_reply_metadata_bytes) {
     throw Error(Code::internal, "a reply's headers, or its trailers, are over 4 KiB");
@@ -48,7 +48,7 @@ void add_reply_metadata(Metadata& metadata, std::string_view key, std::string_vi
   metadata.add(key, value);
 }
 
-Status presentable(const Status& status, const Metadata& trailers) {
+Status presentable(const Status& status, const HeaderBlock& trailers) {
   if (status.details().empty()) return {status.code(), presentable_text(status.message())};
   const Status encoded = with_encoded_details(status);
   std::string text = presentable_text(encoded.message());

@@ -8,9 +8,9 @@
 namespace byname::detail {
 
 /// Throws `Error` if gRPC could not carry it, or if it would leave no room for a status.
-void add_reply_metadata(Metadata& metadata, std::string_view key, std::string_view value);
+void add_reply_metadata(HeaderBlock& metadata, std::string_view key, std::string_view value);
 
 /// With text in UTF-8 and encoded details, cut so that they fit beside the trailers.
-Status presentable(const Status& status, const Metadata& trailers = {});
+Status presentable(const Status& status, const HeaderBlock& trailers = {});
 
 }  // namespace byname::detail

@@ -176,7 +176,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     if (call_ != nullptr) call_->drain();
   }
 
-  void on_messages(const Metadata& headers, Buffer messages) override {
+  void on_messages(const HeaderBlock& headers, Buffer messages) override {
     queue(headers, std::move(messages));
     write_on();
   }
@@ -190,7 +190,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     end_with(outcome.status, outcome.started);
   }
 
-  void queue(const Metadata& headers, Buffer messages) {
+  void queue(const HeaderBlock& headers, Buffer messages) {
     if (!std::exchange(has_headers_, true)) {
       for (const auto [key, value] : headers) {
         context_.AddInitialMetadata(std::string(key), std::string(value));

@@ -94,10 +94,8 @@ void CarriedCall::on_finish(Outcome& outcome) {
   started_ = outcome.started;
   status_ = std::move(outcome.status);
   reply_ = std::move(outcome.reply);
-  for (const Metadata* added : {&outcome.headers, &outcome.trailers}) {
-    if (added == &outcome.headers && has_sent_headers_) continue;
-    for (const auto [key, value] : *added) metadata_.add(key, value);
-  }
+  if (!has_sent_headers_) metadata_.add(outcome.headers);
+  metadata_.add(outcome.trailers);
   if (Status s = check_reply_size(reply_bytes()); !s.ok()) {
     refuse_reply(std::move(s));
     outcome.undelivered = true;

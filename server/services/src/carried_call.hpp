@@ -55,7 +55,7 @@ class CarriedCall : private CallObserver {
   bool started_ = false;
   Status status_;
   Buffer reply_;
-  Metadata metadata_;
+  HeaderBlock metadata_;
 };
 
 }  // namespace byname::detail

@@ -11,7 +11,7 @@ struct ParsedHead {
   std::string path;
   std::string host;
   /// Every other header.
-  Metadata headers;
+  HeaderBlock headers;
   /// Nothing for a chunked body.
   std::optional<std::uint64_t> body_size;
   bool is_http11 = true;

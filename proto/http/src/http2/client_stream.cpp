@@ -52,8 +52,8 @@ Status reply_too_large(std::size_t limit) {
 
 }  // namespace
 
-ClientStream::ClientStream(Metadata head, Clock::time_point deadline, std::size_t max_message_bytes,
-                           Observer& observer)
+ClientStream::ClientStream(HeaderBlock head, Clock::time_point deadline,
+                           std::size_t max_message_bytes, Observer& observer)
     : head_(std::move(head)),
       deadline_(deadline),
       max_message_bytes_(max_message_bytes),

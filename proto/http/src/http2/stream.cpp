@@ -15,7 +15,7 @@ constexpr std::size_t largest_uninterrupted = std::size_t{64} << 10U;
 /// malformed. Also, curl 7.88 drops one that comes while it is still sending.
 constexpr std::chrono::seconds request_end_wait(1);
 
-void submit_trailers(nghttp2_session* session, std::int32_t id, const Metadata& trailers) {
+void submit_trailers(nghttp2_session* session, std::int32_t id, const HeaderBlock& trailers) {
   HeaderList list;
   for (const Header trailer : trailers) add_header(list, trailer);
   nghttp2_submit_trailer(session, id, list.data(), list.size());
@@ -51,7 +51,7 @@ bool Http2Stream::on_header(std::string_view key, std::string_view value) {
 
 void Http2Stream::on_head_complete() {
   has_head_ = true;
-  const Metadata pseudo_headers = std::move(pseudo_headers_);
+  const HeaderBlock pseudo_headers = std::move(pseudo_headers_);
   RequestHead head{true, {}, {}, {}, std::move(headers_)};
   for (const auto [key, value] : pseudo_headers) {
     if (key == ":method") head.method = value;
@@ -145,7 +145,7 @@ void Http2Stream::reset_for_stalling() {
 void Http2Stream::cut_if_unread(const Status& reason) {
   if (unsent() == 0 || held_status_ != 0) return;
   handler_.note(HttpHandler::Event::peer_stalled);
-  const Metadata trailers = exchange_ ? exchange_->trailers_for(reason) : Metadata();
+  const HeaderBlock trailers = exchange_ ? exchange_->trailers_for(reason) : HeaderBlock();
   if (trailers.empty()) return reset_for_stalling();
   // Flow control holds back only the body, so they overtake it.
   submit_trailers(session_, id_, trailers);

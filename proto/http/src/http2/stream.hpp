@@ -68,8 +68,8 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   std::size_t moved_ = 0;
 
   /// These two until the head is complete.
-  Metadata pseudo_headers_;
-  Metadata headers_;
+  HeaderBlock pseudo_headers_;
+  HeaderBlock headers_;
   bool has_head_ = false;
   std::size_t head_bytes_ = 0;
   /// The peer may send this much more than the connection's setting for every stream.
@@ -82,12 +82,12 @@ class Http2Stream final : public boost::intrusive::list_base_hook<>,
   bool discards_request_ = false;
 
   int held_status_ = 0;
-  Metadata held_headers_;
+  HeaderBlock held_headers_;
   bool finished_ = false;
   bool body_deferred_ = false;
   bool takes_turns_ = false;
   OutgoingBody body_;
-  Metadata trailers_;
+  HeaderBlock trailers_;
   /// What the handler has been told.
   std::int64_t counted_head_ = 0;
   std::int64_t counted_unsent_ = 0;

@@ -35,7 +35,7 @@ void write_connect_detail(const ErrorDetail& detail, Output& output) {
   output.push_back('}');
 }
 
-void write_connect_metadata(const Metadata& metadata, Output& output) {
+void write_connect_metadata(const HeaderBlock& metadata, Output& output) {
   ReplyHeaders as_text;
   as_text.add(metadata);
   std::map<std::string_view, std::vector<std::string_view>> values;
@@ -75,14 +75,14 @@ void write_connect_error(const Status& failure, Output& output) {
   output.push_back('}');
 }
 
-Metadata connect_trailers(const Outcome& outcome) {
-  Metadata trailers;
+HeaderBlock connect_trailers(const Outcome& outcome) {
+  HeaderBlock trailers;
   add_byname_trailers(outcome.status, outcome.started,
                       [&trailers](std::string_view key, std::string_view value) {
                         // Connect's error holds them itself.
                         if (key != status_details_key) trailers.add(key, value);
                       });
-  for (const auto [key, value] : outcome.trailers) trailers.add(key, value);
+  trailers.add(outcome.trailers);
   return trailers;
 }
 
@@ -93,7 +93,7 @@ void write_connect_ending(const Outcome& outcome, Buffer& frames) {
       frames.append(R"("error":)");
       write_connect_error(outcome.status, frames);
     }
-    if (const Metadata trailers = connect_trailers(outcome); !trailers.empty()) {
+    if (const HeaderBlock trailers = connect_trailers(outcome); !trailers.empty()) {
       frames.append(outcome.status.ok() ? R"("metadata":)" : R"(,"metadata":)");
       write_connect_metadata(trailers, frames);
     }

@@ -9,7 +9,7 @@ namespace byname::detail {
 /// Connect's `Error`, in JSON.
 void write_connect_error(const Status& failure, Output& output);
 /// The method's trailers and byname's own.
-Metadata connect_trailers(const Outcome& outcome);
+HeaderBlock connect_trailers(const Outcome& outcome);
 
 /// Each appends the last frame of a response.
 void write_connect_ending(const Outcome& outcome, Buffer& frames);

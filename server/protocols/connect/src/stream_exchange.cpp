@@ -18,7 +18,7 @@ class StreamExchange final : public FramedExchange {
         cors_headers_(std::move(request.cors_headers)) {}
 
   void refuse(Status reason) {
-    const Metadata none;
+    const HeaderBlock none;
     Outcome outcome{std::move(reason), false, {}, none, none};
     finish(outcome);
   }
@@ -72,7 +72,7 @@ class StreamExchange final : public FramedExchange {
 
   const bool reads_text_;
   const WebFormat& out_;
-  const Metadata cors_headers_;
+  const HeaderBlock cors_headers_;
   Base64Reader base64_;
 };
 

@@ -41,7 +41,7 @@ class UnaryExchange final : public BodyExchange, private CallObserver {
   void refuse_body(int http_status, Status reason) override {
     http_status_ = http_status;
     if (call_ != nullptr) return call_->fail(std::move(reason));
-    const Metadata none;
+    const HeaderBlock none;
     Outcome outcome{std::move(reason), false, {}, none, none};
     on_finish(outcome);
   }
@@ -80,7 +80,7 @@ class UnaryExchange final : public BodyExchange, private CallObserver {
     if (came_compressed_) head.add("accept-encoding", CallTerms::known_encodings);
     head.add(cors_headers_);
     head.add(outcome.headers);
-    Metadata trailers;
+    HeaderBlock trailers;
     if (!outcome.status.ok() || !outcome.trailers.empty()) {
       for (const auto [key, value] : connect_trailers(outcome)) {
         trailers.add("trailer-" + std::string(key), value);
@@ -104,7 +104,7 @@ class UnaryExchange final : public BodyExchange, private CallObserver {
   }
 
   const WebFormat& format_;
-  const Metadata cors_headers_;
+  const HeaderBlock cors_headers_;
   const bool came_compressed_;
   const bool accepts_gzip_;
   /// Null once the response has ended.

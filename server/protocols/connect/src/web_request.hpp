@@ -22,7 +22,7 @@ struct WebRequest {
   const WebFormat& out;
   CallTerms terms;
   /// To go with the response, whatever it turns out to be.
-  Metadata cors_headers;
+  HeaderBlock cors_headers;
 };
 
 /// Each answers with `refusal`, unless that is a success. A stream's HTTP status is always 200.

@@ -25,7 +25,7 @@ Result<Clock::time_point> read_grpc_timeout(const Lane& lane, std::string_view t
 const CallTerms::Keys CallTerms::grpc_keys{"grpc-encoding", "grpc-accept-encoding", "grpc-timeout",
                                            &read_grpc_timeout};
 
-CallTerms::CallTerms(const Metadata& headers, const Keys& names) : keys(names) {
+CallTerms::CallTerms(const HeaderBlock& headers, const Keys& names) : keys(names) {
   for (const auto [key, value] : headers) {
     if (key == keys.timeout) timeout = value;
     if (key == keys.encoding) encoding = value;

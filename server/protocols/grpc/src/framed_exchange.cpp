@@ -62,7 +62,7 @@ void FramedExchange::steer_request() {
 
 // The response.
 
-void FramedExchange::on_messages(const Metadata& headers, Buffer messages) {
+void FramedExchange::on_messages(const HeaderBlock& headers, Buffer messages) {
   // A stream's later items may ask for compression.
   if (!started_) start(headers, call_ != nullptr || messages.data()[0] != 0);
   unsent_ += messages.size();
@@ -88,7 +88,7 @@ void FramedExchange::on_finish(Outcome& outcome) {
   finish(outcome);
 }
 
-void FramedExchange::add_head(ReplyHeaders& head, const Metadata& headers, bool compressing) {
+void FramedExchange::add_head(ReplyHeaders& head, const HeaderBlock& headers, bool compressing) {
   sends_gzip_ = compressing && accepts_gzip_;
   add_own_headers(head);
   if (came_compressed_) head.add(keys_.accepted_encodings, CallTerms::known_encodings);
@@ -96,7 +96,7 @@ void FramedExchange::add_head(ReplyHeaders& head, const Metadata& headers, bool 
   head.add(headers);
 }
 
-void FramedExchange::start(const Metadata& headers, bool compressing) {
+void FramedExchange::start(const HeaderBlock& headers, bool compressing) {
   started_ = true;
   ReplyHeaders head;
   add_head(head, headers, compressing);

@@ -13,10 +13,10 @@ class GrpcExchange final : public FramedExchange {
   GrpcExchange(Responder& responder, const CallTerms& terms, bool json)
       : FramedExchange(responder, terms), json_(json) {}
 
-  Metadata trailers_for(const Status& failure) const override {
+  HeaderBlock trailers_for(const Status& failure) const override {
     ReplyHeaders headers;
     headers.add_status(failure);
-    Metadata trailers;
+    HeaderBlock trailers;
     for (const auto& [key, value] : headers.list()) trailers.add(key, value);
     return trailers;
   }

@@ -54,7 +54,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
           id(request.id),
           is_valid(request.fault.empty()),
           discovers(request.method == discover_name) {}
-    void on_messages(const Metadata&, Buffer messages) override {
+    void on_messages(const HeaderBlock&, Buffer messages) override {
       exchange.gather_items(*this, messages.view());
     }
     void on_finish(Outcome& outcome) override { exchange.take_outcome(*this, outcome); }
@@ -154,8 +154,8 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     outcome.undelivered |= entry.id.empty() || !outcome.status.ok();
     if (entry.discovers) unwrap_text_reply(outcome);
     if (!envelope_.is_batch) {
-      response_.add_headers(outcome.headers);
-      response_.add_headers(outcome.trailers);
+      response_.headers().add(outcome.headers);
+      response_.headers().add(outcome.trailers);
     }
     if (outcome.status.ok() && !entry.streams && !entry.id.empty()) {
       entry.result = std::move(outcome.reply);

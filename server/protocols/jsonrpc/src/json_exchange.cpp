@@ -14,7 +14,7 @@ struct JsonHeaders {
   std::string_view int64 = "number";
   bool from_browser = false;
 
-  explicit JsonHeaders(const Metadata& metadata) {
+  explicit JsonHeaders(const HeaderBlock& metadata) {
     for (const auto [key, value] : metadata) {
       if (key == "content-type") type = value;
       if (key == "content-encoding") encoding = value;

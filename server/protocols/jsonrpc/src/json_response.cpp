@@ -4,10 +4,6 @@
 
 namespace byname::detail {
 
-void JsonResponse::add_headers(const Metadata& added) {
-  for (const auto [key, value] : added) headers_.add(key, value);
-}
-
 void JsonResponse::send(int http_status, Buffer json) {
   if (sent_) return;
   if (!json.empty()) json.push_back('\n');
@@ -53,7 +49,7 @@ void JsonResponse::send_lines(Buffer lines) {
   responder_.send(std::move(lines));
 }
 
-void JsonResponse::end_lines(const Failure& outcome, const Metadata& trailers) {
+void JsonResponse::end_lines(const Failure& outcome, const HeaderBlock& trailers) {
   Buffer last;
   if (!outcome.status.ok()) {
     write_plain_error(outcome, last);

@@ -42,8 +42,8 @@ class PlainExchange final : public JsonExchange, private CallObserver {
   Intake& intake() override { return call_->intake(); }
   void on_input_wanted() override { let_body_come(); }
 
-  void on_messages(const Metadata& headers, Buffer messages) override {
-    if (!response_.started()) response_.add_headers(headers);
+  void on_messages(const HeaderBlock& headers, Buffer messages) override {
+    if (!response_.started()) response_.headers().add(headers);
     Buffer lines;
     lines.reserve(messages.size());
     for (std::string_view rest = messages.view(); !rest.empty();) {
@@ -59,11 +59,11 @@ class PlainExchange final : public JsonExchange, private CallObserver {
     call_ = nullptr;
     if (discovers_) unwrap_text_reply(outcome);
     const Failure failure{std::move(outcome.status), outcome.started};
-    if (!response_.started()) response_.add_headers(outcome.headers);
+    if (!response_.started()) response_.headers().add(outcome.headers);
     if (response_.started() || (streams_ && failure.status.ok())) {
       return response_.end_lines(failure, outcome.trailers);
     }
-    response_.add_headers(outcome.trailers);
+    response_.headers().add(outcome.trailers);
     if (!failure.status.ok()) return fail(failure);
     drop_message_prefix(outcome.reply);
     response_.send(200, std::move(outcome.reply));

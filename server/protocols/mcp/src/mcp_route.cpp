@@ -36,7 +36,7 @@ class McpExchange final : public JsonExchange,
   void on_jam() override { response_.fail(429, {lane_.refuse_for_memory()}); }
 
   void on_reply(mcp::Reply& reply) override {
-    response_.add_headers(reply.headers);
+    response_.headers().add(reply.headers);
     if (reply.json.empty() && reply.http_status == 200) {
       // A cancelled request gets no response, and only a stream of events can hold none.
       response_.headers().add("content-type", "text/event-stream");

@@ -92,7 +92,7 @@ Fault ClientMessage::parse(std::string_view text, Scratch& scratch) {
   return bad_message(json_rpc::invalid_params, R"(params: a tool's "name" is missing)");
 }
 
-Fault ClientMessage::check_headers(const detail::Metadata& headers) {
+Fault ClientMessage::check_headers(const detail::HeaderBlock& headers) {
   const auto sent_revision = headers.find("mcp-protocol-version");
   if (revision && !id.empty() && sent_revision != revision) {
     return mismatch("MCP-Protocol-Version", *revision, sent_revision);

@@ -133,7 +133,7 @@ void Transaction::refuse(int http_status, int code, const detail::Failure& failu
 
 // While it runs.
 
-void Transaction::on_messages(const detail::Metadata& /*headers*/, Buffer messages) {
+void Transaction::on_messages(const detail::HeaderBlock& /*headers*/, Buffer messages) {
   call_->sent(messages.size());
   for (std::string_view rest = messages.view(); !rest.empty(); ++item_count_) {
     if (item_count_ == most_items) return stop_stream("a result holds no more items");
@@ -221,9 +221,8 @@ void Transaction::write_answer(Outcome& outcome, Reply& reply) const {
 }
 
 void Transaction::write_tool_outcome(const Outcome& outcome, Reply& reply) const {
-  for (const detail::Metadata* added : {&outcome.headers, &outcome.trailers}) {
-    for (const auto [key, value] : *added) reply.headers.add(key, value);
-  }
+  reply.headers.add(outcome.headers);
+  reply.headers.add(outcome.trailers);
   const bool streams = shape_ == ResultShape::items;
   std::string_view stopped_because = stopped_because_;
   if (streams && outcome.started && outcome.status.code() == Code::deadline_exceeded &&

@@ -78,7 +78,7 @@ void PipeOutlet::add_reply(PipeCall& call) {
   send_soon();
 }
 
-Status PipeOutlet::send_items(std::uint64_t tag, const Metadata& headers,
+Status PipeOutlet::send_items(std::uint64_t tag, const HeaderBlock& headers,
                               std::string_view messages) {
   send_callbacks();
   v1::PipeReply message;

@@ -31,7 +31,7 @@ class PipeOutlet {
   /// Takes the call over.
   void add_reply(PipeCall& call);
   /// Sends a stream's items now. It fails at the first that is too large.
-  Status send_items(std::uint64_t tag, const Metadata& headers, std::string_view messages);
+  Status send_items(std::uint64_t tag, const HeaderBlock& headers, std::string_view messages);
   void give_stream_credit(std::uint64_t tag, std::uint64_t bytes);
   void give_credit(std::size_t bytes);
   /// Sends a message at the end of the round, even an empty one.

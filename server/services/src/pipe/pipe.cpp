@@ -81,8 +81,8 @@ class Pipe : private Task, private Waiter, private Timer {
       return pipe.outlet_.check_size(bytes);
     }
     void on_answer() override { pipe.answer(*this); }
-    void on_messages(const Metadata& headers, Buffer messages) override {
-      const Metadata none;
+    void on_messages(const HeaderBlock& headers, Buffer messages) override {
+      const HeaderBlock none;
       pipe.send_items(tag(), std::exchange(has_sent_headers_, true) ? none : headers, messages);
     }
     void on_input_wanted() override { pipe.settle_stream(tag()); }
@@ -281,7 +281,7 @@ class Pipe : private Task, private Waiter, private Timer {
     settle_stream(part.tag);
   }
 
-  void send_items(std::uint64_t tag, const Metadata& headers, const Buffer& messages) {
+  void send_items(std::uint64_t tag, const HeaderBlock& headers, const Buffer& messages) {
     const auto stream = find_stream(tag);
     if (!stream) return;
     if (Status s = outlet_.send_items(tag, headers, messages.view()); !s.ok()) {

@@ -23,7 +23,7 @@ class ClientStream {
   };
 
   /// `head` is the request's headers, but for its timeout, with binary values not yet in base64.
-  ClientStream(Metadata head, Clock::time_point deadline, std::size_t max_message_bytes,
+  ClientStream(HeaderBlock head, Clock::time_point deadline, std::size_t max_message_bytes,
                Observer& observer);
   ClientStream(const ClientStream&) = delete;
   ClientStream& operator=(const ClientStream&) = delete;
@@ -58,7 +58,7 @@ class ClientStream {
   /// Whether it was never sent, or HTTP/2 says that the server never looked at it.
   bool unprocessed() const { return !started_ || (refused_ && !answered_); }
   /// The headers and trailers, without gRPC's own.
-  const Metadata& metadata() const { return metadata_; }
+  const HeaderBlock& metadata() const { return metadata_; }
 
  private:
   friend class ClientConnection;
@@ -73,7 +73,7 @@ class ClientStream {
   void open_window();
   void leave_connection();
 
-  const Metadata head_;
+  const HeaderBlock head_;
   const Clock::time_point deadline_;
   const std::size_t max_message_bytes_;
   Observer& observer_;
@@ -97,7 +97,7 @@ class ClientStream {
   int http_status_ = 0;
   std::optional<Code> code_;
   std::string text_;
-  Metadata metadata_;
+  HeaderBlock metadata_;
   std::size_t header_bytes_ = 0;
   std::optional<Status> status_;
 

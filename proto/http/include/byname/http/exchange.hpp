@@ -17,7 +17,7 @@ struct RequestHead {
   /// `:authority`, or the Host header.
   std::string_view host;
   /// Every other header.
-  Metadata headers;
+  HeaderBlock headers;
 };
 
 /// The HTTP version's side of an exchange. No function calls back into the exchange, and each
@@ -58,14 +58,14 @@ class Exchange : public Pooled {
   /// The connection is being retired.
   virtual void on_drain() {}
   /// What would tell the peer why a response that has begun is cut short; none if nothing can.
-  virtual Metadata trailers_for(const Status& /*failure*/) const { return {}; }
+  virtual HeaderBlock trailers_for(const Status& /*failure*/) const { return {}; }
   /// Whether the peer may take as long as it likes before it sends more.
   virtual bool reads_a_stream() const { return false; }
 };
 
 /// Adds a header, whose key is lower case, trimmed and with a "-bin" value decoded. One that is not
 /// base64 is left out, as gRPC's own servers do.
-void add_request_header(Metadata& metadata, std::string_view key, std::string_view value);
+void add_request_header(HeaderBlock& metadata, std::string_view key, std::string_view value);
 
 /// The Date header for a response with these headers. It is empty if they have one, or are gRPC's,
 /// whose callers would take it for metadata.

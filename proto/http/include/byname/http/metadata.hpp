@@ -11,8 +11,8 @@ struct Header {
   std::string_view value;
 };
 
-/// Keys and values, in order, packed into one buffer. Keys are lower case.
-class Metadata {
+/// HTTP headers or trailers, in order, packed into one buffer. Keys are lower case.
+class HeaderBlock {
  public:
   class Iterator {
    public:
@@ -45,6 +45,8 @@ class Metadata {
     entries_.append(key);
     entries_.append(value);
   }
+
+  void add(const HeaderBlock& more) { entries_.append(more.entries_.view()); }
 
   /// The first value of `key`.
   std::optional<std::string_view> find(std::string_view key) const {

@@ -11,7 +11,7 @@ class ReplyHeaders {
  public:
   void add(std::string_view key, std::string_view value) { list_.push_back({key, value}); }
   /// With binary values in base64.
-  void add(const Metadata& metadata);
+  void add(const HeaderBlock& metadata);
   void add_copy(std::string_view key, std::string_view value) { add(key, encoded_.keep(value)); }
   /// A copy of the value, in base64 if its key is binary.
   void add_encoded(std::string_view key, std::string_view value);

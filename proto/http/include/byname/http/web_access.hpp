@@ -16,7 +16,7 @@ struct WebAccess {
   Status check_host(std::string_view host) const;
   /// Allows the server's own origin, and the allowed ones, for which it adds CORS headers.
   Status check_origin(std::string_view origin, std::string_view host,
-                      Metadata& reply_headers) const;
+                      HeaderBlock& reply_headers) const;
 };
 
 /// Whether a browser sends this header with every POST, in a way that a page cannot stop.
@@ -25,6 +25,6 @@ inline bool shows_a_browser(std::string_view key) {
 }
 
 /// Adds what a preflight request from an allowed origin asks about.
-void add_preflight_headers(const Metadata& request_headers, Metadata& reply_headers);
+void add_preflight_headers(const HeaderBlock& request_headers, HeaderBlock& reply_headers);
 
 }  // namespace byname::detail

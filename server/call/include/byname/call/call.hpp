@@ -22,8 +22,8 @@ struct Outcome {
   bool started;
   /// One message with its prefix, if the call succeeded and does not stream its replies.
   Buffer reply;
-  const Metadata& headers;
-  const Metadata& trailers;
+  const HeaderBlock& headers;
+  const HeaderBlock& trailers;
   /// Set it if the reply will never reach the caller, so that the objects in it are released.
   bool undelivered = false;
   /// The same for gathered items: lower it if only the first so many will reach the caller.
@@ -35,7 +35,7 @@ struct Outcome {
 class CallObserver {
  public:
   /// Stream items; see messages.hpp. Give their size to `Call::sent` as they leave.
-  virtual void on_messages(const Metadata& /*headers*/, Buffer /*messages*/) {}
+  virtual void on_messages(const HeaderBlock& /*headers*/, Buffer /*messages*/) {}
   /// `wants_input` may be true again, or the call's intake has been given room.
   virtual void on_input_wanted() {}
   /// Exactly once, unless the transport abandons the call. The call may not be used after it. If it

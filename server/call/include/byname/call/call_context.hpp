@@ -34,8 +34,8 @@ class CallContext final : public Context {
   void request_stop(Workers& helpers);
 
   Call& call;
-  Metadata headers;
-  Metadata trailers;
+  HeaderBlock headers;
+  HeaderBlock trailers;
   /// Null unless an interceptor added one.
   std::shared_ptr<const ThreadScopes> thread_scopes;
 

@@ -33,7 +33,7 @@ struct Request {
   }
 
   /// Whether the page that sent it, if one did, may call. It adds the headers that tell it so.
-  Status check_origin(Metadata& reply_headers) const {
+  Status check_origin(HeaderBlock& reply_headers) const {
     const auto page = origin->metadata.find("origin");
     return page ? web.check_origin(*page, host, reply_headers) : Status();
   }

@@ -22,7 +22,7 @@ struct Peer {
 struct Origin {
   std::shared_ptr<const Peer> peer;
   /// Every header but HTTP/2's pseudo-headers, with "-bin" values decoded.
-  Metadata metadata;
+  HeaderBlock metadata;
   /// For a call that adds metadata of its own: the request that carried it.
   std::shared_ptr<Origin> parent;
 

@@ -17,9 +17,6 @@ class Future;
 
 namespace byname::detail::remote {
 
-// The transport has a class of the same name.
-using byname::Metadata;
-
 /// Borrows one of the caller's arguments for as long as it takes to encode it.
 class Argument {
  public:

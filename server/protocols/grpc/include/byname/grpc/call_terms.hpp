@@ -17,7 +17,7 @@ struct CallTerms {
   static const Keys grpc_keys;
   static constexpr std::string_view known_encodings = "identity,deflate,gzip";
 
-  CallTerms(const Metadata& headers, const Keys& names);
+  CallTerms(const HeaderBlock& headers, const Keys& names);
 
   /// Checks them, and opens the call that the request's path names.
   Result<Call*> open(const Request& request, Format format, CallObserver& observer) const;

@@ -42,12 +42,12 @@ class FramedExchange : public Exchange, private CallObserver {
   bool has_ended() const { return call_ == nullptr; }
 
   /// The response's head, with the method's headers. It settles whether messages are compressed.
-  void add_head(ReplyHeaders& head, const Metadata& headers, bool compressing);
-  void start(const Metadata& headers, bool compressing);
+  void add_head(ReplyHeaders& head, const HeaderBlock& headers, bool compressing);
+  void start(const HeaderBlock& headers, bool compressing);
   /// Compresses the messages that ask for it if gzip was announced, and unmarks them if not.
   void compress_marked(Buffer& messages) const;
   /// It starts the response if need be.
-  void on_messages(const Metadata& headers, Buffer messages) final;
+  void on_messages(const HeaderBlock& headers, Buffer messages) final;
 
   Responder& responder_;
 

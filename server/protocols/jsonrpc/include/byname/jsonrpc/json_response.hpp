@@ -19,8 +19,7 @@ class JsonResponse {
   Responder& responder() const { return responder_; }
 
   /// To go with the response, whatever it turns out to be.
-  Metadata& headers() { return headers_; }
-  void add_headers(const Metadata& added);
+  HeaderBlock& headers() { return headers_; }
 
   /// The beginning, or more, of a JSON text with the status 200.
   void send_part(Buffer json);
@@ -32,14 +31,14 @@ class JsonResponse {
   /// Whole lines of JSON. The first call begins the response.
   void send_lines(Buffer lines);
   /// The status is a trailer and, if it is a failure, also a last line.
-  void end_lines(const Failure& outcome, const Metadata& trailers);
+  void end_lines(const Failure& outcome, const HeaderBlock& trailers);
   bool started() const { return started_; }
 
  private:
   void start(std::string_view content_type);
 
   Responder& responder_;
-  Metadata headers_;
+  HeaderBlock headers_;
   Dialect dialect_;
   bool started_ = false;
   bool sent_ = false;

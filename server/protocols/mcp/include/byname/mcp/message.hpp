@@ -25,7 +25,7 @@ struct ClientMessage {
   /// After a fault, `id` is set if it could be read.
   Fault parse(std::string_view text, Scratch& scratch);
   /// HTTP's headers must say what the body does, since a proxy may have gone by them.
-  Fault check_headers(const detail::Metadata& headers);
+  Fault check_headers(const detail::HeaderBlock& headers);
   /// That the revision is known, and the request has what that demands.
   Fault check_revision() const;
 

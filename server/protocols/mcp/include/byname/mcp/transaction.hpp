@@ -13,7 +13,7 @@ struct Reply {
   /// Empty for a notification, and for a request that its client has cancelled.
   detail::Buffer json;
   /// What the method added, and a new session's id.
-  detail::Metadata headers;
+  detail::HeaderBlock headers;
 };
 
 /// One message from a client, until its reply, however it came. Only for the lane. Destroying it
@@ -56,7 +56,7 @@ class Transaction final : private detail::CallObserver,
   void write_tool_outcome(const detail::Outcome& outcome, Reply& reply) const;
   void leave_session();
 
-  void on_messages(const detail::Metadata& headers, detail::Buffer messages) override;
+  void on_messages(const detail::HeaderBlock& headers, detail::Buffer messages) override;
   void on_finish(detail::Outcome& outcome) override;
   void expire() override;
   void cancel() override;
