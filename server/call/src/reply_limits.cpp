@@ -33,9 +33,17 @@ std::size_t counted_size(const Status& status) {
          counted_size(Header{status_details_key, status_details_bytes(status)});
 }
 
-std::string presentable_text(std::string_view text) {
-  return boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest_message))) +
-         (text.size() > longest_message ? "..." : "");
+/// In UTF-8, with "..." after the first `longest` bytes if there are more.
+std::string shortened(std::string_view text, std::size_t longest) {
+  return boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, longest))) +
+         (text.size() > longest ? "..." : "");
+}
+
+/// Within `longest` bytes, so that the note outlasts any later cut to that length.
+std::string with_note(std::string_view text, std::string_view note, std::size_t longest) {
+  constexpr std::size_t dots = 3;
+  const std::string kept_note = shortened(note, longest / 2);
+  return shortened(text, longest - kept_note.size() - dots) + kept_note;
 }
 
 }  // namespace
@@ -48,10 +56,21 @@ void add_reply_metadata(HeaderBlock& metadata, std::string_view key, std::string
   metadata.add(key, value);
 }
 
+Status with_sendable_details(const Status& status) {
+  // It leaves room for the note that `presentable` may add.
+  constexpr std::size_t longest = longest_message - 100;
+  Status encoded = with_encoded_details(status);
+  const std::string_view notes = encoded.message().substr(status.message().size());
+  if (notes.empty()) return encoded;
+  return {status.code(), with_note(status.message(), notes, longest),
+          std::vector<ErrorDetail>(encoded.details().begin(), encoded.details().end())};
+}
+
 Status presentable(const Status& status, const HeaderBlock& trailers) {
-  if (status.details().empty()) return {status.code(), presentable_text(status.message())};
-  const Status encoded = with_encoded_details(status);
-  std::string text = presentable_text(encoded.message());
+  if (status.details().empty())
+    return {status.code(), shortened(status.message(), longest_message)};
+  const Status encoded = with_sendable_details(status);
+  std::string text = shortened(encoded.message(), longest_message);
   const std::size_t room = max_ending_bytes - counted_size(trailers);
   std::vector<ErrorDetail> kept;
   for (const ErrorDetail& each : encoded.details()) {
@@ -60,8 +79,9 @@ Status presentable(const Status& status, const HeaderBlock& trailers) {
     if (counted_size(Status(status.code(), text, kept)) > room) kept.pop_back();
   }
   if (const std::size_t lost = encoded.details().size() - kept.size(); lost > 0) {
-    text += fmt::format(" ({} of {} details left out: an error must fit in 8 KiB)", lost,
-                        encoded.details().size());
+    const std::string note = fmt::format(" ({} of {} details left out: an error must fit in 8 KiB)",
+                                         lost, encoded.details().size());
+    text = with_note(text, note, longest_message);
   }
   return {status.code(), std::move(text), std::move(kept)};
 }

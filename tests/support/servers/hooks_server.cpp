@@ -169,13 +169,15 @@ byname::Functions failures() {
           arg("text"), arg("sizes"), arg("trailer"))
       .def("fail_at",
            [](std::int64_t id) { throw Error(Code::aborted, "no").detail(sql::Row{id}); })
-      .def("fail_badly",
-           [] {
-             throw Error(Code::aborted, "no")
-                 .detail(sql::View{"text"})
-                 .detail(sql::Hint{"\xFF"})
-                 .detail(sql::Hint{"kept"});
-           })
+      .def(
+          "fail_badly",
+          [](const std::string& text) {
+            throw Error(Code::aborted, text)
+                .detail(sql::View{"text"})
+                .detail(sql::Hint{"\xFF"})
+                .detail(sql::Hint{"kept"});
+          },
+          arg("text"))
       .def("fail_later",
            [](byname::Writer<int> out) {
              out.write(1);

@@ -81,8 +81,9 @@ def test_a_stream_ends_with_details(carrier):
     assert outcome.values == [1] and details_of(carrier, outcome)[0][1]["code"] == 7
 
 
-def test_a_detail_that_cannot_travel_is_left_out_and_named(carrier):
-    outcome = carrier.call("hooks.Db.fail_badly")
+@pytest.mark.parametrize("length", [2, 2000])
+def test_a_detail_that_cannot_travel_is_left_out_and_named(carrier, length):
+    outcome = carrier.call("hooks.Db.fail_badly", {"text": "n" * length})
     assert outcome.is_error("ABORTED", "sql::View was left out: it holds a view", "UTF-8")
     assert details_of(carrier, outcome) == [("sql.Hint", {"text": "kept"})]
 
@@ -92,6 +93,12 @@ def test_a_detail_that_does_not_fit_is_left_out(carrier):
     outcome = carrier.call("hooks.Db.fail_with", arguments)
     assert outcome.is_error("ABORTED", "2 of 4 details left out")
     assert [len(value["text"]) for _, value in details_of(carrier, outcome)] == [3000, 10]
+
+
+def test_a_long_text_is_cut_before_the_note_on_what_does_not_fit(carrier):
+    arguments = {"text": "n" * 2000, "sizes": [100_000], "trailer": 1}
+    assert carrier.call("hooks.Db.fail_with", arguments).is_error(
+        "ABORTED", "n" * 900, "... (1 of 1 details left out")
 
 
 def test_a_stock_client_accepts_an_error_of_any_size(server):
