@@ -109,7 +109,10 @@ void Http2Stream::on_response_end() {
   if (request_ended_) return;
   // HAProxy 2.6 drops a response if a reset follows while it has more of the request to send.
   if (discards_request_) {
-    return connection_.loop().set_timer(*this, connection_.loop().now() + request_end_wait);
+    // The rest of a request that was held back may be far down a proxy's queue.
+    const Clock::duration wait =
+        paused_ ? Clock::duration(handler_.limits().stall_timeout) / 2 : request_end_wait;
+    return connection_.loop().set_timer(*this, connection_.loop().now() + wait);
   }
   nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, id_, NGHTTP2_NO_ERROR);
 }

@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+import time
 
 from server_process import ROOT, free_address, wait_until
 from stock_clients import Work, grpcio, grpcpp
@@ -22,6 +23,23 @@ def test_requests_that_stop_part_way_leave_their_room_to_others(start):
     wait_until(lambda: server.metric("byname_held_bytes") == 0)
 
 
+def test_a_request_that_fails_while_held_back_has_time_to_end(start, key):
+    """HAProxy drops the failure if a reset comes before it has passed the whole request on."""
+    server = start("--max-held-bytes", "2MiB", "--stall-timeout", "10m")
+    blocked = server.busy.block.start(key=key, timeout=200)
+    server.wait_for(f"{key} started")
+    wire, message = Wire(server.address), framed(["x" * MIB])
+    first = wire.open("t.Busy.set").send(message, end=True)
+    held_back = wire.open("t.Busy.set", ("grpc-timeout", "200m")).send(message[:9])
+    assert held_back.wait().code == "DEADLINE_EXCEEDED"
+    time.sleep(1.3)
+    assert wire.call("t.Calls.add", a=2, b=3).result == 5
+    assert wire.h2.open_outbound_streams == 2
+    server.release(key)
+    blocked.result()
+    assert first.wait().code == "OK"
+
+
 def listens(address):
     try:
         connect(address).close()
@@ -32,7 +50,8 @@ def listens(address):
 
 @contextlib.contextmanager
 def behind_haproxy(server, **settings):
-    settings["LISTEN"] = free_address()
+    # A health check that a busy machine answers late would take the replicas away.
+    settings.update(LISTEN=free_address(), CHECK_INTERVAL="1h")
     for number in 1, 2, 3:
         settings[f"REPLICA_{number}"] = server.address
         settings[f"ADMIN_PORT_{number}"] = server.admin_address.rpartition(":")[2]
