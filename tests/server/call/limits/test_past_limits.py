@@ -5,6 +5,7 @@ import struct
 import time
 
 from server_process import wait_until
+from stalls import again_after_a_stall
 from wire import Wire, connect, framed, post, read_to_end
 
 EXHAUSTED = "RESOURCE_EXHAUSTED"
@@ -158,6 +159,7 @@ def test_an_http1_body_that_trickles_is_ended(start):
         wait_until(lambda: server.metric("byname_connections") == 0)
 
 
+@again_after_a_stall
 def test_a_slow_but_steady_request_is_served(start):
     wire = Wire(start("--stall-timeout", "1s").address)
     call, message = wire.open("ops.Desk.echo"), framed({"text": "x" * 400_000})

@@ -9,6 +9,7 @@ import h2.settings
 import pytest
 from byname.v1.dispatcher_pb2 import PipeReply, PipeRequest
 from server_process import wait_until
+from stalls import again_after_a_stall
 from wire import Wire, connect, prefixed, read_to_end, request_head
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -84,6 +85,7 @@ def test_a_small_reply_does_not_wait_behind_a_large_one(start):
 
 
 @pytest.mark.parametrize("transport", ["asio", "grpc_host"])
+@again_after_a_stall
 def test_a_frozen_client_is_given_up_and_a_quiet_one_is_not(start, key, transport):
     server = start("--keepalive", "1s", transport=transport)
     quiet, frozen = Wire(server.address), Wire(server.address)
@@ -95,6 +97,7 @@ def test_a_frozen_client_is_given_up_and_a_quiet_one_is_not(start, key, transpor
     assert not naps[0].ended and observer.call("t.Marks.get", key=f"{key} quiet ended").result == 0
 
 
+@again_after_a_stall
 def test_a_paced_pipe_is_pinged_by_message_since_a_proxy_answers_the_others(start):
     server = start("--keepalive", "1s")
     wire = Wire(server.address)

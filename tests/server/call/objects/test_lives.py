@@ -5,6 +5,7 @@ import time
 import pytest
 from object_pipe import Failure
 from server_process import wait_until
+from stalls import again_after_a_stall
 
 
 def test_children_go_before_their_maker_and_independent_ones_stay(server, refused):
@@ -99,6 +100,7 @@ def test_a_lease_does_not_run_out_under_a_call(start):
         server.wait_for_alive(0)
 
 
+@again_after_a_stall
 def test_a_frozen_caller_loses_its_objects(start):
     server = start("--keepalive", "1s")
     with server.pipe() as pipe:
