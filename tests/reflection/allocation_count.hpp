@@ -6,9 +6,12 @@
 // Replaces the global allocator to count its calls. Include it from one source of a program.
 
 inline thread_local std::size_t allocation_count = 0;
+/// While it is set, this thread's plain `new` throws.
+inline thread_local bool allocations_fail = false;
 
 // NOLINTBEGIN(misc-definitions-in-headers): replacements may not be inline
 [[gnu::noinline]] void* operator new(std::size_t size) {
+  if (allocations_fail) throw std::bad_alloc();
   ++allocation_count;
   return std::malloc(size);
 }

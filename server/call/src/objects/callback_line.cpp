@@ -174,7 +174,12 @@ std::shared_ptr<const CallbackWait> CallbackLine::ask(Message message,
 void CallbackLine::drop(std::uint64_t callback) {
   std::unique_lock lock(mutex_);
   if (closed_) return;
-  outgoing_.dropped.push_back(callback);
+  try {
+    outgoing_.dropped.push_back(callback);
+  } catch (const std::bad_alloc&) {
+    // The caller then keeps its function until the pipe ends.
+    return;
+  }
   wake_lane(lock);
 }
 

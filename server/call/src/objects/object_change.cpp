@@ -1,6 +1,5 @@
 #include "objects/object_change.hpp"
 
-#include <boost/container/small_vector.hpp>
 #include <byname/call/objects/lane_disposals.hpp>
 #include <byname/dispatch/detail/binding.hpp>
 #include <byname/dispatch/detail/object_turns.hpp>
@@ -13,15 +12,24 @@ ObjectTable::Change::~Change() {
     table_.with_lanes_ += unheld_.size();
     lane_->add(unheld_);
   }
-  boost::container::small_vector<Disposal*, 2> disposals;
-  unheld_.clear_and_dispose([&](HeldObject* held) {
-    Disposal*& queued = table_.queued_disposals_[held->turn];
-    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a release cannot be undone or refused
-    if (queued == nullptr) disposals.push_back(queued = new Disposal(table_, *held->turn));
-    queued->add(*held);
-  });
+  unheld_.splice(unheld_.begin(), table_.undisposed_);
+  TaskList disposals;
+  try {
+    while (!unheld_.empty()) {
+      HeldObject& held = unheld_.front();
+      Disposal*& queued = table_.queued_disposals_[held.turn];
+      if (queued == nullptr) disposals.push_back(*(queued = new Disposal(table_, *held.turn)));
+      unheld_.pop_front();
+      queued->add(held);
+    }
+  } catch (const std::bad_alloc&) {
+    // A release cannot be undone or refused, so the next change tries again.
+    table_.undisposed_.swap(unheld_);
+  }
   lock_.unlock();
-  for (Disposal* disposal : disposals) disposal->turn().shared_from_this()->enqueue(*disposal);
+  while (auto* disposal = static_cast<Disposal*>(disposals.pop())) {
+    disposal->turn().shared_from_this()->enqueue(*disposal);
+  }
 }
 
 void ObjectTable::Change::release(HeldObject& root, ReleaseCause cause) {
@@ -136,11 +144,16 @@ bool ObjectTable::close(Clock::time_point end) {
     }
   }
   std::unique_lock lock(mutex_);
-  while (!disposed_.wait_for(lock, std::chrono::milliseconds(1),
-                             [this] { return with_lanes_ == 0 && disposals_.empty(); })) {
+  const auto all_gone = [this] {
+    return with_lanes_ == 0 && disposals_.empty() && undisposed_.empty();
+  };
+  while (!disposed_.wait_for(lock, std::chrono::milliseconds(1), all_gone)) {
     if (Clock::now() >= end) return false;
     const std::vector turns(disposals_.begin(), disposals_.end());
     lock.unlock();
+    {
+      const Change takes_undisposed(*this);
+    }
     // Nobody else will: a program's own loop may have ended, and this thread may have the turn.
     for (const auto& turn : turns) {
       if (!turn->executor() && !turn->held_here()) continue;

@@ -119,9 +119,12 @@ class ObjectTable : public std::enable_shared_from_this<ObjectTable> {
   std::set<ObjectAccount, InOrder> accounts_;
   std::set<ObjectGrant, InOrder> grants_;
   decltype(ObjectCounts::releases) releases_{};
-  /// Those that are queued or running, by their turns.
+  /// The tasks that destroy objects, queued or running, by their turns.
   std::multiset<std::shared_ptr<TurnQueue>> disposals_;
   std::map<TurnQueue*, Disposal*> queued_disposals_;
+  /// Objects for which no task could be allocated.
+  ObjectList<ByHolder> undisposed_;
+  /// How many objects the lanes' `LaneDisposals` have.
   std::atomic<std::size_t> with_lanes_ = 0;
   std::condition_variable disposed_;
   bool closed_ = false;
