@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <byname/dispatch/detail/binding.hpp>
+#include <byname/dispatch/detail/roles.hpp>
 #include <byname/execution/log.hpp>
 #include <byname/reflection/type_of.hpp>
 #include <random>
@@ -55,11 +56,7 @@ std::shared_ptr<const Binding> Binding::shared() const {
   return {service.shared_from_this(), this};
 }
 
-bool Binding::has_roles(const Caller* caller) const {
-  return caller != nullptr && std::ranges::all_of(method.roles, [caller](const std::string& role) {
-           return std::ranges::find(caller->roles, role) != caller->roles.end();
-         });
-}
+bool Binding::has_roles(const Caller* caller) const { return holds_roles(caller, method.roles); }
 
 void* Binding::object() const {
   if (void* ready = target.load(std::memory_order_acquire)) [[likely]] {

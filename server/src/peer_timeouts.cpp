@@ -72,7 +72,7 @@ bool PeerTimeouts::reader_is_in_the_way() {
   }
   if (now - last_read_by_peer_ < lane_.options().stall_timeout || session() == nullptr)
     return false;
-  const bool own_calls_wait = session()->has_several_requests() && !share_.lines.empty();
+  const bool own_calls_wait = session()->has_several_requests() && share_.waits_for_reply_room();
   return own_calls_wait || share_.budget->starved(now) || site_.is_full();
 }
 

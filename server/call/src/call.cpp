@@ -33,6 +33,10 @@ Status logged_refusal(const Lane& lane, std::string_view name, const Origin& ori
 
 }  // namespace
 
+Outcome Outcome::refusal(Status reason) {
+  return {std::move(reason), false, {}, no_metadata, no_metadata};
+}
+
 // Opening.
 
 Result<Call*> Call::open(Lane& lane, CallSpec spec, CallObserver& observer) {
@@ -220,7 +224,7 @@ void Call::conclude(const std::exception_ptr& thrown) {
   if (!coroutine_ || (state_ & cancelled) == 0) invocation_.status = status_after(thrown);
   // A detail may share data with the object, so it is read within the turn.
   if (!invocation_.status.details().empty()) [[unlikely]] {
-    invocation_.status = with_encoded_details(invocation_.status);
+    invocation_.status = with_sendable_details(invocation_.status);
   }
   payload_.drop_values();
 }

@@ -1,6 +1,7 @@
 #include <byname/call/built_in_names.hpp>
 #include <byname/call/call.hpp>
 #include <byname/call/permit.hpp>
+#include <byname/dispatch/detail/roles.hpp>
 
 #include "router.hpp"
 
@@ -99,15 +100,12 @@ void Permit::check_access() {
   const Status& refusal = identify(call_.lane(), origin);
   if (!refusal.ok()) return call_.fail(refusal);
   const Caller* now = origin.caller.get();
-  const auto lost = [now](const std::string& role) {
-    return now == nullptr || std::ranges::count(now->roles, role) == 0;
-  };
   // A stream that looks at its caller would go on seeing the old roles. A pipe does not: each of
   // its calls is checked by itself.
   const Route& route = call_.route();
   const bool sees_old_roles = call_.channel() != nullptr && route.takes_context &&
                               route.binding->service.name() != dispatcher_service_name &&
-                              std::ranges::any_of(caller_->roles, lost);
+                              !holds_roles(now, caller_->roles);
   if (sees_old_roles || !route.binding->allows(now)) {
     return call_.fail({Code::permission_denied, "the caller lost a role during the call"});
   }

@@ -77,20 +77,20 @@ std::size_t Pipeline::calls_at_gates() const {
 
 std::shared_ptr<const Binding> Pipeline::find(std::string_view name) const {
   const auto own = catalog_->find(name);
-  return own ? own : catalog_of(*built_ins_)->find(name);
+  return own ? own : built_in_catalog().find(name);
 }
 
 std::shared_ptr<const Binding> Pipeline::find(std::uint64_t id) const {
   const auto own = catalog_->find(id);
-  return own ? own : catalog_of(*built_ins_)->find(id);
+  return own ? own : built_in_catalog().find(id);
 }
 
 bool Pipeline::is_built_in(const Binding& binding) const {
-  return catalog_of(*built_ins_)->find(binding.id).get() == &binding;
+  return built_in_catalog().find(binding.id).get() == &binding;
 }
 
 Status Pipeline::unknown(std::string_view name, const Caller* caller) const {
-  return unknown_method(name, {catalog_.get(), catalog_of(*built_ins_).get()},
+  return unknown_method(name, {catalog_.get(), &built_in_catalog()},
                         [caller](const Binding& binding) { return binding.allows(caller); });
 }
 

@@ -37,7 +37,7 @@ Strand Placement::make_strand() const {
           method_.nonblocking ? lane_.loop().inbox() : nullptr,
           &lane_.loop().context(),
           // Gathered items free their room only by coming to an end.
-          waits_for_reply_room() && !gathers_ ? call_.origin()->peer->share : nullptr,
+          needs_reply_room() && !gathers_ ? call_.origin()->peer->share : nullptr,
           {call_.shared_route(), &route_.reply_size},
           route_.built_in};
 }
@@ -55,8 +55,10 @@ TurnQueue* Placement::needed_turn() const {
 }
 
 Replier::Need Placement::need() const {
-  const ReplySize& size = gathers_ ? route_.gathered_size : route_.reply_size;
-  return {size.expected(), abandoned() || !waits_for_reply_room()};
+  std::size_t bytes = route_.reply_size.expected();
+  // A stream never counts as small, since nothing but its end says how long it is.
+  if (gathers_) bytes = std::max({bytes, route_.gathered_size.expected(), small_message_bytes});
+  return {bytes, abandoned() || !needs_reply_room()};
 }
 
 bool Placement::abandoned() const { return call_.is_abandoned(); }

@@ -1,8 +1,7 @@
 #include <byname/call/budget/share.hpp>
+#include <byname/call/interception.hpp>
 #include <byname/call/strand.hpp>
-#include <byname/execution/log.hpp>
 #include <byname/net/loop.hpp>
-#include <byname/reflection/names.hpp>
 
 namespace byname::detail {
 namespace {
@@ -49,9 +48,9 @@ void Step::run_with(Reservation& /*room*/) {
     const Strand::Entered entered(*strand);
     const auto scopes = strand->thread_scopes ? strand->thread_scopes->enter_all() : nullptr;
     std::unique_ptr<Step>(this)->resume();
-  } catch (const std::exception& error) {
+  } catch (...) {
     // A method's own exception ends its call; only a handler that it posted can throw to here.
-    log(Severity::error, "a handler on a method's executor threw " + quoted(error.what()));
+    log_hook_exception("a handler on a method's executor");
   }
 }
 

@@ -12,8 +12,6 @@
 namespace byname::detail {
 namespace {
 
-constexpr std::size_t small_reply_bytes = 4096;
-
 /// grpc++ shows a request's size only once it is whole. So a connection reads at once only as many
 /// as could fill its share, and this much more.
 bool may_read_another(const Share& share, std::size_t largest_request) {
@@ -214,7 +212,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
 
   /// A large message that ends its buffer is handed over, so that it is not held twice.
   grpc::Slice slice_of(std::string_view message) {
-    if (message.size() <= small_reply_bytes || !unsent_.empty())
+    if (message.size() <= small_message_bytes || !unsent_.empty())
       return {message.data(), message.size()};
     return {const_cast<char*>(message.data()), message.size(),
             [](void* owner) { delete static_cast<Buffer*>(owner); },
@@ -239,7 +237,7 @@ class HostedCall final : public grpc::ServerGenericBidiReactor,
     // With the hint, the write that carries the headers would never complete.
     if (std::exchange(has_written_, true) && more) options_.set_buffer_hint();
     // A large reply counts as held until it has left.
-    const bool last = !more && status_ && status_->ok() && writing_bytes_ <= small_reply_bytes;
+    const bool last = !more && status_ && status_->ok() && writing_bytes_ <= small_message_bytes;
     if (last) return finish_with(write_and_finish_);
     write_began_ = host_.lane.now();
     if (!Timer::is_linked()) check_reader_later();

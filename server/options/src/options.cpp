@@ -160,7 +160,7 @@ std::size_t default_max_held_bytes() {
 }
 
 std::vector<std::string> Options::parse(int argc, const char* const* argv) {
-  CLI::App app("Serves C++ objects over gRPC and JSON-RPC.");
+  CLI::App app("Serves C++ objects over gRPC, Connect, JSON-RPC and MCP.");
   app.allow_extras();
   app.set_version_flag("--version", "byname " BYNAME_VERSION);
   app.get_formatter()->column_width(40);

@@ -10,6 +10,7 @@ void expose_built_ins(Pipeline& pipeline) {
   expose_health(pipeline, directory);
   expose_reflection(pipeline, directory);
   expose_dispatcher(pipeline, directory);
+  expose_objects(pipeline);
   expose_stats(pipeline);
   expose_mcp(pipeline);
 }

@@ -8,7 +8,6 @@
 #include "carried_call.hpp"
 #include "directory.hpp"
 #include "exposures.hpp"
-#include "objects.hpp"
 #include "pipe/pipe.hpp"
 
 // byname/v1/dispatcher.proto documents these methods.
@@ -117,7 +116,6 @@ class Dispatcher {
 }  // namespace
 
 void expose_dispatcher(Pipeline& pipeline, const std::shared_ptr<const Directory>& directory) {
-  expose_objects(pipeline);
   Registry& registry = pipeline.built_ins();
   registry.expose(
       std::string(dispatcher_service_name), std::make_shared<Dispatcher>(pipeline, directory),

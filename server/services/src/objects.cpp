@@ -1,9 +1,9 @@
-#include "objects.hpp"
-
 #include <byname/call/call.hpp>
 #include <byname/call/objects/object_table.hpp>
 #include <byname/call/pipeline.hpp>
 #include <byname/dispatch/registry.hpp>
+
+#include "exposures.hpp"
 
 namespace byname::detail {
 

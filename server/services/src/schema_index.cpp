@@ -1,4 +1,5 @@
 #include <byname/codec/codec.hpp>
+#include <byname/dispatch/detail/roles.hpp>
 #include <byname/memory/pool.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/type_of.hpp>
@@ -86,17 +87,11 @@ struct SchemaIndex::Search {
     for (auto claim = claims.lower_bound({key, 0, {}, {}});
          claim != claims.end() && claim->key == key;
          claim = claims.lower_bound({key, claim->thing, claim->roles, "~"})) {
-      if (!is_visible(*claim)) continue;
+      if (!holds_roles(caller, claim->roles)) continue;
       std::string& service = first.try_emplace(claim->thing, claim->service).first->second;
       service = std::min(service, claim->service);
     }
     for (const auto& [thing, service] : first) services.insert(service);
-  }
-
-  bool is_visible(const Claim& claim) const {
-    return std::ranges::all_of(claim.roles, [this](const std::string& role) {
-      return caller != nullptr && std::ranges::count(caller->roles, role) > 0;
-    });
   }
 };
 

@@ -22,7 +22,7 @@ bool LaneDisposals::place() {
   ObjectList<ByHolder> left;
   left.swap(objects_);
   bool has_lane = true;
-  while (has_lane && !left.empty() && loop.now() >= quick_from_ && loop.can_lend()) {
+  while (has_lane && !left.empty() && time_off_.is_over(loop.now()) && loop.can_lend()) {
     const std::shared_ptr<TurnQueue> turn = left.front().turn->shared_from_this();
     if (!turn->try_borrow()) break;
     ObjectList<ByHolder> some;
@@ -53,11 +53,9 @@ bool LaneDisposals::place() {
   return has_lane;
 }
 
-/// Slow destructors keep all of them off the lane for a thousand times as long.
 void LaneDisposals::note_time(Clock::duration took, std::size_t objects) {
-  const Clock::duration longest_quick = std::chrono::microseconds(100 + 2 * objects);
-  if (took > longest_quick)
-    quick_from_ = lane_.now() + 1000 * std::min<Clock::duration>(took, std::chrono::hours(1));
+  const Clock::duration allowed = longest_quick_call + std::chrono::microseconds(2 * objects);
+  if (took > allowed) time_off_.note_slow(took, lane_.now());
 }
 
 }  // namespace byname::detail

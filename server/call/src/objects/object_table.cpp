@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <byname/dispatch/detail/binding.hpp>
 #include <byname/dispatch/detail/object_turns.hpp>
+#include <byname/dispatch/detail/roles.hpp>
 #include <byname/execution/turn_queue.hpp>
 
 #include "objects/object_change.hpp"
@@ -74,11 +75,9 @@ HeldObject& ObjectTable::begin_use(std::string_view reference, const Caller* cal
                 "no such object: its reference was released, has expired, or was given to another "
                 "caller or by another server");
   }
-  for (const std::string& role : held->grant->roles) {
-    if (caller == nullptr || std::ranges::count(caller->roles, role) == 0) {
-      throw Error(Code::permission_denied,
-                  "the caller has lost a role that it needed to get this object");
-    }
+  if (!holds_roles(caller, held->grant->roles)) {
+    throw Error(Code::permission_denied,
+                "the caller has lost a role that it needed to get this object");
   }
   return *count_use(held);
 }
@@ -129,9 +128,7 @@ const ObjectAccount& ObjectTable::reserve(const Caller* caller, std::string_view
                                            ? caller->name
                                            : std::string(peer.substr(0, peer.rfind(':')))};
   const std::lock_guard lock(mutex_);
-  if (chosen && find(*chosen) != nullptr) {
-    refuse_taken_reference();
-  }
+  if (chosen && find(*chosen) != nullptr) refuse_taken_reference();
   const ObjectAccount& account = *accounts_.insert(std::move(key)).first;
   if (account.count >= most_per_caller_) refuse_for_quota();
   ++account.count;
@@ -185,9 +182,7 @@ void ObjectTable::add(ReferenceId id, SentObject& sent, const Lineage& lineage) 
   record->id = id;
   Change change(*this);
   record->grant = &*grants_.insert(std::move(grant)).first;
-  if (!references_.insert(record.get()).second) {
-    refuse_taken_reference();
-  }
+  if (!references_.insert(record.get()).second) refuse_taken_reference();
   try {
     record->turn = &claim_for(sent.whole, sent.object.get(), sent.of.size, shared_turn);
   } catch (...) {

@@ -18,8 +18,7 @@ class StreamExchange final : public FramedExchange {
         cors_headers_(std::move(request.cors_headers)) {}
 
   void refuse(Status reason) {
-    const HeaderBlock none;
-    Outcome outcome{std::move(reason), false, {}, none, none};
+    Outcome outcome = Outcome::refusal(std::move(reason));
     finish(outcome);
   }
 

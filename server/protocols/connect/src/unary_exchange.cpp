@@ -41,8 +41,7 @@ class UnaryExchange final : public BodyExchange, private CallObserver {
   void refuse_body(int http_status, Status reason) override {
     http_status_ = http_status;
     if (call_ != nullptr) return call_->fail(std::move(reason));
-    const HeaderBlock none;
-    Outcome outcome{std::move(reason), false, {}, none, none};
+    Outcome outcome = Outcome::refusal(std::move(reason));
     on_finish(outcome);
   }
 

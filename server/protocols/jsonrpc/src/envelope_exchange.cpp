@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <byname/call/gathered_items.hpp>
 #include <byname/codec/json_rpc.hpp>
 
 #include "discovery.hpp"
@@ -18,10 +19,9 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
       : JsonExchange(std::move(request)),
         share_(*spec_.origin->peer->share),
         intake_(*this, share_, nullptr),
-        gathered_(share_, Holding::aside) {}
+        unwritten_(share_, Holding::aside) {}
   ~EnvelopeExchange() override {
     for (Entry& entry : entries_) {
-      stop_counting_items(entry);
       if (entry.call != nullptr) entry.call->abandon();
     }
   }
@@ -58,7 +58,6 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
       exchange.gather_items(*this, messages.view());
     }
     void on_finish(Outcome& outcome) override { exchange.take_outcome(*this, outcome); }
-    bool gathers() const { return streams && !id.empty(); }
 
     EnvelopeExchange& exchange;
     /// Empty for a notification.
@@ -70,11 +69,11 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     bool written = false;
     Call* call = nullptr;
     Failure failure;
-    /// A reply message; or a stream's items so far, with commas between.
+    /// A reply message; or a stream's items, with commas between.
     Buffer result;
+    /// Set while a stream runs, unless it is a notification.
+    std::unique_ptr<GatheredItems> items;
     std::size_t item_bytes = 0;
-    /// How much of them has been counted with `Share::add_coming`.
-    std::int64_t coming_bytes = 0;
   };
 
   Intake& intake() override { return intake_; }
@@ -118,7 +117,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     if (!call.ok()) return answer(entry, {call.status()});
     entry.call = *call;
     entry.streams = entry.call->signature().server_streams;
-    if (entry.gathers()) entry.call->gather_items();
+    if (entry.streams && !entry.id.empty()) entry.items = std::make_unique<GatheredItems>(**call);
     entry.call->run(entry.discovers ? "" : request.params);
   }
 
@@ -128,28 +127,23 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
   }
 
   void gather_items(Entry& entry, std::string_view messages) {
-    if (entry.id.empty()) return entry.call->sent(messages.size());
-    entry.item_bytes += messages.size();
+    const std::size_t bytes = messages.size();
+    if (!entry.items) return entry.call->sent(bytes);
+    entry.item_bytes += bytes;
     if (entry.item_bytes > gathering_limit()) return entry.call->fail(stream_too_long());
-    entry.call->sent(messages.size());
-    entry.result.reserve(messages.size());
-    while (!messages.empty()) {
-      if (!entry.result.empty()) entry.result.push_back(',');
-      entry.result.append(pop_message(messages).bytes);
-    }
-    const auto bytes = static_cast<std::int64_t>(entry.result.size());
-    share_.add_coming(bytes - std::exchange(entry.coming_bytes, bytes));
-  }
-
-  void stop_counting_items(Entry& entry) {
-    if (entry.coming_bytes != 0) share_.add_coming(-std::exchange(entry.coming_bytes, 0));
+    entry.items->text().reserve(bytes);
+    while (!messages.empty()) entry.items->add(pop_message(messages).bytes);
+    entry.items->ask_for_more(bytes);
   }
 
   void take_outcome(Entry& entry, Outcome& outcome) {
-    const Call* call = std::exchange(entry.call, nullptr);
-    if (call != nullptr && entry.gathers() && outcome.started) {
-      call->shared_route()->gathered_size.note(entry.result.size());
-      gathered_.set(gathered_.bytes() + entry.result.size());
+    entry.call = nullptr;
+    // They count until the reply does, or a worker would see room that is not there.
+    const std::unique_ptr<GatheredItems> items = std::move(entry.items);
+    if (items && outcome.started) {
+      entry.result = std::move(items->text());
+      items->note_reply_size(entry.result.size());
+      unwritten_.set(unwritten_.bytes() + entry.result.size());
     }
     outcome.undelivered |= entry.id.empty() || !outcome.status.ok();
     if (entry.discovers) unwrap_text_reply(outcome);
@@ -159,11 +153,9 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     }
     if (outcome.status.ok() && !entry.streams && !entry.id.empty()) {
       entry.result = std::move(outcome.reply);
-      gathered_.set(gathered_.bytes() + entry.result.size());
+      unwritten_.set(unwritten_.bytes() + entry.result.size());
     }
     answer(entry, {std::move(outcome.status), outcome.started});
-    // Not sooner: a worker would see room that is not there.
-    stop_counting_items(entry);
   }
 
   Status stream_too_long() const {
@@ -187,7 +179,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
     if (in_order_ == entries_.size()) return respond();
     // Results that wait for an earlier call cannot hold calls back, as that may be one of them. So
     // when there are too many they go first, which JSON-RPC allows.
-    if (gathered_.bytes() > gathering_limit() ||
+    if (unwritten_.bytes() > gathering_limit() ||
         share_.held(Holding::aside) > share_.budget->share) {
       write(entry);
     }
@@ -197,7 +189,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
   void write(Entry& entry) {
     if (entry.id.empty() || std::exchange(entry.written, true)) return;
     const Buffer result = std::move(entry.result);
-    gathered_.set(gathered_.bytes() - result.size());
+    unwritten_.set(unwritten_.bytes() - result.size());
     if (envelope_.is_batch) reply_.push_back(has_written_ ? ',' : '[');
     has_written_ = true;
     try {
@@ -211,9 +203,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
           entry.is_valid ? json_rpc_code_for(entry.failure) : json_rpc::invalid_request;
       return write_json_rpc_error(entry.id, code, entry.failure, reply_);
     }
-    reply_.append(R"({"jsonrpc":"2.0","id":)");
-    reply_.append(entry.id);
-    reply_.append(R"(,"result":)");
+    begin_json_rpc_result(entry.id, reply_);
     if (entry.streams) reply_.push_back('[');
     reply_.append(result.view().substr(entry.streams ? 0 : message_prefix_size));
     if (entry.streams) reply_.push_back(']');
@@ -236,7 +226,7 @@ class EnvelopeExchange final : public JsonExchange, private Intake::Owner, priva
   Share& share_;
   Intake intake_;
   /// The results that are not yet in `reply_`.
-  Hold gathered_;
+  Hold unwritten_;
   Scratch scratch_{pooled_memory()};
   json_rpc::Envelope envelope_;
   bool is_skimmed_ = false;

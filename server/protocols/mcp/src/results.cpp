@@ -8,9 +8,8 @@ namespace byname::mcp {
 namespace {
 
 void begin_result(std::string_view id, Output& output) {
-  output.append(R"({"jsonrpc":"2.0","id":)");
-  output.append(id);
-  output.append(R"(,"result":{)");
+  detail::begin_json_rpc_result(id, output);
+  output.push_back('{');
 }
 
 void end_result(bool stateless, Output& output) {

@@ -39,11 +39,7 @@ std::string method_named(std::string_view tool, const detail::Pipeline& pipeline
 
 Transaction::Transaction(detail::Lane& lane, detail::CallSpec spec, Carrier carrier,
                          Listener& listener)
-    : lane_(lane),
-      spec_(std::move(spec)),
-      carrier_(carrier),
-      listener_(&listener),
-      held_items_(*spec_.origin->peer->share, detail::Holding::aside) {}
+    : lane_(lane), spec_(std::move(spec)), carrier_(carrier), listener_(&listener) {}
 
 Transaction::~Transaction() {
   leave_session();
@@ -103,7 +99,7 @@ void Transaction::call_tool(std::string_view tool, std::string_view arguments) {
   call_ = *call;
   shape_ = result_shape(call_->signature());
   if (shape_ == ResultShape::items) {
-    call_->gather_items();
+    items_ = std::make_unique<detail::GatheredItems>(*call_);
     if (!spec_.deadline) lane_.loop().set_timer(*this, lane_.now() + start_check_interval);
   }
   const auto session = spec_.origin->metadata.find(session_header);
@@ -134,14 +130,13 @@ void Transaction::refuse(int http_status, int code, const detail::Failure& failu
 // While it runs.
 
 void Transaction::on_messages(const detail::HeaderBlock& /*headers*/, Buffer messages) {
-  call_->sent(messages.size());
-  for (std::string_view rest = messages.view(); !rest.empty(); ++item_count_) {
-    if (item_count_ == most_items) return stop_stream("a result holds no more items");
-    if (items_.size() >= most_item_bytes) return stop_stream("a result holds no more bytes");
-    if (item_count_ > 0) items_.push_back(',');
-    items_.append(detail::pop_message(rest).bytes);
+  for (std::string_view rest = messages.view(); !rest.empty();) {
+    if (items_->count() == most_items) return stop_stream("a result holds no more items");
+    if (items_->text().size() >= most_item_bytes)
+      return stop_stream("a result holds no more bytes");
+    items_->add(detail::pop_message(rest).bytes);
   }
-  held_items_.set(items_.size());
+  items_->ask_for_more(messages.size());
 }
 
 void Transaction::expire() {
@@ -184,18 +179,18 @@ void Transaction::leave_session() {
 // The reply.
 
 void Transaction::on_finish(Outcome& outcome) {
-  const Call* call = std::exchange(call_, nullptr);
+  call_ = nullptr;
+  // They count until the reply does, or a worker would see room that is not there.
+  const std::unique_ptr<detail::GatheredItems> items = std::move(items_);
   Timer::unlink();
   leave_session();
   Reply reply;
   outcome.undelivered |= is_unheard_;
-  outcome.items_delivered = item_count_;
-  if (!is_unheard_) shape_ ? write_tool_outcome(outcome, reply) : write_answer(outcome, reply);
-  if (call != nullptr && shape_ == ResultShape::items && outcome.started && !is_unheard_) {
-    call->shared_route()->gathered_size.note(reply.json.size());
+  if (items) outcome.items_delivered = items->count();
+  if (!is_unheard_) {
+    shape_ ? write_tool_outcome(outcome, items.get(), reply) : write_answer(outcome, reply);
+    if (items && outcome.started) items->note_reply_size(reply.json.size());
   }
-  items_ = {};
-  held_items_.set(0);
   listener_->on_reply(reply);
 }
 
@@ -220,22 +215,23 @@ void Transaction::write_answer(Outcome& outcome, Reply& reply) const {
   }
 }
 
-void Transaction::write_tool_outcome(const Outcome& outcome, Reply& reply) const {
+void Transaction::write_tool_outcome(const Outcome& outcome, detail::GatheredItems* items,
+                                     Reply& reply) const {
   reply.headers.add(outcome.headers);
   reply.headers.add(outcome.trailers);
-  const bool streams = shape_ == ResultShape::items;
+  const bool streams = items != nullptr;
   std::string_view stopped_because = stopped_because_;
   if (streams && outcome.started && outcome.status.code() == Code::deadline_exceeded &&
       spec_.deadline && *spec_.deadline <= detail::Clock::now()) {
     stopped_because = "its deadline had passed";
   }
-  const bool was_stopped = outcome.started && !stopped_because.empty();
+  const bool was_stopped = streams && outcome.started && !stopped_because.empty();
   const bool failed = !outcome.status.ok() && !was_stopped;
 
   Buffer object;
-  if (streams && (item_count_ > 0 || !failed)) {
+  if (streams && (items->count() > 0 || !failed)) {
     object.append(R"({"items":[)");
-    object.append(items_.view());
+    object.append(items->text().view());
     object.append(outcome.status.ok() ? R"(],"complete":true})" : R"(],"complete":false})");
   }
   if (failed) {
@@ -254,7 +250,7 @@ void Transaction::write_tool_outcome(const Outcome& outcome, Reply& reply) const
   const std::string note =
       was_stopped
           ? fmt::format("The stream was stopped after {} items, as {}. It may have had more.",
-                        item_count_, stopped_because)
+                        items->count(), stopped_because)
           : "";
   write_tool_result(id_, stateless_, structured, note, reply.json);
 }

@@ -268,40 +268,6 @@ def test_a_call_in_a_pipes_backlog_ends_at_its_deadline(start, key):
     assert sum(reply.code == 0 for reply in pipe.replies.values()) == 7
 
 
-@pytest.mark.parametrize("method", ["flood", "pour"])
-def test_streams_that_are_gathered_into_one_reply_wait_for_room_to_start(start, key, method):
-    server = start("--max-held-bytes", "8MiB")
-    wire = Wire(server.address, reads=False)
-    request = {"jsonrpc": "2.0", "id": 1, "method": f"t.Streams.{method}",
-               "params": [key, 250, 4000]}
-    assert post(server.address, "/rpc", request)[0] == 200
-    calls = [wire.post("/rpc", ("content-type", "application/json")).send(
-        json.dumps(request).encode(), end=True) for _ in range(80)]
-    wait_until(lambda: held(server) > MIB)
-    assert settled(lambda: server.count(key)) < 20 * 250
-    wire.read_on()
-    for call in calls:
-        assert json.loads(call.wait().received)["result"] == ["x" * 4000] * 250
-    wait_until(lambda: held(server) == 0)
-
-
-@pytest.mark.parametrize("method", ["pour", "flood"])
-def test_streams_that_are_used_as_tools_wait_for_room_to_start(start, key, method):
-    server = start("--max-held-bytes", "8MiB")
-    wire = Wire(server.address, reads=False)
-    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {
-        "name": f"t-Streams-{method}", "arguments": {"key": key, "n": 125, "size": 4000}}}
-    calls = [wire.post("/mcp", ("content-type", "application/json")).send(
-        json.dumps(request).encode(), end=True) for _ in range(80)]
-    wait_until(lambda: held(server) > MIB)
-    assert settled(lambda: server.count(key)) < 20 * 125
-    wire.read_on()
-    for call in calls:
-        assert json.loads(call.wait().received)["result"]["structuredContent"] == {
-            "items": ["x" * 4000] * 125, "complete": True}
-    wait_until(lambda: held(server) == 0)
-
-
 def test_a_stream_in_base64_stays_close_to_its_reader(start, key):
     server, size = start(), 300_000
     wire = Wire(server.address, reads=False)

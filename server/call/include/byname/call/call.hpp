@@ -17,6 +17,9 @@ class Coroutine;
 inline Status deadline_passed() { return {Code::deadline_exceeded, "the deadline has passed"}; }
 
 struct Outcome {
+  /// For a request that was refused before a call could be opened.
+  static Outcome refusal(Status reason);
+
   Status status;
   /// False only if the method never ran, and never will.
   bool started;
@@ -60,8 +63,6 @@ class Call final : private Timer, private Intake::Owner, public Pooled {
   const Signature& signature() const { return binding_.signature; }
   /// Ask it for room for a large message, as soon as the size is known.
   Intake& intake() { return payload_.intake(); }
-  /// Before it runs: its items will leave as one reply, so it needs room for them all to start.
-  void gather_items() { placement_.gather_items(); }
   /// Takes the bytes of one request message, with its prefix. A stream's method runs from its first
   /// message or `begin`.
   void receive(Buffer& message);

@@ -27,7 +27,8 @@ class Interception {
   Status reported_;
 };
 
-/// Logs the exception that is being handled, for a hook whose failure no caller can be told of.
+/// Logs the exception that is being handled, for the program's code whose failure no caller can be
+/// told of.
 void log_hook_exception(std::string_view hook);
 
 }  // namespace byname::detail

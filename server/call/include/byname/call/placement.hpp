@@ -17,6 +17,7 @@ class Placement final : public Replier {
 
   // On the lane.
 
+  /// Its items will leave as one reply, so it needs room for them all to start.
   void gather_items() { gathers_ = true; }
   bool gathers() const { return gathers_; }
   /// The call is ready. It is away from now until it has returned.
@@ -55,7 +56,7 @@ class Placement final : public Replier {
  private:
   const std::shared_ptr<Workers>& pool() const;
   /// Built-in services that run on the lane carry other calls, or say how the server is.
-  bool waits_for_reply_room() const { return !route_.built_in || !method_.nonblocking; }
+  bool needs_reply_room() const { return !route_.built_in || !method_.nonblocking; }
   /// Null for a concurrent method that is no coroutine.
   TurnQueue* turn() const override;
   /// Of its object and its arguments, as one.

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <boost/intrusive/list.hpp>
+#include <byname/call/budget/overdraft.hpp>
 #include <byname/call/budget/reservation.hpp>
 #include <byname/reflection/status.hpp>
 #include <byname/server/options.hpp>
@@ -70,11 +71,14 @@ class Budget {
   std::atomic<std::int64_t> connections = 0;
   /// Late requests whose room cannot lapse.
   std::atomic<std::int64_t> overdue_requests = 0;
+  /// The part of the replies that is the items of unfinished streams; see `GatheredItems`.
+  std::atomic<std::int64_t> gathered_bytes = 0;
 
-  /// Guards the reservations, and every connection's `ReplyLines`.
+  /// Guards the reservations, the overdraft, and every connection's `ReplyLines`.
   std::mutex mutex;
   /// Oldest first.
   boost::intrusive::list<Reservation> reservations;
+  Overdraft overdraft;
 
  private:
   std::array<std::atomic<std::int64_t>, held_kinds> held_{};

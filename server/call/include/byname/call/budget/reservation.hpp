@@ -27,6 +27,9 @@ class Reservation : public boost::intrusive::list_base_hook<> {
 
   // With the budget's mutex.
   void take(Share& share, std::size_t bytes, Clock::time_point now);
+  bool covers(std::size_t bytes) const {
+    return is_linked() && bytes_ >= static_cast<std::int64_t>(bytes);
+  }
   static void lapse_old(Budget& budget, Clock::time_point now);
 
  private:

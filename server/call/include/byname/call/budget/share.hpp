@@ -51,12 +51,14 @@ class Share : public std::enable_shared_from_this<Share> {
   /// streams from one socket stops at one that is held back, and so keeps from us the very data and
   /// window updates that would free the room.
   bool jammed(Clock::time_point now);
+  /// Whether a call or a gathered stream is waiting for room for its reply.
+  bool waits_for_reply_room() const { return !lines.empty() || paused_streams > 0; }
 
   /// When the connection last carried a fair amount, or had no need to.
   Clock::time_point moved_at;
   /// A jam lasts until a request finds room, or the peer no longer holds it.
   bool in_jam = false;
-  /// Those that were given room over a second ago, and are not yet whole.
+  /// Requests that were given room over a second ago, and are not yet whole.
   std::size_t late_requests = 0;
   /// Calls to the program's methods.
   std::size_t open_calls = 0;
@@ -65,6 +67,8 @@ class Share : public std::enable_shared_from_this<Share> {
   /// Those of them whose one request is being read.
   std::size_t hosted_reads = 0;
   std::size_t waiting_requests = 0;
+  /// See `GatheredItems`.
+  std::size_t paused_streams = 0;
   /// A request has had to wait since the transport last cleared this.
   bool was_short = false;
   /// A stream's item is arriving without room, as only one at a time may.
@@ -72,14 +76,14 @@ class Share : public std::enable_shared_from_this<Share> {
 
   // On any thread.
 
-  /// Whether its unsent replies take as much as is left for replies.
+  /// Positive if it has room for a large reply. This counts the replies that are still being made.
+  /// Given `now`, it notes a connection that holds nothing and still has no room.
+  std::int64_t reply_room(Clock::time_point now = {}) const;
+  /// Whether its finished replies alone leave it no room, so that only its peer can make some.
   bool replies_full() const {
     const std::int64_t own = held(Holding::reply);
-    return own > static_cast<std::int64_t>(small_message_bytes) &&
-           own >= budget->half - std::max(own, budget->held(Holding::reply));
+    return own > static_cast<std::int64_t>(small_message_bytes) && room_beside(own) <= 0;
   }
-  /// How far it is from having no room for a large reply. It has room if that is positive.
-  std::int64_t reply_room(Clock::time_point now = {}) const;
   /// Counts replies that are reserved, or are made and have yet to reach the lane.
   void add_coming(std::int64_t bytes) {
     coming_.fetch_add(bytes, std::memory_order_relaxed);
@@ -89,6 +93,10 @@ class Share : public std::enable_shared_from_this<Share> {
   ReplyLines lines{*this};
 
  private:
+  /// What is left for replies, less the `own` bytes of them that this connection holds.
+  std::int64_t room_beside(std::int64_t own) const {
+    return budget->half - std::max(own, budget->held(Holding::reply)) - own;
+  }
   bool crowds_others() const;
 
   std::array<Counter, held_kinds> held_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <byname/call/method_speed.hpp>
 #include <byname/call/objects/held_object.hpp>
 #include <byname/execution/task.hpp>
 #include <byname/net/timer.hpp>
@@ -30,7 +31,7 @@ class LaneDisposals final : public Task {
   bool is_ready_ = false;
   /// Threads that have yet to come back from destructors.
   std::size_t lent_ = 0;
-  Clock::time_point quick_from_;
+  TimeOffLane time_off_;
 };
 
 }  // namespace byname::detail

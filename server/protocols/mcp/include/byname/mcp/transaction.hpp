@@ -1,6 +1,6 @@
 #pragma once
 
-#include <byname/call/call.hpp>
+#include <byname/call/gathered_items.hpp>
 #include <byname/jsonrpc/errors.hpp>
 #include <byname/mcp/message.hpp>
 #include <byname/mcp/session_calls.hpp>
@@ -53,7 +53,9 @@ class Transaction final : private detail::CallObserver,
   void refuse(int http_status, int code, const detail::Failure& failure);
   void stop_stream(std::string reason);
   void write_answer(detail::Outcome& outcome, Reply& reply) const;
-  void write_tool_outcome(const detail::Outcome& outcome, Reply& reply) const;
+  /// `items` is null unless the tool streams.
+  void write_tool_outcome(const detail::Outcome& outcome, detail::GatheredItems* items,
+                          Reply& reply) const;
   void leave_session();
 
   void on_messages(const detail::HeaderBlock& headers, detail::Buffer messages) override;
@@ -78,10 +80,8 @@ class Transaction final : private detail::CallObserver,
   SessionCalls* session_calls_ = nullptr;
   SessionCalls::Place place_;
 
-  /// A stream's items so far, with commas between.
-  detail::Buffer items_;
-  std::size_t item_count_ = 0;
-  detail::Hold held_items_;
+  /// Set while a stream runs.
+  std::unique_ptr<detail::GatheredItems> items_;
   /// The timer is for the stream's end, and no longer for a look at whether it has started.
   bool is_timing_stream_ = false;
   /// Why the stream was stopped before its end, if it was.

@@ -1,9 +1,0 @@
-#pragma once
-
-namespace byname::detail {
-
-class Pipeline;
-
-void expose_objects(Pipeline& pipeline);
-
-}  // namespace byname::detail
