@@ -41,13 +41,13 @@ const SERVER_SCHEMA: ServerSchema = {{
 {methods}  ],
 }};)";
 
-struct Member {
+struct InterfaceMember {
   /// From the opening parenthesis on; empty if the name cannot be called.
   std::string signature;
   /// Comments on the methods that are left out.
   std::string notes;
 };
-using Node = NameNode<Member>;
+using Node = NameNode<InterfaceMember>;
 
 /// `await` would call a member named `then`, so that name gains an underscore.
 std::string member_name(const std::string& name) {
@@ -161,7 +161,7 @@ class ModuleWriter {
   }
 
   TypeWriter types_;
-  NameTree<Member> names_;
+  NameTree<InterfaceMember> names_;
   std::string entries_;
 };
 

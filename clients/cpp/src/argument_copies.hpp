@@ -2,7 +2,7 @@
 
 #include <byname/codec/scratch.hpp>
 
-#include "held_object.hpp"
+#include "held_reference.hpp"
 
 namespace byname::detail::remote {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "batch_pipe.hpp"
-#include "pipe_stream.hpp"
+#include "pipe_items.hpp"
 #include "target.hpp"
 
 namespace byname::detail::remote {
@@ -25,7 +25,7 @@ Attachments& attach(PendingCall& call) {
   return *call.attachments;
 }
 
-std::shared_ptr<HeldObject> parent_of_results(const PendingCall& call) {
+std::shared_ptr<HeldReference> parent_of_results(const PendingCall& call) {
   if (!call.attachments || call.attachments->objects.empty()) return nullptr;
   return call.binding->takes_self() ? call.attachments->objects.front() : nullptr;
 }
@@ -48,7 +48,7 @@ std::string name_of(const PendingCall& call) {
 }
 
 void break_promise(const PendingCall& call, std::string_view name) {
-  HeldObject* const promised = call.attachments ? call.attachments->promised.get() : nullptr;
+  HeldReference* const promised = call.attachments ? call.attachments->promised.get() : nullptr;
   if (promised == nullptr) return;
   if (promised->failure.ok()) {
     const bool has_name = call.binding || call.attachments->unbound;

@@ -7,7 +7,7 @@
 
 namespace byname::detail::remote {
 
-class PipeStream;
+class PipeItems;
 
 /// What the callbacks of one call share.
 struct CallbackGroup {
@@ -47,7 +47,7 @@ struct Attachments {
   struct GivenFunction {
     /// Among the call's arguments.
     std::size_t position;
-    std::shared_ptr<Callback> function;
+    std::shared_ptr<AnyCallback> function;
   };
 
   // These are fixed before the batcher has the call.
@@ -57,7 +57,7 @@ struct Attachments {
   /// For each `Remote` that it brings.
   std::shared_ptr<const CallOptions> inherited;
   std::shared_ptr<CallbackGroup> group;
-  std::shared_ptr<PipeStream> stream;
+  std::shared_ptr<PipeItems> stream;
   /// For a read or a write, the call that streams.
   std::weak_ptr<PendingCall> whole;
   std::optional<std::stop_callback<std::function<void()>>> on_stop;
@@ -66,7 +66,7 @@ struct Attachments {
 
   ObjectList objects;
   /// Its result, which the caller may already be using.
-  std::shared_ptr<HeldObject> promised;
+  std::shared_ptr<HeldReference> promised;
   std::vector<GivenFunction> functions;
   std::unique_ptr<Unbound> unbound;
   /// The tag of the callback that made it, or 0, and that callback's pipe.
@@ -87,7 +87,7 @@ inline CallbackGroup* callbacks_of(const PendingCall& call) {
 
 /// The object that the call's results belong to, unless they are independent; or null. Its
 /// callbacks' arguments always do.
-std::shared_ptr<HeldObject> parent_of_results(const PendingCall& call);
+std::shared_ptr<HeldReference> parent_of_results(const PendingCall& call);
 
 /// Takes hold of the objects in a reply or an item of the call, which came on that link's pipe.
 ObjectList adopt_results(const PendingCall& call, std::string_view message,

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "pipe_stream.hpp"
+#include "dispatcher_messages.hpp"
+#include "pipe_items.hpp"
 
 // A pipe's life, and what it reads. What it writes is in batch_pipe_writing.cpp.
 
@@ -115,7 +116,7 @@ bool BatchPipe::read_part(const v1::StreamPart& part) {
   if (found == in_flight_.end()) return true;
   const PendingCall& call = *found->second;
   if (call.resolving || !call.attachments || !call.attachments->stream) return true;
-  PipeStream& stream = *call.attachments->stream;
+  PipeItems& stream = *call.attachments->stream;
   stream.receive_extras(part);
   for (const std::string_view item : part.items) {
     if (!stream.receive(item, adopt_results(call, item, link_))) return false;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "batch_pipe.hpp"
-#include "pipe_stream.hpp"
+#include "pipe_items.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -122,14 +122,14 @@ void BatchPipe::add_attachments(const PendingCall& call, v1::CallRequest& messag
   has_held_ = has_held_ || holds;
   if (holds || attachments.stream) attachments.link = link_;
 
-  for (const std::shared_ptr<HeldObject>& object : attachments.objects) {
+  for (const std::shared_ptr<HeldReference>& object : attachments.objects) {
     if (object->pending) message.after.push_back(object->maker_tag);
   }
   std::ranges::sort(message.after);
   message.after.erase(std::ranges::unique(message.after).begin(), message.after.end());
   attachments.followed_others = !message.after.empty();
 
-  if (HeldObject* const promised = attachments.promised.get()) {
+  if (HeldReference* const promised = attachments.promised.get()) {
     message.result_reference = promised->reference;
     promised->link = link_;
     promised->maker_tag = call.tag;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "late_binding.hpp"
-#include "pipe_stream.hpp"
+#include "pipe_items.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::size_t largest_shared_call = (4U << 20U) - (64U << 10U);
 /// The pipe that has the call's objects, or else the callback that is making it; null if any does.
 BatchPipe* pipe_needed_by(const PendingCall& call) {
   if (!call.attachments) return nullptr;
-  for (const std::shared_ptr<HeldObject>& object : call.attachments->objects) {
+  for (const std::shared_ptr<HeldReference>& object : call.attachments->objects) {
     if (object->link) return object->link->pipe;
   }
   return call.attachments->within_link ? call.attachments->within_link->pipe : nullptr;

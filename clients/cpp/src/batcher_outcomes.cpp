@@ -6,8 +6,9 @@
 #include <byname/schema/error_details.hpp>
 
 #include "batcher.hpp"
+#include "dispatcher_messages.hpp"
 #include "late_binding.hpp"
-#include "pipe_stream.hpp"
+#include "pipe_items.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -28,7 +29,7 @@ bool has_lost_items(const PendingCall& call) {
 }
 
 /// Decides what a promised object is, now that its maker has succeeded with these objects.
-void keep_promise(HeldObject& promised, const ObjectList& objects, const std::string& maker) {
+void keep_promise(HeldReference& promised, const ObjectList& objects, const std::string& maker) {
   if (std::ranges::none_of(objects, [&](const auto& each) { return each.get() == &promised; })) {
     promised.link.reset();
     promised.is_null = true;
@@ -115,7 +116,7 @@ void Batcher::answer_lost(const Call& call, AttemptOutcome outcome) {
 
 bool Batcher::fail_for_objects(const Call& call) {
   if (!call->attachments) return false;
-  for (const std::shared_ptr<HeldObject>& object : call->attachments->objects) {
+  for (const std::shared_ptr<HeldReference>& object : call->attachments->objects) {
     Status failure = object->failure;
     if (failure.ok() && object->link && object->link->pipe == nullptr) {
       failure = {Code::not_found,

@@ -36,7 +36,7 @@ void CallbackBinding::encode_id(std::uint64_t id, Output& request) const {
   id_->encode(&id, request).check();
 }
 
-std::string CallbackBinding::run(Callback& function, std::string_view arguments) const {
+std::string CallbackBinding::run(AnyCallback& function, std::string_view arguments) const {
   const auto require = [this](const Status& status, std::string_view what) {
     if (status.ok()) return;
     throw Error(Code::internal,

@@ -23,7 +23,7 @@ class CallbackBinding {
   /// Appends the field that gives the callback to the method.
   void encode_id(std::uint64_t id, Output& request) const;
   /// Throws whatever the function does, and `Error` for a value that cannot travel.
-  std::string run(Callback& function, std::string_view arguments) const;
+  std::string run(AnyCallback& function, std::string_view arguments) const;
 
  private:
   std::string name_;

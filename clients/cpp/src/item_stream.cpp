@@ -1,7 +1,7 @@
 #include "item_stream.hpp"
 
 #include "client_session.hpp"
-#include "pipe_stream.hpp"
+#include "pipe_items.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -136,7 +136,7 @@ class AsyncPipeStream final : public AsyncItemStream {
 
   const std::shared_ptr<ClientSession> session_;
   const std::shared_ptr<PendingCall> call_;
-  PipeStream& stream_;
+  PipeItems& stream_;
 };
 
 class BlockingPipeStream final : public ItemStream {
@@ -190,7 +190,7 @@ class FailedStream final : public AsyncItemStream {
 void start_on_pipe(const std::shared_ptr<ClientSession>& session,
                    const std::shared_ptr<PendingCall>& call) {
   call->blocking = false;
-  attach(*call).stream = std::make_shared<PipeStream>(session->desk(), session, call);
+  attach(*call).stream = std::make_shared<PipeItems>(session->desk(), session, call);
   session->send(call);
 }
 

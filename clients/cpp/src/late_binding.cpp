@@ -2,7 +2,7 @@
 
 #include <byname/reflection/names.hpp>
 
-#include "retrying_connection.hpp"
+#include "dispatcher_messages.hpp"
 
 namespace byname::detail::remote {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "retrying_connection.hpp"
+#include "dispatcher_messages.hpp"
 
 namespace byname::detail::remote {
 namespace {

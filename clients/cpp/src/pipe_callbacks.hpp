@@ -9,12 +9,12 @@ namespace byname::detail::remote {
 
 /// A function that the server has been given, and has not dropped.
 struct GivenCallback {
-  std::shared_ptr<Callback> function;
+  std::shared_ptr<AnyCallback> function;
   std::shared_ptr<const CallbackBinding> binding;
   std::shared_ptr<CallbackGroup> group;
   std::shared_ptr<const CallOptions> inherited;
   /// Of the objects among its arguments. It is weak, as that object may be what keeps the callback.
-  std::weak_ptr<HeldObject> parent;
+  std::weak_ptr<HeldReference> parent;
 };
 
 /// One call of a callback by the server.

@@ -3,6 +3,7 @@
 #include <byname/client/detail/remote_types.hpp>
 
 #include "attachments.hpp"
+#include "dispatcher_messages.hpp"
 #include "settings.hpp"
 #include "target.hpp"
 
@@ -29,17 +30,6 @@ std::optional<Deadline> Backoff::next(std::chrono::nanoseconds patience, Deadlin
 bool may_rebind(EncodedRequest& request, const AttemptOutcome& outcome) {
   return outcome.not_started && outcome.status.code() == Code::unimplemented && request.binding &&
          request.rebinds++ < most_rebinds;
-}
-
-Status try_binding(FunctionRef<void()> step) {
-  try {
-    step();
-    return {};
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::exception& from_hook) {
-    return {Code::invalid_argument, from_hook.what()};
-  }
 }
 
 RetryingConnection::RetryingConnection(std::shared_ptr<ByteChannel> channel,

@@ -5,38 +5,9 @@
 
 namespace byname::detail::remote {
 
-/// The protobuf codec of a type that needs no adapting, such as one of the Dispatcher's messages.
-template <class Message>
-const Codec& message_codec() {
-  // Never destroyed: a client's thread may outlive main.
-  static const Codec* const codec = protobuf_codec(type_of<Message>()).release();
-  return *codec;
-}
-
-/// Throws `Error` for a question that cannot travel.
-template <class Question>
-EncodedBytes encode_question(const Question& question) {
-  StringOutput encoded;
-  if (const Status status = message_codec<Question>().encode(&question, encoded); !status.ok()) {
-    throw Error(Code::invalid_argument, std::string(status.message()));
-  }
-  return EncodedBytes(encoded.take());
-}
-
-/// A message's views point into `bytes`.
-template <class Answer>
-Status decode_answer(std::string_view bytes, Answer& answer) {
-  Scratch scratch;
-  Decoding decoding{.scratch = scratch, .refuse_unknown = false};
-  return message_codec<Answer>().decode(bytes, &answer, decoding);
-}
-
 /// Whether the server refused the signature that the request was encoded for, so that it may be
 /// bound anew and sent again. It counts that as one more time.
 bool may_rebind(EncodedRequest& request, const AttemptOutcome& outcome);
-
-/// Runs a step that binds or encodes a call, and gives what it throws as the call's failure.
-Status try_binding(FunctionRef<void()> step);
 
 /// A server as seen through a channel: the questions that it answers, and the one rule for when a
 /// call may be sent again. Safe to share between threads.

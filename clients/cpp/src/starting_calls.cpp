@@ -27,7 +27,7 @@ std::string json_with_self(std::string_view text, std::string_view reference) {
 /// A call's name and arguments as the server knows them: on an object, with its class and `self`.
 class WholeCall {
  public:
-  WholeCall(const HeldObject* receiver, std::string_view name, Form form, Arguments given,
+  WholeCall(const HeldReference* receiver, std::string_view name, Form form, Arguments given,
             Type reply)
       : own_name(name), name(name), form(form), arguments(given), reply(reply) {
     if (receiver == nullptr) return;
@@ -81,7 +81,7 @@ std::shared_ptr<const CallOptions> options_for_objects(std::shared_ptr<const Cal
       CallOptions{.timeout = options->timeout, .metadata = options->metadata});
 }
 
-void attach_receiver(PendingCall& call, const std::shared_ptr<HeldObject>& receiver) {
+void attach_receiver(PendingCall& call, const std::shared_ptr<HeldReference>& receiver) {
   if (!receiver) return;
   attach(call).has_receiver = true;
   call.attachments->objects.push_back(receiver);
@@ -89,7 +89,7 @@ void attach_receiver(PendingCall& call, const std::shared_ptr<HeldObject>& recei
 
 void attach_callbacks(PendingCall& call, Arguments arguments) {
   for (std::size_t position = 0; position < arguments.size(); ++position) {
-    std::shared_ptr<Callback> function = arguments[position].copy_callback();
+    std::shared_ptr<AnyCallback> function = arguments[position].copy_callback();
     if (!function) continue;
     Attachments& attachments = attach(call);
     attachments.functions.push_back({position, std::move(function)});
@@ -134,7 +134,7 @@ bool leave_unbound(PendingCall& call, const WholeCall& whole, const ClientSessio
 
 void Endpoint::promise_object(PendingCall& call) const {
   if (!session_) return;
-  auto object = std::make_shared<HeldObject>(session_->new_reference(), nullptr);
+  auto object = std::make_shared<HeldReference>(session_->new_reference(), nullptr);
   object->pending = true;
   attach(call).promised = object;
   as<Remote>(call.result) =

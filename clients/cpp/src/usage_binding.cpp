@@ -261,4 +261,15 @@ Status UsageBinding::decode(std::string_view bytes, void* reply) const {
   return {Code::internal, fmt::format("{} ran, but its reply is unusable: {}", name(), failure)};
 }
 
+Status try_binding(FunctionRef<void()> step) {
+  try {
+    step();
+    return {};
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::exception& from_hook) {
+    return {Code::invalid_argument, from_hook.what()};
+  }
+}
+
 }  // namespace byname::detail::remote

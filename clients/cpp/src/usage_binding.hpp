@@ -99,4 +99,7 @@ class UsageBinding {
   const std::string* result_class_;
 };
 
+/// Runs a step that binds or encodes a call, and gives what it throws as the call's failure.
+Status try_binding(FunctionRef<void()> step);
+
 }  // namespace byname::detail::remote

@@ -79,7 +79,7 @@ class Argument {
   /// No type unless this is a callback.
   Type callback_result() const { return callback_result_; }
   /// Null unless this is a callback that holds a function.
-  std::shared_ptr<Callback> copy_callback() const {
+  std::shared_ptr<AnyCallback> copy_callback() const {
     return copy_callback_ != nullptr ? copy_callback_(value_) : nullptr;
   }
 
@@ -92,7 +92,7 @@ class Argument {
   std::string_view text_;
   std::string_view name_;
   Type callback_result_;
-  std::shared_ptr<Callback> (*copy_callback_)(const void*) = nullptr;
+  std::shared_ptr<AnyCallback> (*copy_callback_)(const void*) = nullptr;
 };
 
 using Arguments = std::span<const Argument>;

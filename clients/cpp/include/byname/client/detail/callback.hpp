@@ -6,9 +6,9 @@
 namespace byname::detail::remote {
 
 /// A function of the caller's, which the server may call.
-class Callback {
+class AnyCallback {
  public:
-  virtual ~Callback() = default;
+  virtual ~AnyCallback() = default;
   /// `fill` is given a tuple of the parameters, and `give` the result unless that is void.
   virtual void run(FunctionRef<void(void*)> fill, FunctionRef<void(const void*)> give) = 0;
 };
@@ -17,7 +17,7 @@ template <class Function>
 class StoredCallback;
 
 template <class R, class... Parameters>
-class StoredCallback<std::function<R(Parameters...)>> final : public Callback {
+class StoredCallback<std::function<R(Parameters...)>> final : public AnyCallback {
  public:
   using Function = std::function<R(Parameters...)>;
   using Values = std::tuple<std::remove_cvref_t<Parameters>...>;
@@ -27,7 +27,7 @@ class StoredCallback<std::function<R(Parameters...)>> final : public Callback {
 
   /// Null if the `T` at `address` holds no function.
   template <class T>
-  static std::shared_ptr<Callback> copy(const void* address) {
+  static std::shared_ptr<AnyCallback> copy(const void* address) {
     Function function = std::as_const(*reinterpret_cast<T*>(const_cast<void*>(address)));
     return function ? std::make_shared<StoredCallback>(std::move(function)) : nullptr;
   }

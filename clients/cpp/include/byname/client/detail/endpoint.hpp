@@ -23,7 +23,7 @@ class Endpoint {
   Endpoint(std::string_view address, const ClientOptions& options);
   Endpoint(std::shared_ptr<ByteChannel> channel, const ClientOptions& options);
   Endpoint(std::shared_ptr<ClientSession> session, std::shared_ptr<const CallOptions> options,
-           std::shared_ptr<HeldObject> object)
+           std::shared_ptr<HeldReference> object)
       : session_(std::move(session)), options_(std::move(options)), object_(std::move(object)) {}
 
   Endpoint with(CallOptions options) const;
@@ -60,7 +60,7 @@ class Endpoint {
 
   ClientSession& session() const { return *session_; }
   bool belongs_to(const ClientSession& session) const { return session_.get() == &session; }
-  const std::shared_ptr<HeldObject>& object() const { return object_; }
+  const std::shared_ptr<HeldReference>& object() const { return object_; }
   /// A request with this endpoint's options, whose timeout counts from now.
   EncodedRequest request() const;
 
@@ -79,7 +79,7 @@ class Endpoint {
 
   std::shared_ptr<ClientSession> session_;
   std::shared_ptr<const CallOptions> options_;
-  std::shared_ptr<HeldObject> object_;
+  std::shared_ptr<HeldReference> object_;
 };
 
 }  // namespace byname::detail::remote

@@ -16,7 +16,7 @@ class Endpoint;
 class Target;
 class UsageBinding;
 struct Attachments;
-struct HeldObject;
+struct HeldReference;
 struct Mailbox;
 
 using Deadline = CallOptions::Clock::time_point;

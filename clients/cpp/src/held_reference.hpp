@@ -29,10 +29,10 @@ struct PipeLink {
 };
 
 /// A reference that the server holds for this client, or will. Destroying it queues the release.
-struct HeldObject {
-  HeldObject(std::string_view text, const std::string* of_class)
+struct HeldReference {
+  HeldReference(std::string_view text, const std::string* of_class)
       : reference(text), class_name(of_class) {}
-  ~HeldObject();
+  ~HeldReference();
 
   std::string reference;
   /// Null until its maker has been resolved.
@@ -47,20 +47,20 @@ struct HeldObject {
   /// Null while its maker is unsent, and if that made nothing.
   std::shared_ptr<PipeLink> link;
   /// The object that its maker was called on.
-  std::shared_ptr<HeldObject> parent;
+  std::shared_ptr<HeldReference> parent;
   std::uint64_t maker_tag = 0;
   /// What a call that uses it fails with.
   Status failure;
 };
 
-using ObjectList = boost::container::small_vector<std::shared_ptr<HeldObject>, 2>;
+using ObjectList = boost::container::small_vector<std::shared_ptr<HeldReference>, 2>;
 
 /// Holds each object in a message from the server, so that those which nobody takes are released.
 /// `promised` stands for its own reference.
 ObjectList adopt_objects(const ReferenceFinder& finder, std::string_view message,
                          const std::shared_ptr<PipeLink>& link,
-                         const std::shared_ptr<HeldObject>& parent,
-                         const std::shared_ptr<HeldObject>& promised = nullptr);
+                         const std::shared_ptr<HeldReference>& parent,
+                         const std::shared_ptr<HeldReference>& promised = nullptr);
 
 /// While it lives, each `Remote` that this thread encodes is added to `objects`, and each that it
 /// decodes is one of those.
@@ -82,7 +82,7 @@ class ObjectScope {
   friend struct byname::Convert<Remote>;
 
   static ObjectScope& current();
-  const std::shared_ptr<HeldObject>& find(std::string_view reference);
+  const std::shared_ptr<HeldReference>& find(std::string_view reference);
 
   ObjectList& objects_;
   const std::shared_ptr<ClientSession> session_;

@@ -1,7 +1,6 @@
-#include "pipe_stream.hpp"
+#include "pipe_items.hpp"
 
 #include "call_desk.hpp"
-#include "retrying_connection.hpp"
 
 namespace byname::detail::remote {
 namespace {
@@ -16,7 +15,7 @@ Status already_under_way(const std::string& operation) {
 
 }  // namespace
 
-void PipeStream::read(Read request) {
+void PipeItems::read(Read request) {
   const std::lock_guard lock(mutex_);
   if (read_.operation) return request.operation->finish(already_under_way("read"));
   if (auto status = try_read(request)) return request.operation->finish(std::move(*status));
@@ -24,7 +23,7 @@ void PipeStream::read(Read request) {
   read_ = std::move(request);
 }
 
-std::optional<Status> PipeStream::try_read(const Read& request) {
+std::optional<Status> PipeItems::try_read(const Read& request) {
   if (request.on_end != nullptr) {
     if (!received_.empty()) return take_item(request.item);
     if (outcome_ && outcome_->ok()) request.on_end(request.operation->result);
@@ -39,7 +38,7 @@ std::optional<Status> PipeStream::try_read(const Read& request) {
   return Status(Code::failed_precondition, "finish() needs exactly one reply; use read()");
 }
 
-Status PipeStream::take_item(void* value) {
+Status PipeItems::take_item(void* value) {
   Item item = std::move(received_.front());
   received_.pop_front();
   repay(item);
@@ -53,13 +52,13 @@ Status PipeStream::take_item(void* value) {
   return status;
 }
 
-void PipeStream::repay(Item& item) {
+void PipeItems::repay(Item& item) {
   unread_ -= item.cost;
   owed_ += std::exchange(item.cost, 0);
   if (owed_ >= credit_step && !outcome_) poke();
 }
 
-bool PipeStream::write(const std::shared_ptr<PendingCall>& operation, const Argument* item) {
+bool PipeItems::write(const std::shared_ptr<PendingCall>& operation, const Argument* item) {
   const std::lock_guard lock(mutex_);
   std::optional<Status> status;
   if (write_) {
@@ -83,14 +82,14 @@ bool PipeStream::write(const std::shared_ptr<PendingCall>& operation, const Argu
   return true;
 }
 
-Status PipeStream::queue(const Argument& item) {
+Status PipeItems::queue(const Argument& item) {
   Status status = try_binding(
       [&] { unsent_cost_ += cost_of(unsent_.emplace_back(binding_->encode({&item, 1}))); });
   if (credit_ > 0) poke();
   return status;
 }
 
-std::optional<Status> PipeStream::try_write(PendingCall& operation) {
+std::optional<Status> PipeItems::try_write(PendingCall& operation) {
   if (outcome_) return Status();
   if (!binding_) return std::nullopt;
   if (const auto early = std::move(early_item_)) {
@@ -101,35 +100,35 @@ std::optional<Status> PipeStream::try_write(PendingCall& operation) {
   return Status();
 }
 
-void PipeStream::keep_waiting(PendingCall& operation) {
+void PipeItems::keep_waiting(PendingCall& operation) {
   attach(operation).whole = call_;
   operation.attended = true;
   operation.nested = desk_.in_callback();
 }
 
-void PipeStream::close() {
+void PipeItems::close() {
   const std::lock_guard lock(mutex_);
   if (!std::exchange(closing_, true) && !outcome_) poke();
 }
 
-void PipeStream::cancel() {
+void PipeItems::cancel() {
   const std::lock_guard lock(mutex_);
   if (!outcome_) fail(caller_cancelled());
 }
 
-void PipeStream::fail(Status cause) {
+void PipeItems::fail(Status cause) {
   if (auto call = call_.lock()) desk_.cancel(std::move(call), cause);
   outcome_ = std::move(cause);
   received_.clear();
   poke();
 }
 
-Status PipeStream::failure() {
+Status PipeItems::failure() {
   const std::lock_guard lock(mutex_);
   return outcome_.value_or(Status());
 }
 
-void PipeStream::end(const Status& outcome, const Metadata& trailers) {
+void PipeItems::end(const Status& outcome, const Metadata& trailers) {
   const std::lock_guard lock(mutex_);
   if (outcome_) return;
   outcome_ = outcome;
@@ -137,7 +136,7 @@ void PipeStream::end(const Status& outcome, const Metadata& trailers) {
   if (read_.operation || write_) poke();
 }
 
-void PipeStream::poke() {
+void PipeItems::poke() {
   if (poked_) return;
   if (auto call = call_.lock()) {
     poked_ = true;
@@ -145,18 +144,18 @@ void PipeStream::poke() {
   }
 }
 
-void PipeStream::start(std::shared_ptr<const UsageBinding> binding) {
+void PipeItems::start(std::shared_ptr<const UsageBinding> binding) {
   const std::lock_guard lock(mutex_);
   binding_ = std::move(binding);
   if (write_ || closing_) poke();
 }
 
-bool PipeStream::started() {
+bool PipeItems::started() {
   const std::lock_guard lock(mutex_);
   return binding_ != nullptr;
 }
 
-bool PipeStream::receive(std::string_view item, ObjectList objects) {
+bool PipeItems::receive(std::string_view item, ObjectList objects) {
   const std::lock_guard lock(mutex_);
   if (outcome_) return true;
   if (unread_ > most_overdrawn) return false;
@@ -166,7 +165,7 @@ bool PipeStream::receive(std::string_view item, ObjectList objects) {
   return true;
 }
 
-void PipeStream::receive_extras(const v1::StreamPart& part) {
+void PipeItems::receive_extras(const v1::StreamPart& part) {
   const std::lock_guard lock(mutex_);
   if (outcome_) return;
   for (const auto& [key, value] : part.metadata) metadata_.emplace_back(key, value);
@@ -174,7 +173,7 @@ void PipeStream::receive_extras(const v1::StreamPart& part) {
   if (part.credit > 0 && !unsent_.empty()) poke();
 }
 
-bool PipeStream::fill(PipeBatch& batch, std::uint64_t tag) {
+bool PipeItems::fill(PipeBatch& batch, std::uint64_t tag) {
   const std::lock_guard lock(mutex_);
   if (outcome_) return true;
   v1::StreamPart part;
@@ -200,7 +199,7 @@ bool PipeStream::fill(PipeBatch& batch, std::uint64_t tag) {
   return unsent_.empty() || credit_ <= 0;
 }
 
-void PipeStream::serve() {
+void PipeItems::serve() {
   const auto deliver = [this](const std::shared_ptr<PendingCall>& operation, Status status) {
     operation->status = std::move(status);
     operation->settled = true;

@@ -1,4 +1,4 @@
-#include "held_object.hpp"
+#include "held_reference.hpp"
 
 #include <byname/client/remote.hpp>
 
@@ -10,11 +10,11 @@ namespace {
 
 thread_local ObjectScope* innermost_object_scope = nullptr;
 /// Where a destructor leaves its parent, so that a long line of objects needs no deep stack.
-thread_local std::shared_ptr<HeldObject>* next_to_drop = nullptr;
+thread_local std::shared_ptr<HeldReference>* next_to_drop = nullptr;
 
 }  // namespace
 
-HeldObject::~HeldObject() {
+HeldReference::~HeldReference() {
   if (link) {
     const std::shared_ptr<CallDesk> desk = link->desk;
     desk->release({std::move(link), std::move(reference)});
@@ -31,13 +31,13 @@ HeldObject::~HeldObject() {
 
 ObjectList adopt_objects(const ReferenceFinder& finder, std::string_view message,
                          const std::shared_ptr<PipeLink>& link,
-                         const std::shared_ptr<HeldObject>& parent,
-                         const std::shared_ptr<HeldObject>& promised) {
+                         const std::shared_ptr<HeldReference>& parent,
+                         const std::shared_ptr<HeldReference>& promised) {
   ObjectList objects;
   finder.find(message, [&](std::string_view reference, const std::string& class_name) {
     const bool is_promised = promised && promised->reference == reference;
-    HeldObject& object = *objects.emplace_back(
-        is_promised ? promised : std::make_shared<HeldObject>(reference, &class_name));
+    HeldReference& object = *objects.emplace_back(
+        is_promised ? promised : std::make_shared<HeldReference>(reference, &class_name));
     object.link = link;
     object.parent = parent;
   });
@@ -58,7 +58,7 @@ ObjectScope& ObjectScope::current() {
   throw std::invalid_argument("a Remote can travel only in a call of its own client");
 }
 
-const std::shared_ptr<HeldObject>& ObjectScope::find(std::string_view reference) {
+const std::shared_ptr<HeldReference>& ObjectScope::find(std::string_view reference) {
   if (!objects_.empty() && objects_.back()->reference == reference) return objects_.back();
   for (; indexed_ < objects_.size(); ++indexed_) {
     places_.emplace(objects_[indexed_]->reference, indexed_);

@@ -10,13 +10,13 @@ namespace byname::detail::remote {
 
 /// The items of a call that streams on a pipe, between the caller's threads and the batcher. Each
 /// direction has credit, so a stream that nobody reads holds up nothing else.
-class PipeStream {
+class PipeItems {
  public:
   using Read = AsyncItemStream::Read;
 
   /// `desk` must outlive every use of this.
-  PipeStream(CallDesk& desk, const std::shared_ptr<ClientSession>& session,
-             const std::shared_ptr<PendingCall>& call)
+  PipeItems(CallDesk& desk, const std::shared_ptr<ClientSession>& session,
+            const std::shared_ptr<PendingCall>& call)
       : desk_(desk), session_(session), call_(call), inherited_(attach(*call).inherited) {}
 
   // The caller's side. An operation is finished here if it can be, and otherwise by `serve`.
