@@ -32,8 +32,37 @@ def connection(client):
 
 
 def test_values_keep_their_types(connection):
-    values = [None, 2 ** 63 - 1, 0.5, "", "café\0'"]
-    assert run(connection, "select ?, ?, ?, ?, ?", *values) == [values]
+    values = [None, 2 ** 63 - 1, 0.5, "", "café\0'", b"", b"text", b"\xff\0"]
+    assert run(connection, "select ?, ?, ?, ?, ?, ?, ?, ?", *values) == [values]
+
+
+def test_blobs_are_bytes_to_sql_and_to_its_functions(connection):
+    connection.define("reversed", lambda cells: cells[0].value[::-1])
+    assert run(connection, "select typeof(?), x'6869', reversed(x'00ff'), reversed(x'')", b"") == [
+        ["blob", b"hi", b"\xff\0", b""]]
+
+
+@pytest.mark.parametrize("rest", ["delete from notes", "; select * from missing", "nonsense"])
+def test_a_second_statement_is_refused(connection, rest):
+    with pytest.raises(byname.InvalidArgument, match="expected one statement"):
+        run(connection, f"insert into notes values (1, 'a'); {rest}")
+    assert run(connection, "select * from notes") == []
+
+
+def test_comments_and_semicolons_are_no_second_statement(connection):
+    assert run(connection, "; select ';' ; /* select 2; */ ; -- select 3") == [[";"]]
+    assert run(connection, "-- nothing") == []
+
+
+@pytest.mark.parametrize("values", [[1], [1, 2, 3], [1, 2, None]])
+def test_each_parameter_takes_exactly_one_value(connection, values):
+    with pytest.raises(byname.InvalidArgument, match="the statement takes exactly 2"):
+        run(connection, "select ?, ?", *values)
+
+
+def test_a_mistake_in_the_statement_is_named(connection):
+    with pytest.raises(byname.Aborted, match="no such table: missing"):
+        run(connection, "select * from missing")
 
 
 def test_a_statement_is_read_in_pages_and_runs_only_once(connection):
