@@ -57,6 +57,7 @@ class Store {
   asio::awaitable<void> watch(std::string prefix, byname::Sink<Entry> out) {
     // When the caller leaves, the co_await below throws and this subscription goes.
     const auto watcher = std::make_shared<Watcher>(co_await asio::this_coro::executor, prefix);
+    watchers_.remove_if([](const auto& earlier) { return earlier.expired(); });
     watchers_.emplace_back(watcher);
     while (!watcher->fell_behind) {
       const Entry change = co_await watcher->changes.async_receive(asio::use_awaitable);
@@ -75,10 +76,9 @@ class Store {
   };
 
   void announce(const Entry& change) {
-    watchers_.remove_if([](const auto& watcher) { return watcher.expired(); });
     for (const auto& subscription : watchers_) {
       const auto watcher = subscription.lock();
-      if (!change.key.starts_with(watcher->prefix)) continue;
+      if (!watcher || !change.key.starts_with(watcher->prefix)) continue;
       if (!watcher->changes.try_send(boost::system::error_code(), change)) {
         watcher->fell_behind = true;
       }
