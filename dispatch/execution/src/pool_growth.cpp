@@ -4,7 +4,8 @@
 
 #include <byname/execution/files.hpp>
 #include <byname/execution/monitor.hpp>
-#include <ctime>
+#include <byname/execution/threads.hpp>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,12 +18,6 @@ constexpr std::chrono::milliseconds long_task(50);
 constexpr std::size_t surely_blocked_looks = 50;
 /// A runnable thread may get no processor for some milliseconds, so CPU time tells only over these.
 constexpr std::size_t looks_to_judge_cpu_time = 10;
-
-std::chrono::nanoseconds read_cpu_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 /// Whether the thread is running or ready to; nothing if the kernel will not say.
 std::optional<bool> is_runnable(pid_t thread) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <byname/execution/threads.hpp>
+#include <chrono>
 #include <climits>
 
 namespace byname::detail {

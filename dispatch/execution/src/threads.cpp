@@ -41,4 +41,10 @@ void start_thread(const char* name, std::function<void()> work) {
   throw std::system_error(error, std::generic_category(), "cannot start a thread");
 }
 
+std::chrono::nanoseconds read_cpu_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 }  // namespace byname::detail

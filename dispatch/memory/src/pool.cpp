@@ -1,8 +1,7 @@
+#include <byname/memory/pages.hpp>
 #include <byname/memory/thread_state.hpp>
 #include <mutex>
 #include <new>
-
-#include "pages.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>

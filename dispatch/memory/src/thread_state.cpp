@@ -1,11 +1,10 @@
 #include <byname/memory/lifetimes.hpp>
+#include <byname/memory/pages.hpp>
 #include <byname/memory/thread_state.hpp>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <vector>
-
-#include "pages.hpp"
 
 namespace byname::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <byname/execution/threads.hpp>
 #include <byname/net/sleep_meter.hpp>
-#include <ctime>
 
 namespace byname::detail {
 namespace {
@@ -60,10 +60,6 @@ void SleepMeter::time_work(Clock::duration length) {
   cost_ = std::clamp(cost, measured_cost_ / 2, measured_cost_);
 }
 
-std::chrono::nanoseconds thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+std::chrono::nanoseconds thread_cpu_time() { return read_cpu_clock(CLOCK_THREAD_CPUTIME_ID); }
 
 }  // namespace byname::detail

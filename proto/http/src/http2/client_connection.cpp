@@ -4,7 +4,7 @@
 #include <byname/http/reply_headers.hpp>
 
 #include "http2/fields.hpp"
-#include "http2/memory.hpp"
+#include "http2/new_session.hpp"
 
 namespace byname::detail {
 namespace {
@@ -128,22 +128,7 @@ struct ClientConnection::Callbacks {
       nghttp2_session_callbacks_set_send_data_callback(on, write_body);
       return on;
     }();
-    static const nghttp2_option* const options = [] {
-      nghttp2_option* made = nullptr;
-      if (nghttp2_option_new(&made) != 0) throw std::bad_alloc();
-      nghttp2_option_set_no_auto_window_update(made, 1);
-      nghttp2_option_set_no_closed_streams(made, 1);
-      nghttp2_option_set_no_rfc9113_leading_and_trailing_ws_validation(made, 1);
-      // The server says how much metadata is too much.
-      nghttp2_option_set_max_send_header_block_length(made, INT32_MAX);
-      return made;
-    }();
-    nghttp2_session* session = nullptr;
-    if (nghttp2_session_client_new3(&session, table, &connection, options,
-                                    pooled_nghttp2_memory()) != 0) {
-      throw std::bad_alloc();
-    }
-    return session;
+    return new_nghttp2_session(&nghttp2_session_client_new3, table, &connection);
   }
 };
 

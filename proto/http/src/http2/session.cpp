@@ -4,7 +4,7 @@
 
 #include "http2/early_resets.hpp"
 #include "http2/fields.hpp"
-#include "http2/memory.hpp"
+#include "http2/new_session.hpp"
 #include "http2/stream.hpp"
 
 namespace byname::detail {
@@ -23,11 +23,10 @@ constexpr std::chrono::seconds longest_round_trip(1);
 class Http2Session final : public HttpSession, private Timer {
  public:
   Http2Session(Connection& connection, HttpHandler& handler)
-      : connection_(connection), handler_(handler), windows_(handler) {
-    if (nghttp2_session_server_new3(&session_, callbacks(), this, session_options(),
-                                    pooled_nghttp2_memory()) != 0) {
-      throw std::bad_alloc();
-    }
+      : connection_(connection),
+        handler_(handler),
+        windows_(handler),
+        session_(new_nghttp2_session(&nghttp2_session_server_new3, callbacks(), this)) {
     const std::size_t allowed = std::min<std::size_t>(handler.limits().max_streams, INT32_MAX);
     const std::array<nghttp2_settings_entry, 4> settings{{
         {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, static_cast<std::uint32_t>(allowed)},
@@ -208,13 +207,12 @@ class Http2Session final : public HttpSession, private Timer {
 
   static Http2Session& self(void* session) { return *static_cast<Http2Session*>(session); }
   static const nghttp2_session_callbacks* callbacks();
-  static const nghttp2_option* session_options();
 
   Connection& connection_;
   HttpHandler& handler_;
   ReceiveWindows windows_;
   EarlyResetFilter early_resets_;
-  nghttp2_session* session_ = nullptr;
+  nghttp2_session* const session_;
   boost::intrusive::list<Http2Stream> streams_;
   Clock::time_point spoke_at_;
   /// A stream's events come in runs, so the last lookup is kept.
@@ -289,21 +287,6 @@ const nghttp2_session_callbacks* Http2Session::callbacks() {
     return on;
   }();
   return table;
-}
-
-const nghttp2_option* Http2Session::session_options() {
-  static const nghttp2_option* const options = [] {
-    nghttp2_option* made = nullptr;
-    if (nghttp2_option_new(&made) != 0) throw std::bad_alloc();
-    nghttp2_option_set_no_auto_window_update(made, 1);
-    nghttp2_option_set_no_closed_streams(made, 1);
-    // gRPC clients send metadata with spaces at its ends, which are trimmed.
-    nghttp2_option_set_no_rfc9113_leading_and_trailing_ws_validation(made, 1);
-    // Each deadline that passes is a reset. A cancelled call costs no more than one that is served.
-    nghttp2_option_set_stream_reset_rate_limit(made, INT32_MAX, INT32_MAX);
-    return made;
-  }();
-  return options;
 }
 
 }  // namespace

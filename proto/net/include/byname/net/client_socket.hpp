@@ -31,8 +31,6 @@ class ClientSocket final : private Carrier {
   std::optional<std::string_view> receive();
   /// Writes what the socket will take of `output`. False if it is broken.
   bool send(WriteQueue& output);
-  /// Whether the last `send` stopped for want of room.
-  bool is_full() const { return is_full_; }
   pollfd interest() const {
     return {socket_.get(), static_cast<short>(is_full_ && !link_ ? POLLIN | POLLOUT : POLLIN), 0};
   }
@@ -57,6 +55,7 @@ class ClientSocket final : private Carrier {
   std::string server_name_;
   std::unique_ptr<TlsStream> tls_;
   Buffer space_;
+  /// Whether the last `send` stopped for want of room.
   bool is_full_ = false;
   bool expects_wake_up_ = false;
 };
