@@ -1,7 +1,6 @@
 #include "inline_schemas.hpp"
 
 #include <byname/codec/json/shapes.hpp>
-#include <byname/reflection/detail/initial_values.hpp>
 
 #include "default_json.hpp"
 
@@ -103,31 +102,19 @@ ObjectText InlineSchemas::reference(Type type) {
         .add_string("description", fmt::format("Another {}, as above.", type.name()));
   }
   open_.insert(identity);
-  ObjectText schema = type.kind() == Kind::converted ? of(type.element()) : members(type);
+  ObjectText schema = type.kind() == Kind::converted ? of(type.element()) : structure(type);
   open_.erase(identity);
   return type.data().is_overlay ? schema : schema.add_string("title", type.name());
 }
 
-ObjectText InlineSchemas::members(Type structure) {
-  const detail::InitialValues initial(structure);
-  ObjectText properties;
-  std::vector<std::string> required;
-  for (const Field& field : structure.fields()) {
-    if (is_callback(field)) continue;
-    properties.add(field.name, member(structure, field, initial.shown(field)).text());
-    if (field.required) required.push_back(string_text(field.name));
-  }
-  return closed_object(properties)
-      .add("required", required.empty() ? "" : array_text(required))
-      .add_string("description", structure.data().doc);
-}
-
-ObjectText InlineSchemas::member(Type structure, const Field& field, const void* initial) {
+std::optional<ObjectText> InlineSchemas::member(Type owner, const Field& field,
+                                                const void* initial) {
+  if (is_callback(field)) return std::nullopt;
   const Type type = field.wire_type;
   const Int64As int64 = int64_as_strings_ ? Int64As::string : Int64As::number;
   const std::string shown = read_ ? detail::default_json(type, initial, int64) : "";
   // Some clients take only one `type`, and leaving such a parameter out says the same as null.
-  const bool needs_no_null = read_ && structure.data().is_overlay && !field.required &&
+  const bool needs_no_null = read_ && owner.data().is_overlay && !field.required &&
                              type.kind() == Kind::optional && !wraps_value(type) &&
                              field.omission_bit == 0 && (shown.empty() || shown == "null");
   if (needs_no_null) return with_doc(of(type.element()), field.doc);

@@ -19,8 +19,7 @@ class InlineSchemas final : public Schemas {
  private:
   ObjectText reference(Type type) override;
   ObjectText tuple(const std::vector<Type>& parts) override;
-  ObjectText members(Type structure);
-  ObjectText member(Type structure, const Field& field, const void* initial);
+  std::optional<ObjectText> member(Type owner, const Field& field, const void* initial) override;
   ObjectText one_choice(Type variant);
   ObjectText any_rank(Type array);
   ObjectText long_integer(Type type) const;

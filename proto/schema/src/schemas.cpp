@@ -150,12 +150,18 @@ ObjectText Schemas::reference(Type type) {
   return ObjectText().add_string("$ref", "#/components/schemas/" + name);
 }
 
+std::optional<ObjectText> Schemas::member(Type /*owner*/, const Field& field, const void* initial) {
+  return of(field, initial);
+}
+
 ObjectText Schemas::structure(Type type) {
   const detail::InitialValues initial(type);
   ObjectText properties;
   std::vector<std::string> required;
   for (const Field& field : type.fields()) {
-    properties.add(field.name, of(field, initial.shown(field)).text());
+    const std::optional<ObjectText> schema = member(type, field, initial.shown(field));
+    if (!schema) continue;
+    properties.add(field.name, schema->text());
     if (field.required) required.push_back(string_text(field.name));
   }
   return closed_object(properties)

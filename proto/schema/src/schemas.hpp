@@ -2,6 +2,7 @@
 
 #include <byname/reflection/signature.hpp>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "object_text.hpp"
@@ -24,9 +25,11 @@ class Schemas {
   /// For the types that have a name.
   virtual ObjectText reference(Type type);
   virtual ObjectText tuple(const std::vector<Type>& parts);
+  /// Nothing for a field that `structure` is to leave out.
+  virtual std::optional<ObjectText> member(Type owner, const Field& field, const void* initial);
+  ObjectText structure(Type type);
 
  private:
-  ObjectText structure(Type type);
   ObjectText array(Type type);
   ObjectText map(Type type);
   ObjectText variant(Type type);
