@@ -39,12 +39,18 @@ leveldb::Status scan(DB& db, Key prefix, byname::Writer<Row>& rows) {
 int main(int argc, char** argv) {
   byname::Options options;
   const std::vector<std::string> own = options.parse(argc, argv);
-  if (own.size() != 2 || own[0] != "--db") return std::cerr << "expected --db FOLDER\n", 2;
+  if (own.size() != 2 || own[0] != "--db") {
+    std::cerr << "expected --db FOLDER\n";
+    return 2;
+  }
   leveldb::Options settings;
   settings.create_if_missing = true;
   DB* opened = nullptr;
   const leveldb::Status status = DB::Open(settings, own[1], &opened);
-  if (!status.ok()) return std::cerr << status.ToString() << '\n', 1;
+  if (!status.ok()) {
+    std::cerr << status.ToString() << '\n';
+    return 1;
+  }
 
   const auto key = arg("key").bytes();
   byname::Class<DB> methods;

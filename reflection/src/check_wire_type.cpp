@@ -141,4 +141,15 @@ Status check_wire_type(Type type) {
   return status;
 }
 
+Status check_receivable(Type type) {
+  Status status;
+  detail::any_within(type, [&status](Type part) {
+    if (const char* reason = part.data().send_only) {
+      status = Status(Code::invalid_argument, part.name() + " can only be a result: " + reason);
+    }
+    return !status.ok();
+  });
+  return status;
+}
+
 }  // namespace byname

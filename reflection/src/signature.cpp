@@ -2,8 +2,6 @@
 #include <byname/reflection/signature.hpp>
 #include <map>
 
-#include "type_walk.hpp"
-
 namespace byname {
 namespace {
 
@@ -116,17 +114,6 @@ std::uint64_t detail::hash_id_text(std::string_view text, std::uint64_t before) 
   std::uint64_t hash = before;
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
   return hash;
-}
-
-Status check_receivable(Type type) {
-  Status status;
-  detail::any_within(type, [&status](Type part) {
-    if (const char* reason = part.data().send_only) {
-      status = Status(Code::invalid_argument, part.name() + " can only be a result: " + reason);
-    }
-    return !status.ok();
-  });
-  return status;
 }
 
 }  // namespace byname

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/type_of.hpp>
@@ -74,11 +75,8 @@ void name_type(TypeData& data) {
 
 std::string readable_name(const std::type_info& type) {
   std::string name = boost::core::demangle(type.name());
-  for (const std::string_view noise : {"(anonymous namespace)::", "__cxx11::"}) {
-    for (auto at = name.find(noise); at != std::string::npos; at = name.find(noise)) {
-      name.erase(at, noise.size());
-    }
-  }
+  boost::erase_all(name, "(anonymous namespace)::");
+  boost::erase_all(name, "__cxx11::");
   return name;
 }
 

@@ -173,7 +173,8 @@ Result<Value> Value::index(std::size_t position) const {
   if (element == nullptr) {
     // The bits of a vector<bool> have no address, so a constant stands in.
     access.for_each(address_, [&](const void* bit) {
-      return element = detail::lasting_bool(bit), position-- > 0;
+      element = detail::lasting_bool(bit);
+      return position-- > 0;
     });
   }
   return part(type().element(), element, access.mutable_elements());

@@ -46,6 +46,13 @@ std::size_t heap_of_list(Type type, const void* list) {
   return is_deque(type) ? empty_deque_heap : 0;
 }
 
+/// About the heap that a type's initial value holds, in members' long texts and in deques, which
+/// allocate even when empty.
+std::size_t initial_heap(Type type) {
+  if (type.data().trivial || type.kind() == Kind::converted) return 0;
+  return heap_of(type, Box(type).address());
+}
+
 std::size_t footprint(Type type) { return type.size() + initial_heap(type); }
 
 std::size_t heap_per_element(Type list) {
@@ -57,11 +64,6 @@ std::size_t heap_per_element(Type list) {
 }
 
 }  // namespace
-
-std::size_t initial_heap(Type type) {
-  if (type.data().trivial || type.kind() == Kind::converted) return 0;
-  return heap_of(type, Box(type).address());
-}
 
 std::size_t heap_per_alternative(Type variant, const Field& alternative) {
   return variant.data().is_pointer ? footprint(alternative.type) : initial_heap(alternative.type);

@@ -7,10 +7,6 @@
 
 namespace byname::detail {
 
-/// About the heap that a type's initial value holds, in members' long texts and in deques, which
-/// allocate even when empty.
-std::size_t initial_heap(Type type);
-
 /// About the heap that one more element of a list, entry of a map or content of an optional takes.
 /// 0 for other kinds.
 std::size_t heap_per_part(Type container);

@@ -105,7 +105,7 @@ struct Node {
   ListAccess::Style style = ListAccess::Style::container;
   Type type;
   const Node* element = nullptr;
-  /// Its `heap_per_part`, and the `initial_heap` of each of a variant's alternatives.
+  /// Its `heap_per_part`, and the `heap_per_alternative` of each of a variant's alternatives.
   std::size_t heap_cost = 0;
   std::vector<std::size_t> alternative_heaps;
   /// Its `float_keys_of`.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <byname/codec/base64.hpp>
+#include <byname/codec/json/character.hpp>
 #include <byname/codec/protobuf/wire_shape.hpp>
 #include <byname/reflection/names.hpp>
 #include <byname/reflection/type_of.hpp>
@@ -168,7 +169,7 @@ class MessageMaker : json::Reader {
   /// Flags and characters are plain numbers in the schema.
   static Type scalar_type(const Node& node) {
     if (node.type.data().is_flags) return type_of<std::uint64_t>();
-    return node.type == type_of<char>() ? type_of<std::int32_t>() : node.type;
+    return json::is_character(node.type) ? type_of<std::int32_t>() : node.type;
   }
 
   /// False, with no cause, if the text is no such bool, number or enumerator.

@@ -27,8 +27,8 @@ class Class : public ClassInfo {
   }
 
   /// `function` is a member function, or a callable whose first parameter is the object. Extras
-  /// are one `arg` a parameter, a doc string, `concurrent`, `nonblocking`, `returns_bytes` and
-  /// `role(...)`, in any order.
+  /// are one `arg` a parameter, a doc string, `role(...)` and the tags of extras.hpp, such as
+  /// `concurrent`, in any order.
   template <class F, class... Extras>
   Class& def(std::string_view name, F function, const Extras&... extras) {
     using Traits = detail::CallableTraits<F>;

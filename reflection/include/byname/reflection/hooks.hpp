@@ -11,7 +11,7 @@ namespace byname {
 
 using Bytes = std::vector<std::byte>;
 
-/// The builder form. Give it `static void describe(Struct<T>&)`, or `describe(Enum<T>&)`.
+/// Give it a `static void describe` that takes a `Struct<T>&`, an `Enum<T>&` or an `Object<T>&`.
 template <class T>
 struct Describe {};
 

@@ -23,8 +23,9 @@ consteval info plan_field(info member) {
   const Infos notes = notes_of(member);
   if (!meta::has_identifier(member) || meta::is_bit_field(member) ||
       meta::is_reference_type(meta::type_of(member))) {
-    return mistake(member, "a bit-field, a reference or an unnamed union cannot travel; mark it "
-                           "[[=byname::hidden]], or specialise byname::Convert for its struct");
+    return mistake(member,
+                   "a bit-field, a reference or an unnamed union cannot travel; mark it "
+                   "[[=byname::hidden]], or specialise byname::Convert for its struct");
   }
   return meta::substitute(^^FieldOf, {meta::reflect_constant(member),
                                       meta::reflect_constant(name_for(member, notes)),
@@ -43,7 +44,7 @@ consteval Infos plan_fields(info type) {
 }
 
 template <class T>
-void name_type(auto& type) {
+void apply_name_and_doc(auto& type) {
   constexpr const char* name = chosen_name(^^T);
   constexpr const char* doc = text_of<Doc>(notes_of(^^T));
   if constexpr (name != nullptr) type.name(name);
@@ -69,7 +70,7 @@ template <class T>
 void reflect_members(Struct<T>& type) {
   using namespace detail::reflecting;
   if constexpr (has_stray_note(^^T, ^^suits_struct)) [:mistake(^^T, stray_note):]::add_to(type);
-  name_type<T>(type);
+  apply_name_and_doc<T>(type);
   template for (constexpr info step : std::define_static_array(plan_fields(^^T))) {
     [:step:]::add_to(type);
   }
@@ -94,7 +95,7 @@ struct Adapter<E> {
     fill_described<E>(data);
     Enum<E> type(data);
     if constexpr (has_stray_note(^^E, ^^suits_enum)) [:mistake(^^E, stray_note):]::add_to(type);
-    reflecting::name_type<E>(type);
+    apply_name_and_doc<E>(type);
     if constexpr (has_note<Flags>(notes_of(^^E))) type.flags();
     template for (constexpr info value : std::define_static_array(meta::enumerators_of(^^E))) {
       if constexpr (has_stray_note(value, ^^suits_enumerator)) {
