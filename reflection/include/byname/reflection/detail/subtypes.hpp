@@ -81,6 +81,7 @@ struct SubtypesOf {
   static void adopt(TypeData& pointer) {
     const TypeData& base = pointer.element.data();
     if (base.subtypes.empty()) return;
+    delete pointer.access;
     pointer.access = new SubtypePointerAccess<Pointer>(base);
     pointer.element = Type(build_type(type_slot<SubtypesOf>, typeid(SubtypesOf), &fill));
     pointer.send_only = nullptr;
