@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import difflib
+import functools
 import operator
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -35,10 +36,15 @@ def _fields_of(members: Sequence[Member], names: Sequence[str]) -> Iterator[Wire
         yield field._replace(name=name) if usable else field
 
 
+# A bare value is tried against each alternative, so a long list makes the same mistake many times.
+@functools.lru_cache(maxsize=256)
+def _hint(name: str, known: tuple[str, ...]) -> str:
+    nearest = difflib.get_close_matches(name, known, n=1)
+    return f"; did you mean {nearest[0]!r}?" if nearest else ""
+
+
 def _unknown(what: str, name: Any, known: Iterable[str]) -> Mismatch:
-    nearest = difflib.get_close_matches(str(name)[:100], known, n=1)
-    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
-    return Mismatch(f"unknown {what} {show(name)}{hint}")
+    return Mismatch(f"unknown {what} {show(name)}{_hint(str(name)[:100], tuple(known))}")
 
 
 class Struct(Codec):

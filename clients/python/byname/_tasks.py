@@ -5,7 +5,9 @@ As with the transports, both kinds have coroutine methods, and the blocking kind
 
 import abc
 import asyncio
+import collections
 import contextlib
+import contextvars
 import inspect
 import queue
 import threading
@@ -14,6 +16,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 Work = Callable[[], Coroutine[Any, Any, None]]
+#: A thread that has done its work waits for more for this many seconds.
+_LINGER = 0.1
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:
@@ -101,12 +105,39 @@ class _ThreadMailbox(Mailbox):
 
 
 class ThreadTasks(Tasks):
+    """Work never waits for a thread. Those of `concurrent.futures` would hold up the program's
+    exit, and starting one for each callback would cost ten times as much as the callback."""
+
+    def __init__(self) -> None:
+        #: The inbox of each thread that waits for work.
+        self._idle = collections.deque[queue.SimpleQueue[Work]]()
+
     def mailbox(self) -> Mailbox:
         return _ThreadMailbox()
 
     def spawn(self, work: Work) -> Callable[[], object]:
-        threading.Thread(target=lambda: finish(work()), name="byname task", daemon=True).start()
+        try:
+            inbox = self._idle.pop()
+        except IndexError:
+            inbox = queue.SimpleQueue()
+            threading.Thread(target=self._serve, args=[inbox], name="byname task",
+                             daemon=True).start()
+        inbox.put(work)
         return lambda: None
+
+    def _serve(self, inbox: queue.SimpleQueue[Work]) -> None:
+        while True:
+            try:
+                work = inbox.get(timeout=_LINGER)
+            except queue.Empty:
+                # If the inbox is not there, somebody has taken it and is about to fill it.
+                with contextlib.suppress(ValueError):
+                    return self._idle.remove(inbox)
+                continue
+            contextvars.Context().run(finish, work())
+            # It may hold objects, which are released only once they are collected.
+            del work
+            self._idle.append(inbox)
 
     async def settle(self, result: Any) -> Any:
         if inspect.iscoroutine(result):

@@ -1,5 +1,6 @@
 """Python's callables as callbacks, through the blocking client."""
 
+import contextvars
 import functools
 import operator
 import queue
@@ -34,6 +35,19 @@ def test_callbacks_with_no_result_run_in_order_before_the_reply(objects):
     assert objects.test.Callbacks.progress(3000, report, bytes=200) == 3000
     assert seen == [(step, 200) for step in range(3000)]
     assert objects.test.Callbacks.progress(2) == objects.test.Callbacks.progress(2, None) == 2
+
+
+def test_a_callback_sees_no_context_variable_that_an_earlier_call_set(objects):
+    variable, seen = contextvars.ContextVar("left behind"), []
+
+    def note(value):
+        seen.append(variable.get(None))
+        variable.set(value)
+        return value
+
+    for _ in range(20):
+        objects.test.Callbacks.map([1], note)
+    assert seen == [None] * 20
 
 
 def test_a_callback_may_call_the_object_that_waits_for_it(objects):
