@@ -8,8 +8,9 @@ import weakref
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from . import _protocol
+from . import _forks, _protocol
 from ._attempts import Attempts, ask
+from ._bundles import allow_bundles, items_in
 from ._callbacks import current, note_call
 from ._codec import Mismatch
 from ._details import DetailTypes
@@ -221,6 +222,8 @@ class ReplyStream:
         self._caller = caller
         self._request = request
         self._attempts = attempts
+        #: The encoded items of the last message that have yet to be taken.
+        self._unread = collections.deque[bytes]()
         self._open(method, encoded)
 
     def __del__(self) -> None:
@@ -241,6 +244,8 @@ class ReplyStream:
 
     async def _read(self) -> Any:
         while (stream := self._stream) is not None:
+            if self._unread and not _forks.inherited:
+                return self._method.decode(self._unread.popleft())
             try:
                 reply = await stream.read()
             except Error as error:
@@ -252,10 +257,13 @@ class ReplyStream:
                     raise
                 self._open(*await self._caller.prepare(self._request, self._attempts))
                 continue
-            if reply is not None:
-                self._repeatable = False
-                return reply[0] if isinstance(reply, tuple) else self._method.decode(reply)
-            self.close()
+            self._repeatable = False
+            if reply is None:
+                self.close()
+            elif isinstance(reply, tuple):
+                return reply[0]
+            else:
+                self._unread += items_in(reply)
         return self.END
 
     async def only(self) -> Any:
@@ -278,11 +286,12 @@ class ReplyStream:
             if items is not None:
                 call.upload(items)
             call.pipe.start(call)
-        elif items is None:
-            self._stream = transport.download(method.path, encoded, attempts.terms(method))
+            return
+        terms = allow_bundles(attempts.terms(method), transport.endpoint)
+        if items is None:
+            self._stream = transport.download(method.path, encoded, terms)
         else:
-            self._stream = transport.exchange(method.path, items, method.encode,
-                                              attempts.terms(method))
+            self._stream = transport.exchange(method.path, items, method.encode, terms)
 
     def _items(self) -> Any:
         args = self._request.args[self._method.takes_self:]

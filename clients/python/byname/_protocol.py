@@ -18,6 +18,9 @@ OVERLOADED_KEY = "byname-overloaded"
 DETAILS_KEY = "grpc-status-details-bin"
 #: Metadata with the object on which to call a method that reads a stream.
 SELF_KEY = "byname-self"
+#: Metadata that lets the server put several of a stream's items in one message, up to this size.
+BUNDLES_KEY = "byname-bundles"
+LARGEST_BUNDLE = 64 << 10
 #: Metadata of a pipe whose caller answers pings and keeps within its credit, which is in bytes.
 PACED_KEY = "byname-paced"
 FIRST_PIPE_CREDIT = 1 << 20

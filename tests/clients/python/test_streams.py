@@ -12,6 +12,12 @@ def test_replies_are_an_iterator(client):
     assert list(client.test.Streams.count(0)) == []
 
 
+def test_the_limit_on_replies_holds_for_each_item_and_not_for_several(server):
+    for limit in (2000, 64 << 10):
+        with byname.connect(server.address, max_reply_bytes=limit) as client:
+            assert list(client.test.Streams.count(50_000)) == list(range(50_000))
+
+
 def test_a_failure_comes_after_the_replies_before_it(client):
     replies = client.test.Streams.count(2, then_fail=True)
     assert [next(replies), next(replies)] == [0, 1]

@@ -1,6 +1,7 @@
 #include <byname/grpc/call_terms.hpp>
 #include <byname/grpc/open_call.hpp>
 #include <byname/reflection/names.hpp>
+#include <byname/schema/dispatcher.hpp>
 #include <charconv>
 
 namespace byname::detail {
@@ -31,6 +32,7 @@ CallTerms::CallTerms(const HeaderBlock& headers, const Keys& names) : keys(names
     if (key == keys.encoding) encoding = value;
     if (key == keys.accepted_encodings) accepts_gzip |= value.find("gzip") != value.npos;
     if (key == "content-type") content_type = value;
+    if (key == v1::bundles_key) takes_bundles = true;
   }
   accepts_gzip |= encoding == "gzip";
 }

@@ -1,6 +1,7 @@
 #include <byname/grpc/framed_exchange.hpp>
 #include <byname/grpc/grpc_exchange.hpp>
 #include <byname/grpc/open_call.hpp>
+#include <byname/schema/dispatcher.hpp>
 
 namespace byname::detail {
 namespace {
@@ -8,10 +9,20 @@ namespace {
 constexpr std::string_view grpc_content_type = "application/grpc";
 constexpr std::string_view grpc_json_content_type = "application/grpc+json";
 
+/// Whether there are several, and none is compressed.
+bool can_bundle(std::string_view messages) {
+  if (messages.size() > v1::largest_bundle) return false;
+  int count = 0;
+  for (; !messages.empty(); ++count) {
+    if (pop_message(messages).compressed) return false;
+  }
+  return count > 1;
+}
+
 class GrpcExchange final : public FramedExchange {
  public:
   GrpcExchange(Responder& responder, const CallTerms& terms, bool json)
-      : FramedExchange(responder, terms), json_(json) {}
+      : FramedExchange(responder, terms), json_(json), bundles_(terms.takes_bundles) {}
 
   HeaderBlock trailers_for(const Status& failure) const override {
     ReplyHeaders headers;
@@ -37,7 +48,15 @@ class GrpcExchange final : public FramedExchange {
     responder_.respond(200, trailers.list(), {});
   }
 
+  void spell(Buffer& messages) const override {
+    if (!bundles_ || !can_bundle(messages.view())) return;
+    Buffer bundle;
+    append_message(bundle, {messages.view()});
+    messages.swap(bundle);
+  }
+
   const bool json_;
+  const bool bundles_;
 };
 
 bool is_grpc(const Request& request) {

@@ -2,11 +2,13 @@
 
 import base64
 import contextlib
+import functools
 import gzip
 import random
 import struct
 import zlib
 
+import grpc
 import pytest
 from raw_http2 import DATA, END_STREAM, RST_STREAM, RawConnection
 from server_process import PATIENCE, SANITIZED, wait_until
@@ -51,6 +53,37 @@ def test_a_stream_gives_the_same_items_however_it_is_cut(server, raw):
         response = raw.call(twice.path, *(body[a:b] for a, b in zip(cuts, cuts[1:])))
         items = [twice.Reply.FromString(message).result for _, message in response.messages]
         assert (response.code, items) == (OK, list(range(0, 400, 2)))
+
+
+def items_of_bundle(bundle):
+    while bundle:
+        flag, length = struct.unpack_from(">BI", bundle)
+        assert flag == 0 and len(bundle) >= 5 + length
+        yield bundle[5:5 + length]
+        bundle = bundle[5 + length:]
+
+
+@pytest.mark.parametrize("size, count", [(0, 3000), (30, 3000), (30_000, 9), (70_000, 3)])
+def test_a_caller_that_asks_for_bundles_gets_the_same_items(server, key, size, count):
+    flood = server.streams.flood
+    with grpc.insecure_channel(server.address) as channel:
+        start = functools.partial(channel.unary_stream(flood.path),
+                                  flood.encode(key=key, n=count, size=size), timeout=PATIENCE)
+        plain, messages = list(start()), list(start(metadata=[("byname-bundles", "1")]))
+    bundles = [message for message in messages if message.startswith(b"\0")]
+    items = [item for message in messages
+             for item in (items_of_bundle(message) if message.startswith(b"\0") else [message])]
+    assert len(plain) == count and items == plain
+    assert all(len(bundle) <= 64 << 10 for bundle in bundles)
+    assert bundles or server.hosted or size > 30
+
+
+def test_compressed_items_are_never_bundled(server, raw):
+    count_to = server.streams.count_to
+    response = raw.call(count_to.path, prefixed(count_to.encode(n=4)),
+                        headers={"byname-bundles": "1", "grpc-accept-encoding": "gzip"})
+    assert [count_to.Reply.FromString(gzip.decompress(data) if flag else data).result
+            for flag, data in response.messages] == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("count", [0, 2])

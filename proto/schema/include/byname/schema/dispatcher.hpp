@@ -24,6 +24,10 @@ inline constexpr std::int64_t first_callback_credit = 256 << 10;
 inline constexpr std::size_t item_cost = 5;
 inline constexpr std::size_t callback_cost = 32;
 
+/// Metadata of a caller that takes several of a stream's items in one message, up to this size.
+inline constexpr std::string_view bundles_key = "byname-bundles";
+inline constexpr std::size_t largest_bundle = 64 << 10;
+
 /// Metadata with the reference on which to call a method that reads a stream.
 inline constexpr std::string_view self_key = "byname-self";
 

@@ -29,6 +29,7 @@ struct CallTerms {
   std::string_view encoding = "identity";
   std::string_view timeout;
   bool accepts_gzip = false;
+  bool takes_bundles = false;
 };
 
 }  // namespace byname::detail
