@@ -76,6 +76,8 @@ class Visitor final : public Site::Member, private Connection::Owner, private Ht
     const HttpRoute* route = route_for(request);
     if ((surplus_ || share_->overloaded()) && !site_.admin && head.path != health_check_path)
         [[unlikely]] {
+      // As with a request that waited, the rest of it may be far down a proxy's queue.
+      if (head.http2) responder.pause_request();
       return refuse(route, request, responder, 429,
                     surplus_ ? overload(site_.too_many_connections()) : lane_.refuse_for_memory());
     }

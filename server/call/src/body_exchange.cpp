@@ -15,8 +15,8 @@ void BodyExchange::on_data(std::string_view bytes) {
   }
   if (room.granted()) return let_body_come();
   if (!room.waiting()) return;
-  if (!room.arrived_early(size)) return refuse_body(429, lane_.refuse_for_memory());
   responder_.pause_request();
+  if (!room.arrived_early(size)) refuse_body(429, lane_.refuse_for_memory());
 }
 
 std::size_t BodyExchange::most_bytes() const {

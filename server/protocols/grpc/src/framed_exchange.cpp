@@ -46,6 +46,7 @@ Result<Buffer*> FramedExchange::read_message(std::string_view& bytes) {
     if (!intake.waiting()) reader_.reserve();
     Buffer* message = reader_.read_rest(bytes);
     if (intake.waiting() && !intake.arrived_early(reader_.arrived())) {
+      responder_.pause_request();
       return call_->lane().refuse_for_memory();
     }
     return message;

@@ -1,6 +1,7 @@
 """Room that was given to a request which does not come is not kept from the others."""
 
 import contextlib
+import re
 import subprocess
 import time
 
@@ -49,14 +50,20 @@ def listens(address):
 
 
 @contextlib.contextmanager
-def behind_haproxy(server, **settings):
+def behind_haproxy(server, replicas=3, **settings):
+    """The example proxy, with `server` in the place of its first so many replicas."""
     # A health check that a busy machine answers late would take the replicas away.
     settings.update(LISTEN=free_address(), CHECK_INTERVAL="1h")
+    config = (ROOT / "deploy/haproxy.cfg").read_text()
     for number in 1, 2, 3:
         settings[f"REPLICA_{number}"] = server.address
         settings[f"ADMIN_PORT_{number}"] = server.admin_address.rpartition(":")[2]
-    command = ["/usr/sbin/haproxy", "-q", "-db", "-n", "500", "-f", ROOT / "deploy/haproxy.cfg"]
-    with subprocess.Popen(command, env=settings) as proxy:
+        if number > replicas:
+            config = re.sub(rf"  server .*REPLICA_{number}.*\n", "", config)
+    command = ["/usr/sbin/haproxy", "-q", "-db", "-n", "500", "-f", "/dev/stdin"]
+    with subprocess.Popen(command, env=settings, stdin=subprocess.PIPE, text=True) as proxy:
+        proxy.stdin.write(config)
+        proxy.stdin.close()
         try:
             wait_until(lambda: listens(settings["LISTEN"]))
             yield settings["LISTEN"]
@@ -77,7 +84,8 @@ def test_large_calls_both_ways_all_succeed_behind_the_example_proxy(start):
 
 def test_calls_that_jam_a_proxy_are_refused_before_their_methods_run(start):
     server = start("--max-held-bytes", "8MiB", "--stall-timeout", "20s")
-    with behind_haproxy(server, **SMALL_BUFFERS) as address:
+    # A jam that spans several connections ends only at --stall-timeout.
+    with behind_haproxy(server, replicas=1, **SMALL_BUFFERS) as address:
         failures = grpcio(address, [Work("t.Load.plain", MIB)] * 100)
     assert {failure.partition(":")[0] for failure in failures} <= {"the server is overloaded"}
     assert 0 < len(Wire(server.address).call("t.Load.take_starts").result) == 100 - len(failures)
