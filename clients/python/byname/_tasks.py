@@ -134,7 +134,8 @@ class ThreadTasks(Tasks):
                 with contextlib.suppress(ValueError):
                     return self._idle.remove(inbox)
                 continue
-            contextvars.Context().run(finish, work())
+            # A task's context variables are its own, as they would be on a new thread.
+            contextvars.Context().run(lambda: finish(work()))
             # It may hold objects, which are released only once they are collected.
             del work
             self._idle.append(inbox)

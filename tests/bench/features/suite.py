@@ -1,4 +1,4 @@
-"""Each feature through each client that has it, for one item and for many, beside the C++ client."""
+"""Each feature through each client that has it, for one item and for many, beside C++."""
 
 import asyncio
 import importlib

@@ -12,7 +12,7 @@ def bar_chart(title: str, shares: dict[str, float]) -> str:
              'font-family="sans-serif" font-size="13">',
              '<rect width="100%" height="100%" fill="#fff"/>',
              f'<text x="10" y="24" font-weight="bold">{escape(title)}</text>']
-    for share, label in [(0.5, "target"), (1, "grpc++")]:
+    for share, label in [(0.5, "half"), (1, "grpc++")]:
         x = LEFT + SCALE * share
         parts += [f'<path d="M{x} {TOP - 6}V{bottom}" stroke="#888" stroke-dasharray="3"/>',
                   f'<text x="{x}" y="{bottom + 16}" text-anchor="middle">{label}</text>']

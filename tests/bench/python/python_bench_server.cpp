@@ -21,6 +21,12 @@ int main(int argc, char** argv) {
   functions.def(
       "add", [](std::int64_t a, std::int64_t b) { return a + b; }, byname::arg("a"),
       byname::arg("b"), byname::nonblocking);
+  functions.def("stream_items",
+                [items = work::sample_items().items](byname::Writer<work::Item>& out) {
+                  for (int round = 0; round < 5; ++round) {
+                    for (const work::Item& item : items) out.write(item);
+                  }
+                });
   add_workload(functions, "scalars", work::sample_scalars());
   add_workload(functions, "text", work::sample_text());
   add_workload(functions, "order", work::sample_order());

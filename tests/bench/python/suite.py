@@ -122,6 +122,19 @@ def compare_echo(client, stub, requests, name, label, calls, read):
     report(f"Echo {label}", *microseconds(lambda: echo(value), theirs, calls=calls), "µs")
 
 
+def compare_stream(client, stub, requests):
+    def ours():
+        return read_items(client.work.Bench.stream_items())
+
+    def theirs():
+        return read_items(stub.stream_items(requests["stream_items"]()))
+
+    items = ours()
+    assert items == theirs()
+    report("An item of a stream", *(t / len(items) for t in microseconds(ours, theirs, calls=1)),
+           "µs", at_most=1 / 2, note=f"among {len(items):,} structs")
+
+
 def compare_array(client):
     matrix = numpy.random.default_rng(1).random((512, 768))
     data, bench = matrix.tobytes(), client.work.Bench
@@ -140,6 +153,7 @@ def main():
         compare_add(client, stub, requests)
         for workload in WORKLOADS:
             compare_echo(client, stub, requests, *workload)
+        compare_stream(client, stub, requests)
         compare_array(client)
 
 
