@@ -30,12 +30,13 @@ class Block:
 
 def blocks(*pages: str) -> list[Block]:
     """The blocks of these pages in the order they stand, or those of the whole manual."""
-    return [
-        Block(page, found[2], found[3], textwrap.dedent(found[4]), text.count("\n", 0, found.start(4)) + 1)
-        for page in pages or PAGES
-        for text in [PAGES[page].read_text()]
-        for found in FENCED.finditer(text)
-    ]
+    found = []
+    for page in pages or PAGES:
+        text = PAGES[page].read_text()
+        for fenced in FENCED.finditer(text):
+            line = text.count("\n", 0, fenced.start(4)) + 1
+            found.append(Block(page, fenced[2], fenced[3], textwrap.dedent(fenced[4]), line))
+    return found
 
 
 def block(page: str, name: str) -> Block:

@@ -6,7 +6,7 @@ find_library(BYNAME_XAPIAN xapian PATHS /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux
 set(CMAKE_CXX26_STANDARD_COMPILE_OPTION -std=c++26)
 set(CMAKE_CXX_STANDARD 26)
 
-byname_test(reflect_test byname::server byname::client "-Wl,${BYNAME_XAPIAN}")
+byname_test(reflect_test manual_examples byname::testing "-Wl,${BYNAME_XAPIAN}")
 target_compile_options(reflect_test PRIVATE -freflection "SHELL:-idirafter /usr/include")
 target_link_options(reflect_test PRIVATE LINKER:--allow-shlib-undefined)
 

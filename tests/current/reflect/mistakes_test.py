@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from compile_errors import INCLUDE
+from pages import block
 
 PREFIX = Path(os.environ["BYNAME_CONDA_PREFIX"])
 CASES = {
@@ -49,6 +50,12 @@ def test_the_error_names_the_member_and_the_cause(reported, index, members):
     [error] = (each for each in reported if f"Case{index:02}" in each)
     assert error.startswith("static assertion failed: byname: ")
     assert CASES[members] in error
+
+
+def test_the_manual_shows_such_an_error(reported):
+    [error] = (each for each in reported if "Case01" in each)
+    shown = block("reflect", "unserved").text.removesuffix("...\n")
+    assert f"error: {error}".replace("Case01::f", "Inventory::lock").startswith(shown)
 
 
 def test_an_objects_override_cannot_be_stricter_than_the_way_through_its_base():

@@ -7,27 +7,25 @@
 
 #include "served.hpp"
 
-template <>
-struct byname::Describe<Xapian::Document> {
-  static void describe(Object<Xapian::Document>& type) {
-    type.inherit(reflect<Xapian::Document, only("get_data", "set_data")>());
-  }
-};
+// Keep this order.
+#include <manual/reflect/foreign_object.inc>
 
 namespace {
 
 using Xapian::WritableDatabase;
+
+Xapian::docid index_text(WritableDatabase& database, const std::string& term) {
+  Xapian::Document document;
+  document.add_term(term);
+  return database.add_document(document);
+}
 
 TEST(ReflectLibrary, ServesTheChosenMethodsOfAnUntouchedClass) {
   auto methods =
       byname::reflect<WritableDatabase, byname::only("add_spelling", "get_spelling_suggestion",
                                                      "commit", "set_metadata", "get_metadata",
                                                      "get_doccount", "term_exists")>();
-  methods.def("index", [](WritableDatabase& database, const std::string& term) {
-    Xapian::Document document;
-    document.add_term(term);
-    return database.add_document(document);
-  });
+  methods.def("index", &index_text);
   methods.def("document", byname::overload<Xapian::docid>(&WritableDatabase::get_document));
   methods.def("commit", &WritableDatabase::commit, "Amended.");
   EXPECT_EQ(method_in(methods, "commit").doc, "Amended.");
@@ -50,6 +48,15 @@ TEST(ReflectLibrary, ServesTheChosenMethodsOfAnUntouchedClass) {
         R"("")");
   }
   std::filesystem::remove_all(folder);
+}
+
+TEST(ReflectLibrary, TheManualsExampleAddsOneMethodAndRestrictsAnother) {
+#include <manual/reflect/xapian.inc>
+  EXPECT_THAT(names_in(methods), ::testing::UnorderedElementsAre("add_spelling", "commit", "index",
+                                                                 "get_spelling_suggestion"));
+  const Served served(std::make_shared<WritableDatabase>("", Xapian::DB_BACKEND_INMEMORY), methods);
+  EXPECT_EQ(served.json("index", R"({"text":"mirror"})"), "1");
+  EXPECT_THROW(served.client->call("t.S.commit"), byname::Error);
 }
 
 TEST(ReflectLibrary, ServesAllButWhatIsExcepted) {

@@ -168,4 +168,15 @@ TEST_F(Tracing, EveryFailureIsTheClientsErrorButOnlySomeAreTheServers) {
                                            std::pair(SpanKind::kServer, "INTERNAL")));
 }
 
+TEST_F(Tracing, TheManualsExampleTracesBothEndsOfACall) {
+  const std::string address = server_.server().address();
+  byname::Options options;
+#include <manual/tracing/interceptors.inc>
+  const auto relay = [&stock] { stock.call("t.Shop.leaf", "own"); };
+  byname::Registry registry;
+  registry.expose("t.Front", byname::Functions().def("relay", relay));
+  byname::TestServer(registry, options).client().call("t.Front.relay");
+  EXPECT_EQ(path_to("own"), "server t.Front/relay > client t.Shop/leaf > server t.Shop/leaf > own");
+}
+
 }  // namespace
