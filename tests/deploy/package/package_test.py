@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import tutorial
+from pages import block
 from server_process import BUILD, ROOT, SANITIZED, ServerProcess
 
 README = (ROOT / "README.md").read_text()
@@ -82,6 +83,14 @@ def test_the_example_uses_the_shared_library_through_fetchcontent_and_once_insta
             assert "libbyname.so" in Path(f"/proc/{server.process.pid}/maps").read_text()
             assert run("curl", "-sS", "--noproxy", "*", "--json", '["A1"]',
                        f"{server.address}/rpc/shop.Inventory.restock").strip() == "1"
+
+    source = tmp_path / "again/source"
+    for name in ("pricing.cpp", "shop.hpp"):
+        shutil.copy(ROOT / "examples/plugins" / name, source)
+    with open(source / "CMakeLists.txt", "a") as project:
+        project.write(block("live-changes", "plugin").text)
+    run("cmake", "--build", found.parent)
+    assert "libbyname.so" in run("readelf", "--dynamic", found.with_name("libpricing.so"))
 
 
 def test_the_tutorial_builds_and_its_commands_give_what_it_says(prefix, tmp_path):

@@ -18,7 +18,8 @@ NODE_MODULES = ROOT / "tests/node_modules"
 CONDA_PREFIX = os.environ.get("BYNAME_CONDA_PREFIX", ROOT / "build/conda")
 PATH = f"{BUILD}/bin:{NODE_MODULES}/.bin:{os.environ['PATH']}:{CONDA_PREFIX}/bin"
 #: An example calls the program whose package it names, or else the demo.
-PROGRAMS = {"sql": "byname-sqlite", "linear": "byname-solver", "notes": "byname-notes"}
+PROGRAMS = {"sql": "byname-sqlite", "linear": "byname-solver", "notes": "byname-notes",
+            "numbers": "manual_numbers"}
 PACKAGE = re.compile(rf"\b({'|'.join(PROGRAMS)})\.[A-Z]")
 #: In Python and JavaScript, a comment on a line that prints says what it prints.
 PRINTED = re.compile(r"(?:print|console\.log)\(.*?  (?:#|//) (.*)")

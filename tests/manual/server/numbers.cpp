@@ -8,7 +8,7 @@
 // Keep this order.
 #include <manual/objects/cursor.inc>
 
-namespace {
+namespace halving {
 
 /// Halves its error at each step.
 class Solver {
@@ -21,9 +21,10 @@ class Solver {
   double error_ = 1;
 };
 
-}  // namespace
+}  // namespace halving
 
 int main(int argc, char** argv) {
+  using halving::Solver;
   byname::Registry registry;
 #include <manual/objects/source.inc>
   byname::Class<Solver> methods;

@@ -93,7 +93,7 @@ TEST(TypesPage, ARefusalGivesThePath) {
 TEST(TypesPage, ADescriptionSaysMoreThanNames) {
   EXPECT_EQ(echo<Account>(R"({"name":"ann","key":"/w=="})"),
             R"({"login":"ann","key":"/w==","age":0})");
-  EXPECT_EQ(byname::type_of<Account>().name(), "auth.v1.Account");
+  EXPECT_EQ(byname::type_of<Account>().data().wire_name, "auth.v1.Account");
   EXPECT_EQ(byname::type_of<Account>().find_field("age")->number, 3U);
   EXPECT_EQ(echo<Mode>("3"), R"(["read","write"])");
 }
