@@ -36,7 +36,7 @@ struct byname::Describe<threads::Document> {
 namespace threads {
 
 TEST(ObjectsPage, ABorrowedObjectIsTheMakersOwn) {
-  const auto document = std::make_shared<Document>();
+  auto document = std::make_shared<Document>();
   byname::Registry registry;
   registry.expose("t.S", byname::Functions().def("open", [document] { return document; }));
   const byname::TestServer server(registry);
