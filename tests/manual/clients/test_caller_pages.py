@@ -9,6 +9,7 @@ import pytest
 from pages import Block, block, blocks
 from reader import NODE_MODULES, PATH, Reader
 from server_process import ServerProcess, program
+from test_coverage import BUILT_AS_PROJECTS, FOR_A_SERVERS_AUTHOR
 
 PAGES = ["clients", "command", "cpp-client", "explorer", "mcp", "metrics", "operations",
          "protocols", "python", "schema", "security", "typescript"]
@@ -48,6 +49,11 @@ def test_a_pages_examples_do_what_it_shows(reader, page):
             RUNNERS[example.language](reader, example)
     if modules := [example for example in followed(page) if example.language == "ts"]:
         reader.typescript(modules)
+
+
+def test_every_page_with_examples_has_tests_here_or_elsewhere():
+    tested = {*PAGES, *BUILT_AS_PROJECTS, *FOR_A_SERVERS_AUTHOR}
+    assert [str(example) for example in blocks() if example.page not in tested] == []
 
 
 def test_the_examples_that_are_left_out_exist():
