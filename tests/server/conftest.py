@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from certificates import Certificate
 from fixture_server import FixtureServer
-from operated import OperatedServer
+from operated import ALICE, BOB, OperatedServer
 
 
 @pytest.fixture(scope="session", params=["asio", "grpc_host"])
@@ -55,7 +55,7 @@ def gate(tmp_path):
 @pytest.fixture
 def tokens(tmp_path):
     path = tmp_path / "tokens"
-    path.write_text("alice alice-0123456789abcdef admin\nbob bob-0123456789abcdef\n")
+    path.write_text(f"alice {ALICE} admin\nbob {BOB}\n")
     return path
 
 

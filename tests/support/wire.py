@@ -46,6 +46,10 @@ def request_head(path, length, *lines):
                         "", ""]).encode()
 
 
+def varint(number):
+    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
+
+
 def prefixed(message, flags=0):
     return struct.pack(">BI", flags, len(message)) + message
 

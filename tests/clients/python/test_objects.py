@@ -101,7 +101,7 @@ def test_collection_may_interrupt_the_client_anywhere(objects, probe):
     settles_at(probe, 0)
 
 
-def test_objects_travel_inside_other_values(objects, probe):
+def test_objects_travel_inside_other_values(objects):
     made = objects.test.Maker.make_labelled(["a", "b"])
     made["b"].counter.add(4)
     tally = objects.test.Maker.tally()
@@ -189,7 +189,7 @@ def test_an_object_that_comes_after_its_deadline_is_released(objects, probe):
     assert kept.add() == 1
 
 
-def test_a_client_gives_an_object_other_options(objects, probe):
+def test_a_client_gives_an_object_other_options(objects):
     counter = objects.test.Maker.make()
     with pytest.raises(byname.DeadlineExceeded):
         objects.with_options(timeout=0.2)[counter].work(1_000_000)

@@ -4,9 +4,8 @@ import signal
 import byname
 import pytest
 from certificates import Certificate
+from operated import ALICE, BOB
 from server_process import wait_until
-
-ALICE, BOB = "alice-0123456789abcdef", "bob-0123456789abcdef"
 
 
 @pytest.fixture(scope="module")

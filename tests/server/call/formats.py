@@ -3,6 +3,8 @@
 import functools
 import json
 
+from wire import varint
+
 
 def strict_json(text):
     def refuse(word):
@@ -69,10 +71,6 @@ class Protobuf:
         reply = self.method(name).Reply.FromString(message)
         fields = list(reply.DESCRIPTOR.fields_by_name)
         return plain(reply.result if fields == ["result"] else reply) if fields else None
-
-
-def varint(number):
-    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
 
 
 def record(name, payload):

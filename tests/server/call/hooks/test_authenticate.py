@@ -45,7 +45,7 @@ def test_only_a_caller_with_an_expiry_is_remembered(server, key, lifetime, verif
     assert len(server.events(key)) == verified
 
 
-def test_a_remembered_caller_is_never_given_for_other_credentials(server, key):
+def test_a_remembered_caller_is_never_given_for_other_credentials(server):
     wire = Wire(server.address)
     ending = f"{HOUR} {'r' * 100}"
     for name in "abab":

@@ -7,12 +7,9 @@ from pathlib import Path
 
 from reflected import connect
 from server_process import program
+from wire import varint
 
 PATIENCE = 500
-
-
-def varint(number):
-    return bytes([number & 0x7f | 0x80]) + varint(number >> 7) if number > 0x7f else bytes([number])
 
 
 @dataclass

@@ -126,7 +126,7 @@ def test_a_lone_large_request_needs_no_round_trip(start):
     assert wire.h2.local_flow_control_window(wire.open("t.Calls.echo").number) >= 4 * MIB + 5
 
 
-def test_values_that_grow_in_decoding_wait_undecoded(start, key):
+def test_values_that_grow_in_decoding_wait_undecoded(start):
     server = start("--max-held-bytes", "16MiB")
     wire = Wire(server.address, reads=False)
     wire.start("t.Calls.zeros", size=5 * MIB)

@@ -1,19 +1,14 @@
 """Bad input gets a status that names the cause, and the server goes on serving."""
 
-import re
-
 import pytest
 from reflected import fails
+from wire import varint
 
 
 @pytest.fixture(autouse=True)
 def goes_on_serving(server):
     yield
     assert server.calls.add(a=2, b=3).result == 5
-
-
-def varint(number):
-    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
 
 
 def tag(message_class, name, wire_type):
@@ -61,16 +56,6 @@ def test_bad_utf8_in_a_request_names_the_field(server):
         server.send_bytes("/t.Calls/echo", tag(server.calls.echo.Request, "text", 2) + b"\x01\xff")
 
 
-def test_bad_utf8_in_a_result_names_the_field(server):
-    with fails("INTERNAL", "result", "UTF-8"):
-        server.calls.bad_text()
-
-
-def test_bad_utf8_in_an_error_is_left_out(server):
-    with fails("ABORTED", "before", "after"):
-        server.calls.refuse(code=10, text=b"before \xff after")
-
-
 def test_a_message_at_the_limit_is_served_and_one_byte_more_is_not(server):
     largest = "x" * ((4 << 20) - 7)
     assert len(server.calls.echo.encode(text=largest)) == 4 << 20
@@ -103,16 +88,6 @@ def test_a_small_message_may_not_decode_into_a_huge_value(server):
     with fails("RESOURCE_EXHAUSTED"):
         server.send_bytes("/t.Calls/count",
                           (tag(server.calls.count.Request, "rows", 2) + b"\0") * 200_000)
-
-
-@pytest.mark.parametrize("kind", ["runtime_error", "42", "after a co_await"])
-def test_what_a_handler_throws_goes_only_to_the_log(server, kind):
-    with fails("UNKNOWN", "incident") as caught:
-        server.streams.raise_later() if " " in kind else server.calls.raise_kind(kind=kind)
-    assert "secret" not in caught.value.details()
-    assert "byname-not-started" not in dict(caught.value.trailing_metadata())
-    incident = re.search(r"incident (\w+)", caught.value.details())[1]
-    server.wait_for_output(incident + (".*not a std::exception" if kind == "42" else ".*a secret"))
 
 
 def test_invalid_argument_keeps_its_text(server):

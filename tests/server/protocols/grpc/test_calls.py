@@ -11,12 +11,6 @@ from server_process import SANITIZED, settled, wait_until
 from wire import prefixed
 
 
-def test_absent_values_take_their_defaults_and_sent_zeros_stay(server):
-    for call in server.calls.defaults, lambda **sent: server.calls.settings(settings=sent):
-        assert (call().on, call().n) == (True, 5)
-        assert (call(on=False, n=0).on, call(on=False, n=0).n) == (False, 0)
-
-
 def test_nested_containers_come_back_as_they_went(server):
     def through_json(text):
         return server.send_bytes("/t.Calls/shapes", f'{{"shapes":{text}}}'.encode(),

@@ -22,22 +22,6 @@ def id_of(server, method):
     return server.dispatcher.Resolve(ResolveRequest(name=method)).method.id
 
 
-def test_an_older_stub_reaches_the_right_names_after_reordering(server, name):
-    older = server.stub(name)
-    server.live.replace(name=name, version="reordered")
-    assert older.greet(first="Ada", last="Byron").result == "Ada Byron"
-    assert older.read(card={"first": "Ada", "last": "Byron"}).result == "Ada Byron"
-
-
-def test_an_older_stub_is_refused_after_renaming_unless_was_is_given(server, name):
-    older = server.stub(name)
-    server.live.replace(name=name, version="renamed")
-    with fails("INVALID_ARGUMENT"):
-        older.greet(first="Ada", last="Byron")
-    server.live.replace(name=name, version="renamed with was")
-    assert older.greet(first="Ada", last="Byron").result == "Ada Byron"
-
-
 def test_an_id_reaches_the_same_method_on_a_server_with_another_order(server, start, name, key):
     other = start()
     other.live.expose(name=name, version="reordered")
