@@ -61,11 +61,14 @@ bool Channel::write_blocking(const void* item) {
   while (!room_for_writer_.wait_for(lock, patience / 4, [this] { return has_room(); })) {
     if (std::exchange(unsent, unsent_bytes_) != unsent_bytes_) moved_at = Clock::now();
     if (Clock::now() - moved_at < patience || !call_.placement().keeps_others_waiting()) continue;
+    // Gathered items wait for memory, and not for their caller.
+    const bool gathers = call_.placement().gathers();
     failure_ = Status(Code::resource_exhausted,
-                      "the caller read nothing for --stall-timeout while another call waited for "
-                      "its turn");
+                      std::string(gathers ? "--max-held-bytes had no room for the stream's items"
+                                          : "the caller read nothing") +
+                          " for --stall-timeout while another call waited for its turn");
     closed_ = true;
-    call_.lane().stats().refused(Refusal::stalled_peer);
+    call_.lane().stats().refused(gathers ? Refusal::held_bytes : Refusal::stalled_peer);
   }
   return !closed_;
 }

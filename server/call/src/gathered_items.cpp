@@ -46,10 +46,19 @@ bool GatheredItems::may_grow_without_room() {
 
   // Finished replies leave by themselves, so a stream that they keep from room can wait for that.
   const std::int64_t all = budget.held(Holding::reply);
-  const bool others_fill_it = all >= budget.limit && all - budget.gathered_bytes >= budget.half;
-  if (others_fill_it) budget.note_starved(now);
+  const bool replies_are_in_the_way = all - budget.gathered_bytes >= budget.half;
+  const bool others_fill_it = all >= budget.limit && replies_are_in_the_way;
+  if (others_fill_it || (replies_are_in_the_way && budget.overdraft.is_anothers(this))) {
+    budget.note_starved(now);
+  }
   if (others_fill_it || share_->replies_full()) {
     budget.overdraft.give_up(this);
+    return false;
+  }
+  // A holder that pauses keeps its memory, so the right cannot pass from one to the next for ever.
+  const auto largest_reply =
+      static_cast<std::int64_t>(gathered_reply_factor * call_.lane().options().max_message_bytes);
+  if (budget.gathered_bytes > budget.limit + largest_reply && budget.overdraft.is_anothers(this)) {
     return false;
   }
   has_overdrawn_ = true;

@@ -49,6 +49,12 @@ def test_a_second_statement_is_refused(connection, rest):
     assert run(connection, "select * from notes") == []
 
 
+def test_a_refused_pragma_changes_nothing(connection):
+    with pytest.raises(byname.InvalidArgument, match="expected one statement"):
+        run(connection, "select 1; pragma foreign_keys = on")
+    assert run(connection, "pragma foreign_keys") == [[0]]
+
+
 def test_comments_and_semicolons_are_no_second_statement(connection):
     assert run(connection, "; select ';' ; /* select 2; */ ; -- select 3") == [[";"]]
     assert run(connection, "-- nothing") == []

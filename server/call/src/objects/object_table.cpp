@@ -280,7 +280,8 @@ std::optional<Clock::time_point> ObjectTable::expire() {
 
 bool ObjectTable::has_queued_disposal(TurnQueue* turn) const {
   const std::lock_guard lock(mutex_);
-  return queued_disposals_.contains(turn);
+  const auto queued = queued_disposals_.find(turn);
+  return queued != queued_disposals_.end() && queued->second != nullptr;
 }
 
 ObjectCounts ObjectTable::counts() const {

@@ -32,7 +32,7 @@ CallTerms::CallTerms(const HeaderBlock& headers, const Keys& names) : keys(names
     if (key == keys.encoding) encoding = value;
     if (key == keys.accepted_encodings) accepts_gzip |= value.find("gzip") != value.npos;
     if (key == "content-type") content_type = value;
-    if (key == v1::bundles_key) takes_bundles = true;
+    if (key == v1::bundles_key) takes_bundles = value == "1";
   }
   accepts_gzip |= encoding == "gzip";
 }

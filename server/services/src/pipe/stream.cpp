@@ -6,13 +6,14 @@ namespace {
 static_assert(v1::item_cost == message_prefix_size);
 
 /// Items come within credit, so they cannot wait, and refusing one ends a method that may be
-/// running. Even a full server therefore takes them, unless their connection holds far more input
-/// than a few streams' credit.
+/// running. So a full server takes them until it is well past its limit, or their connection alone
+/// holds that much input.
 bool has_no_room_for_items(const Share& share) {
-  constexpr std::int64_t always_taken = 128 * v1::first_stream_credit;
+  constexpr std::int64_t leeway = 128 * v1::first_stream_credit;
   const std::int64_t input =
       share.held(Holding::request) + share.held(Holding::overflow) + share.held(Holding::aside);
-  return input > always_taken && share.overloaded();
+  return share.overloaded() &&
+         (input > leeway || share.budget->total() > share.budget->limit + leeway);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 """Chains, streams and callbacks on a paced pipe."""
 
+import contextlib
 import json
 
 import pytest
@@ -103,6 +104,19 @@ def test_a_full_server_takes_a_streams_items_unless_their_connection_holds_very_
         park_items(pipe, 250)
         assert server.metric("byname_held_bytes") < 45_000_000
         for _ in range(3):
+            pipe.call("Probe.open")
+
+
+def test_the_items_of_many_connections_together_stay_near_the_limit(start):
+    server = start("--max-held-bytes", "4MiB")
+    with contextlib.ExitStack() as stack:
+        channels = [stack.enter_context(connect(server.address)) for _ in range(4)]
+        pipes = [stack.enter_context(ObjectPipe(DispatcherStub(each))) for each in channels]
+        assert [pipe.call("Probe.alive") for pipe in pipes] == [0] * 4
+        for pipe in pipes:
+            park_items(pipe, 100)
+        assert server.metric("byname_held_bytes") < 45_000_000
+        for pipe in pipes:
             pipe.call("Probe.open")
 
 

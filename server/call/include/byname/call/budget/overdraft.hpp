@@ -12,12 +12,13 @@ class Overdraft {
   bool take(const void* stream, std::size_t bytes, Clock::time_point now) {
     constexpr std::size_t least_growth = std::size_t{256} << 10U;
     if (holder_ == stream && bytes < renewed_at_bytes_ + least_growth) return true;
-    if (holder_ != nullptr && holder_ != stream && now < lapses_at_) return false;
+    if (is_anothers(stream) && now < lapses_at_) return false;
     holder_ = stream;
     renewed_at_bytes_ = bytes;
     lapses_at_ = now + std::chrono::seconds(1);
     return true;
   }
+  bool is_anothers(const void* stream) const { return holder_ != nullptr && holder_ != stream; }
   void give_up(const void* stream) {
     if (holder_ == stream) holder_ = nullptr;
   }
