@@ -7,7 +7,7 @@ import math
 
 import byname
 import pytest
-from server_process import ServerProcess
+from server_process import SANITIZED, ServerProcess
 
 
 class Refusal(Exception):
@@ -23,7 +23,9 @@ def plain(value):
     return [plain(item) for item in value] if isinstance(value, (list, tuple)) else value
 
 
-@pytest.fixture(scope="module", params=["types_server", "types_server_clang"])
+# Clang's object file is built with no sanitizer, which would then miss the atomics in it.
+@pytest.fixture(scope="module",
+                params=["types_server", *([] if SANITIZED else ["types_server_clang"])])
 def server(request):
     with ServerProcess(request.param) as running:
         yield running

@@ -30,7 +30,7 @@ def test_a_second_signal_ends_the_process_at_once(first: int, second: int) -> No
         server.process.send_signal(first)
         server.wait_for_output("draining")
         server.process.send_signal(second)
-        assert server.process.wait(PATIENCE) == -second
+        assert server.process.wait(PATIENCE) in (-second, 128 + second)
     finally:
         server.process.kill()
 

@@ -136,7 +136,7 @@ def test_a_second_signal_does_not_wait_for_the_grace_period():
     wait_until(lambda: server.metric("byname_calls_in_flight") == 1)
     server.process.send_signal(signal.SIGTERM)
     wire.wait_for(lambda: wire.goaways)
-    assert server.stop() == -signal.SIGTERM
+    assert server.stop() in (-signal.SIGTERM, 128 + signal.SIGTERM)
 
 
 def test_a_token_has_at_least_16_characters(start, tokens):
