@@ -130,6 +130,7 @@ TEST_F(Arguments, AValueThatCouldNotArriveWholeIsRefusedBeforeTheMethodRuns) {
   EXPECT_FAILURE(client().call("t.S.sides", static_cast<const ours::Shape&>(circle)), "Circle");
   EXPECT_FAILURE(client().call<ours::OnlySent>("t.S.sides", ours::Shape()), "from_wire");
   EXPECT_EQ(client().call<int>("t.S.sides", ours::Shape()), 1);
+  stop();
 }
 
 TEST_F(Arguments, AConversionMayMakeACallWhileOneIsBeingEncoded) {

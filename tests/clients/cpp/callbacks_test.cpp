@@ -192,6 +192,7 @@ TEST_F(Callbacks, AKeptOneRunsBeforeLaterRepliesAndIsFreedWhenDropped) {
   EXPECT_EQ(keeper.call<int>("apply_kept"), 101);
   keeper.reset();
   EXPECT_TRUE(eventually([&] { return heard.use_count() == 1; }));
+  stop();
 }
 
 TEST_F(Callbacks, TheyAreFreedWhenTheirCallIsRefusedOrTheirServerGoes) {
