@@ -60,10 +60,18 @@ function fromBase64(base64: string): Uint8Array {
   return bytes;
 }
 
-const unsendable = (path: string, why: string) =>
-  new BynameError('INVALID_ARGUMENT', `${path.slice(1)}: ${why}`, { notStarted: true });
+/** The way from the arguments to a value: a field's name, an index, or a map's key in an array. */
+type WirePath = (string | number | [string])[];
 
-function encodeNumber(shape: WireShape, value: number, path: string): string {
+function unsendable(path: WirePath, why: string): BynameError {
+  const place = path
+    .map((step) => (typeof step === 'string' ? `.${step}` : JSON.stringify([step].flat())))
+    .join('');
+  return new BynameError('INVALID_ARGUMENT', `${place.slice(1)}: ${why}`, { notStarted: true });
+}
+
+function encodeNumber(shape: WireShape, value: number, path: WirePath): string {
+  if (Number.isSafeInteger(value) && value !== 0) return `${value}`;
   if (shape.is === 'bigint' && Number.isInteger(value) && !Number.isSafeInteger(value)) {
     throw unsendable(path, `the number ${value} may have been rounded; pass a bigint`);
   }
@@ -77,7 +85,7 @@ function encodeNumber(shape: WireShape, value: number, path: string): string {
 }
 
 /** JSON text. `path` leads to the value from the arguments, for an error to name. */
-function encode(shape: WireShape, value: unknown, path = ''): string {
+function encode(shape: WireShape, value: unknown, path: WirePath = []): string {
   if (value === undefined || value === null) return 'null';
   if (typeof value === 'number') {
     return encodeNumber(shape.is === 'nested' ? shape.of : shape, value, path);
@@ -93,18 +101,26 @@ function encode(shape: WireShape, value: unknown, path = ''): string {
   }
   const shapeAt = partsOf(shape);
   const keyed = shape.is === 'map' || shape.is === 'record';
-  const items = Symbol.iterator in value ? Array.from(value as Iterable<unknown>) : undefined;
+  const items = Symbol.iterator in value ? value as Iterable<unknown> : undefined;
+  let text = '';
   if (items && !keyed) {
-    return `[${items.map((item, i) => encode(shapeAt(i), item, `${path}[${i}]`)).join()}]`;
+    let index = 0;
+    for (const item of items) {
+      path.push(index);
+      text += (index > 0 ? ',' : '') + encode(shapeAt(index++), item, path);
+      path.pop();
+    }
+    return `[${text}]`;
   }
-  const entries = (items as [unknown, unknown][] | undefined) ?? Object.entries(value);
-  const members = entries.filter(([, part]) => part !== undefined).map(([key, part]) => {
+  for (const [key, part] of (items as Iterable<[unknown, unknown]>) ?? Object.entries(value)) {
+    if (part === undefined) continue;
     const name = typeof key === 'string' ? key
       : encode(shape.is === 'map' ? shape.key : PLAIN, key, path).replaceAll('"', '');
-    const quoted = JSON.stringify(name);
-    return `${quoted}:${encode(shapeAt(name), part, path + (keyed ? `[${quoted}]` : `.${name}`))}`;
-  });
-  return `{${members.join()}}`;
+    path.push(keyed ? [name] : name);
+    text += `${text && ','}${JSON.stringify(name)}:${encode(shapeAt(name), part, path)}`;
+    path.pop();
+  }
+  return `{${text}}`;
 }
 
 const LONG_INTEGER = /(?:^|[[:,])-?\d{16,}(?![\d.e])/;

@@ -16,7 +16,7 @@ constexpr std::string_view taken_names =
     "BigInt BynameError CallOptions Client ClientCore ClientOptions Date DurationText Error "
     "ErrorDetail Headers HttpExchange Iterable JsonValue LeaseKeeper Map MethodEntry NdArray "
     "NdArrayInput ObjectHold Partial Pick Promise Readonly ReadonlyMap Record RemoteObject "
-    "RequestInit Response ReturnType ServerSchema StatusCode Uint8Array WeakRef WireShape";
+    "RequestInit Response ReturnType ServerSchema StatusCode Uint8Array WeakRef WirePath WireShape";
 
 constexpr std::string_view plain_shape = "PLAIN";
 

@@ -20,7 +20,8 @@ const features = {
   list: echo('list', readings),
   array: echo('array', listOf(() => new Int16Array(8))),
   json: echo('json', readings),
-  subtypes: echo('events', listOf((n) => (n % 2 ? { Alarm: { text: 'hot' } } : { Tick: { count: n } }))),
+  subtypes: echo('events',
+    listOf((n) => (n % 2 ? { Alarm: { text: 'hot' } } : { Tick: { count: n } }))),
   async watch() {
     let right = 0;
     for await (const item of bench.watch({ count })) right += item.unit === 'kPa';
@@ -37,7 +38,8 @@ const features = {
 
 for (const [name, use] of Object.entries(features)) {
   const micros = [];
-  for (let round = count === 1 ? 301 : 3; round > 0; --round) {
+  // For long enough that the median is of compiled code.
+  for (const end = performance.now() + 1000; micros.length < 3 || performance.now() < end;) {
     const start = performance.now();
     assert.equal(await use(), count);
     micros.push((performance.now() - start) * 1e3);
