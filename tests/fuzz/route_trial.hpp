@@ -87,7 +87,8 @@ class RouteTrial {
   const HttpRoute& route_;
   Registry registry_;
   Pipeline pipeline_{detail::catalog_of(registry_), small_messages()};
-  Lane lane_{pipeline_};
+  /// Any other lane would pass to a standby thread if this one were held up in a method.
+  Lane lane_{pipeline_, {.takes_visits = true}};
   WebAccess web_;
 };
 
