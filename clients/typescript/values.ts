@@ -101,7 +101,7 @@ function encode(shape: WireShape, value: unknown, path: WirePath = []): string {
   }
   const shapeAt = partsOf(shape);
   const keyed = shape.is === 'map' || shape.is === 'record';
-  const items = Symbol.iterator in value ? value as Iterable<unknown> : undefined;
+  const items = Symbol.iterator in value ? Array.from(value as Iterable<unknown>) : undefined;
   let text = '';
   if (items && !keyed) {
     let index = 0;
@@ -112,7 +112,7 @@ function encode(shape: WireShape, value: unknown, path: WirePath = []): string {
     }
     return `[${text}]`;
   }
-  for (const [key, part] of (items as Iterable<[unknown, unknown]>) ?? Object.entries(value)) {
+  for (const [key, part] of (items as [unknown, unknown][] | undefined) ?? Object.entries(value)) {
     if (part === undefined) continue;
     const name = typeof key === 'string' ? key
       : encode(shape.is === 'map' ? shape.key : PLAIN, key, path).replaceAll('"', '');
