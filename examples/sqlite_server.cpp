@@ -54,17 +54,22 @@ auto fetch(Statement& self, std::size_t rows) {
   self = held;
   return page;
 }
+/// Nothing in it is allowed to act, since a PRAGMA takes effect as it is compiled.
+bool holds_a_statement(sqlite3* db, const char* sql) {
+  sqlite3_stmt* at = nullptr;
+  sqlite3_set_authorizer(db, [](auto...) { return SQLITE_DENY; }, nullptr);
+  const bool holds = sqlite3_prepare_v2(db, sql, -1, &at, nullptr) != SQLITE_OK || at != nullptr;
+  sqlite3_set_authorizer(db, nullptr, nullptr);
+  sqlite3_finalize(at);
+  return holds;
+}
 Statement prepare(Connection& self, const char* sql, const std::vector<Cell>& values) {
   sqlite3_stmt* at = nullptr;
   check(self.get(), sqlite3_prepare_v2(self.get(), sql, -1, &at, &sql));
   Statement first{{at, sqlite3_finalize}};
-  // The rest must not be allowed to do anything, since a PRAGMA takes effect as it is compiled.
-  sqlite3_set_authorizer(self.get(), [](auto...) { return SQLITE_DENY; }, nullptr);
-  const bool more =
-      sqlite3_prepare_v2(self.get(), sql, -1, &at, nullptr) != SQLITE_OK || at != nullptr;
-  sqlite3_set_authorizer(self.get(), nullptr, nullptr);
-  sqlite3_finalize(at);
-  if (more) throw std::invalid_argument("sql: expected one statement, but more follows it");
+  if (*sql != '\0' && holds_a_statement(self.get(), sql)) {
+    throw std::invalid_argument("sql: expected one statement, but more follows it");
+  }
   if (const int count = sqlite3_bind_parameter_count(first.get()); count != std::ssize(values)) {
     throw std::invalid_argument("values: the statement takes exactly " + std::to_string(count));
   }
