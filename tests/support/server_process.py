@@ -41,6 +41,11 @@ def fetch(url: str, body: object = None, headers: dict[str, str] | None = None) 
         return response.read().decode()
 
 
+def killed_by(number):
+    """A server's exit status after a second signal. TSan defers the one that its handler raises."""
+    return (-number, 128 + number) if SANITIZED else (-number,)
+
+
 def wait_until(condition, seconds=PATIENCE):
     """Returns the condition's first true value, or fails."""
     end = time.monotonic() + seconds

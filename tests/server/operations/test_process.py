@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from server_process import PATIENCE, SANITIZED, ServerProcess, program, wait_until
+from server_process import PATIENCE, SANITIZED, ServerProcess, killed_by, program, wait_until
 from wire import Wire
 
 
@@ -30,7 +30,7 @@ def test_a_second_signal_ends_the_process_at_once(first: int, second: int) -> No
         server.process.send_signal(first)
         server.wait_for_output("draining")
         server.process.send_signal(second)
-        assert server.process.wait(PATIENCE) in (-second, 128 + second)
+        assert server.process.wait(PATIENCE) in killed_by(second)
     finally:
         server.process.kill()
 

@@ -9,7 +9,7 @@ import time
 
 import pytest
 from operated import OperatedServer, refusal_to_start
-from server_process import PATIENCE, SANITIZED, program, wait_until
+from server_process import PATIENCE, SANITIZED, killed_by, program, wait_until
 from wire import Wire, connect, framed, post, read_to_end, request_head
 
 EXHAUSTED = "RESOURCE_EXHAUSTED"
@@ -136,7 +136,7 @@ def test_a_second_signal_does_not_wait_for_the_grace_period():
     wait_until(lambda: server.metric("byname_calls_in_flight") == 1)
     server.process.send_signal(signal.SIGTERM)
     wire.wait_for(lambda: wire.goaways)
-    assert server.stop() in (-signal.SIGTERM, 128 + signal.SIGTERM)
+    assert server.stop() in killed_by(signal.SIGTERM)
 
 
 def test_a_token_has_at_least_16_characters(start, tokens):
